@@ -10,9 +10,8 @@ import numpy as np
 from sklearn.ensemble import RandomForestRegressor
 
 import pyengine
-from pyengine.evidence import scouts
-from pyengine.evidence.columns import column_names
-from pyengine.rows import Floats, Rows
+from pyengine import scouts
+from pyengine.rows import Floats, Rows, column_names
 from pyengine.scale import choose_scale
 from pyengine.selection import Steps, select, three_steps
 from pyengine.table import read_history

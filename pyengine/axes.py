@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from pyengine.rows import Flags, Floats, Integers, Rows
+from pyengine.rows import Flags, Floats, Integers, Rows, are_categories
 
 
 @dataclass(frozen=True)
@@ -33,8 +33,14 @@ def _bend(numbers: Floats, logged: Flags, shift: Floats, floor: Floats) -> Float
     return np.where(np.isfinite(numbers), bent, np.nan)
 
 
+def room_for_zero(sizes: Floats) -> float:
+    """What to add to sizes that include 0, so that they can be logged."""
+    positive = sizes[sizes > 0]
+    return float(max(positive.min(), np.median(positive) / 16))
+
+
 def learn_axes(rows: Rows) -> Axes:
-    drivers = np.flatnonzero([driver.kind != "category" for driver in rows.drivers])
+    drivers = np.flatnonzero(~are_categories(rows.drivers))
     logged = np.zeros(len(drivers), dtype=bool)
     shift, floor = np.zeros(len(drivers)), np.ones(len(drivers))
     for axis, index in enumerate(drivers):
@@ -42,8 +48,7 @@ def learn_axes(rows: Rows) -> Axes:
         if rows.drivers[index].kind == "number" and known.any() and known.min() >= 0:
             logged[axis] = True
             if known.min() == 0:
-                positive = known[known > 0]
-                shift[axis] = max(positive.min(), np.median(positive) / 16)
+                shift[axis] = room_for_zero(known)
             floor[axis] = (known.min() + shift[axis]) / 2
     bent = _bend(rows.values[:, drivers], logged, shift, floor)
     counts = np.maximum(np.isfinite(bent).sum(axis=0), 1)

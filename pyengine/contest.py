@@ -6,7 +6,7 @@ import numpy as np
 
 from pyengine.errors import InputError
 from pyengine.estimator import calibrate
-from pyengine.evidence.metrics import relative
+from pyengine.evidence.metrics import median, relative
 from pyengine.fitting import DEFAULT_METHOD, find_method, options_of
 from pyengine.folds import folds
 from pyengine.methods.contenders import MOST_ROWS, NOISE, Entry, chance_of_lead, enter_all
@@ -18,6 +18,7 @@ from pyengine.rows import Floats, Rows
 from pyengine.scale import WorkingScale
 from pyengine.table import Cell, CellError, Source
 from pyengine.table.cells import counted
+from pyengine.threads import one_thread
 
 OF_METHODS, OF_HISTORY = "average of the methods", "average of past projects"
 HEADER = ("Method", "Log error", "Typical error", "Bias", "Coverage", "Width", "Chance")
@@ -37,17 +38,9 @@ class Standing:
     def record(self, confidence: float) -> list[float]:
         """Typical error, bias, coverage and width, as shares."""
         past = self.model.held_out(confidence)
-        errors, leeway = (
-            relative(past.estimate - past.actual, past.actual),
-            1e-12 * abs(past.actual),
-        )
-        held = (past.low - leeway <= past.actual) & (past.actual <= past.high + leeway)
+        errors, held = relative(past.estimate - past.actual, past.actual), past.sides == 0
         widths = relative(past.high - past.low, past.estimate)
-        return [_median(abs(errors)), _median(errors), float(held.mean()), _median(widths)]
-
-
-def _median(figures: Floats) -> float:
-    return float(np.median(figures)) if len(figures) else np.nan
+        return [median(abs(errors)), median(errors), float(held.mean()), median(widths)]
 
 
 @dataclass(frozen=True)
@@ -114,15 +107,13 @@ def _estimates(model: Model, projects: Source | None) -> list[Cell]:
 
 def contest(model: Model) -> Contest:
     """On the model's history. The model competes too, unless it is a contender as it stands."""
-    from threadpoolctl import threadpool_limits
-
     rows, scale = model.history.rows, model.estimator.scale
     if len(rows) > MOST_ROWS:
         raise InputError(
             f"A contest takes at most {MOST_ROWS:,} past projects, and the history has "
             f"{len(rows):,}. Hold it on a sample of them."
         )
-    with threadpool_limits(1, user_api="blas"):
+    with one_thread():
         entries, absent = enter_all(rows, scale, refit=len(rows) <= MOST_REFITTED)
         entries += [_average_of_methods(entries, scale), _average_of_history(rows, scale)]
         models = {entry.name: _calibrated(entry, model) for entry in entries}

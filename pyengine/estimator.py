@@ -62,9 +62,9 @@ def calibrate(
         usual = deviation[held].mean(axis=1) ** 2
         fold_novelty = novelty.within(rows.values[~held])
         held_out.novelty[held] = fold_novelty.variance(as_new(rows, held), usual)
-    groups = len(np.unique(rows.group))
-    multipliers = learn_multipliers(target, held_out, groups)
-    return Estimator(fitted.frozen, scale, unit, novelty, multipliers, groups, excess), held_out
+    multipliers = learn_multipliers(target, held_out, rows.groups)
+    estimator = Estimator(fitted.frozen, scale, unit, novelty, multipliers, rows.groups, excess)
+    return estimator, held_out
 
 
 def _middle(errors: Floats) -> float:
@@ -96,7 +96,7 @@ def _with_newcomers(
     # Each group goes with one of its levels, so that it stays together here too.
     _, first, member = np.unique(sample.group, return_index=True, return_inverse=True)
     splits = folds(level[first][member], 2)
-    if min(len(np.unique(sample.group[~held])) for held in splits) < FEWEST_GROUPS:
+    if min(sample.take(~held).groups for held in splits) < FEWEST_GROUPS:
         return novelty
     try:
         forecast = refit_forecast(sample, scale, fit, splits)

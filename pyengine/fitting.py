@@ -7,14 +7,16 @@ from typing import Any
 import numpy as np
 
 from pyengine.errors import InputError
-from pyengine.estimator import Fitter, calibrate
+from pyengine.estimator import calibrate
 from pyengine.folds import FEWEST_GROUPS
 from pyengine.methods import METHODS
 from pyengine.methods.protocol import Method
+from pyengine.methods.refitting import Fitter
 from pyengine.model import Model, Training
 from pyengine.options import SEED, Option, Setting, plain_name, read_options
 from pyengine.selection import SELECT_DRIVERS, selecting
 from pyengine.table import Cell, CellError, History, Source, read_history
+from pyengine.threads import one_thread
 
 DEFAULT_METHOD = next(iter(METHODS))
 FEWEST_ROWS = 5
@@ -28,8 +30,6 @@ def fit(
     **options: object,
 ) -> Model:
     """Learns to estimate the target column from the other columns of past projects."""
-    from threadpoolctl import threadpool_limits
-
     chosen = find_method(method)
     settings = read_options(options_of(chosen), options)
     if not isinstance(history, History):
@@ -38,8 +38,7 @@ def fit(
         history = read_history(history, target, columns)
     _refuse_too_few(history)
     fitter = _fitter(chosen, settings)
-    # Sums split across threads differ in their last digits from one machine to the next.
-    with threadpool_limits(1, user_api="blas"):
+    with one_thread():
         estimator, held_out = calibrate(history.rows, fitter, chosen.extrapolates)
     training = Training(history, held_out, fitter)
     return Model(chosen.name, settings, history.schema, estimator, len(history.rows), training)
@@ -62,11 +61,10 @@ def _refuse_too_few(history: History) -> None:
             f"Only {len(rows)} past projects have a usable '{target}'. "
             f"Give at least {FEWEST_ROWS}, and 15 or more if you can."
         )
-    groups = len(np.unique(rows.group))
-    if groups < FEWEST_GROUPS and np.ptp(rows.target):
+    if rows.groups < FEWEST_GROUPS and np.ptp(rows.target):
         raise InputError(
-            f"The past projects form only {groups} groups or distinct rows, too few to hold some "
-            f"out. Give at least {FEWEST_GROUPS}, or make the group column a driver."
+            f"The past projects form only {rows.groups} groups or distinct rows, too few to hold "
+            f"some out. Give at least {FEWEST_GROUPS}, or make the group column a driver."
         )
 
 

@@ -2,11 +2,13 @@
 
 from dataclasses import dataclass
 
+import numpy as np
+
 from pyengine.methods.auto import Choice
 from pyengine.methods.protocol import Frozen
 from pyengine.model import Model
 from pyengine.rows import Driver, Floats, Integers
-from pyengine.selection import unwrapped
+from pyengine.selection import Selected
 
 
 @dataclass(frozen=True)
@@ -26,7 +28,9 @@ class Inside:
 
 def inside(model: Model) -> Inside:
     method, drivers = model.method, model.schema.drivers
-    frozen, kept = unwrapped(model.estimator.frozen, len(drivers))
+    frozen, kept = model.estimator.frozen, np.arange(len(drivers))
+    if isinstance(frozen, Selected):
+        frozen, kept = frozen.inner, frozen.kept
     if isinstance(frozen, Choice):
         method, frozen = frozen.method, frozen.chosen
     return Inside(method, frozen, kept, tuple(drivers[index] for index in kept))

@@ -11,8 +11,9 @@ import numpy as np
 from pyengine.distribution import LEVELS, Distribution
 from pyengine.errors import InputError
 from pyengine.estimates import Estimates, one_note
-from pyengine.estimator import Estimator, Fitter, held_out_distribution
+from pyengine.estimator import Estimator, held_out_distribution
 from pyengine.intervals import Outlook
+from pyengine.methods.refitting import Fitter
 from pyengine.options import DEFAULT_CONFIDENCE, Setting, read_confidence, read_level
 from pyengine.rows import Floats
 from pyengine.table import History, Projects, Schema, Source
@@ -31,6 +32,13 @@ class HeldOut:
     estimate: Floats
     low: Floats
     high: Floats
+
+    @property
+    def sides(self) -> Floats:
+        """-1 for an actual below its interval, 1 for one above, 0 for one held; NaN if unscored."""
+        # Leeway for rounding, where an interval has no width or ends on an actual.
+        leeway = 1e-12 * np.abs(self.actual)
+        return np.sign(self.actual - np.clip(self.actual, self.low - leeway, self.high + leeway))
 
 
 @dataclass(frozen=True)

@@ -7,7 +7,7 @@ import numpy as np
 
 from pyengine.axes import Axes, learn_axes
 from pyengine.methods.protocol import Frozen
-from pyengine.rows import UNKNOWN, UNSEEN, Flags, Floats, Rows
+from pyengine.rows import UNKNOWN, UNSEEN, Flags, Floats, Rows, are_categories
 
 _SAMPLE = 40  # rows on which the cost of not knowing each driver is measured
 _CHANCY_ROWS = 100  # past which a fall in spread is ever less likely to be chance
@@ -45,10 +45,9 @@ class Novelty:
 def as_new(rows: Rows, held: Flags) -> Floats:
     """The held rows' values, as they would read if the other rows were the whole history."""
     values = rows.values[held]
-    for index, driver in enumerate(rows.drivers):
-        if driver.kind == "category":
-            column = values[:, index]
-            column[(column >= 0) & ~np.isin(column, rows.values[~held, index])] = UNSEEN
+    for index in np.flatnonzero(are_categories(rows.drivers)):
+        column = values[:, index]
+        column[(column >= 0) & ~np.isin(column, rows.values[~held, index])] = UNSEEN
     return values
 
 
@@ -63,7 +62,7 @@ def learn_novelty(
     # Among many drivers, some slope by chance alone.
     chance = target.var() * np.log(2 * len(slope) or 1) / known
     slope = np.sqrt(np.maximum(slope**2 - chance, 0))
-    is_category = np.array([driver.kind == "category" for driver in rows.drivers], dtype=bool)
+    is_category = are_categories(rows.drivers)
     moved, narrowed = _withheld(rows, frozen, is_category)
     # The model's own slope shows a drift in time that the spread between programmes hides.
     slope = np.maximum(slope, np.sqrt(moved[axes.drivers]))

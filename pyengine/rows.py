@@ -1,5 +1,6 @@
 """Projects as numbers: what the table reader hands to the estimating methods."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from typing import Literal, Self
 
@@ -30,9 +31,27 @@ class Driver:
     levels: tuple[str, ...] = ()
 
 
+def column_names(drivers: Sequence[Driver]) -> list[str]:
+    """In the drivers' order, which depends on neither names nor places."""
+    return list(dict.fromkeys(driver.column for driver in drivers))
+
+
+def column_numbers(drivers: Sequence[Driver]) -> Integers:
+    """For each driver, its column's place in `column_names`."""
+    place = {name: number for number, name in enumerate(column_names(drivers))}
+    return np.array([place[driver.column] for driver in drivers], dtype=int)
+
+
+def are_categories(drivers: Sequence[Driver]) -> Flags:
+    return np.array([driver.kind == "category" for driver in drivers], dtype=bool)
+
+
 @dataclass(frozen=True)
 class Rows:
-    """Past projects. Rows, drivers and categories are ordered by content, never by position."""
+    """Past projects. Rows, drivers and categories are ordered by content, never by position.
+
+    Rows go by a hash of their content, so the first ones are a fair sample.
+    """
 
     drivers: tuple[Driver, ...]
     values: Floats
@@ -43,7 +62,15 @@ class Rows:
     def __len__(self) -> int:
         return len(self.target)
 
-    def take(self, chosen: Integers | Flags) -> Self:
+    @property
+    def groups(self) -> int:
+        return len(np.unique(self.group))
+
+    def with_drivers(self, kept: Integers) -> Self:
+        drivers = tuple(self.drivers[index] for index in kept)
+        return replace(self, drivers=drivers, values=self.values[:, kept])
+
+    def take(self, chosen: Integers | Flags | slice) -> Self:
         return replace(
             self,
             values=self.values[chosen],

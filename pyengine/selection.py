@@ -12,19 +12,20 @@ from typing import Generic, Protocol
 import numpy as np
 
 from pyengine.errors import InputError
-from pyengine.estimator import Fitter, FrozenType
-from pyengine.evidence.columns import column_names, column_numbers
-from pyengine.evidence.scouts import Scouts
-from pyengine.methods.protocol import Fit, Forecast, Frozen
+from pyengine.estimator import FrozenType
+from pyengine.methods.protocol import Fit, Forecast
+from pyengine.methods.refitting import Fitter
 from pyengine.options import Option
-from pyengine.rows import Floats, Integers, Rows
+from pyengine.rows import Floats, Integers, Rows, column_names, column_numbers
 from pyengine.scale import WorkingScale
+from pyengine.scouts import Scouts
 from pyengine.table.cells import listing
 
 SELECT_DRIVERS = Option(
     "select_drivers", False, "Keep only the drivers that pass Boeing's three-step selection."
 )
 _MOST_ROWS = 3000
+STEPS = 3
 _PATIENCE = 4  # columns added without a new lowest error, after which interpretation stops
 
 
@@ -110,8 +111,7 @@ def select(rows: Rows, scale: WorkingScale, seed: int = 0) -> Steps:
             "There are no drivers to select from, or too few distinct projects to judge them. "
             "Switch Select drivers off."
         )
-    # Rows are ordered by a hash of their content, so the first ones are a fair sample.
-    sample = rows.take(np.arange(min(len(rows), _MOST_ROWS)))
+    sample = rows.take(slice(_MOST_ROWS))
     return three_steps(Scouts(sample, scale.forward(sample.target), seed))
 
 
@@ -119,9 +119,9 @@ def selecting(fit: Fitter, seed: int) -> Fitter:
     def fit_selected(rows: Rows, scale: WorkingScale) -> Fit:
         steps = select(rows, scale, seed)
         kept = np.flatnonzero(
-            np.isin(column_numbers(rows.drivers), steps.ranked[steps.passed == 3])
+            np.isin(column_numbers(rows.drivers), steps.ranked[steps.passed == STEPS])
         )
-        narrow = narrowed(rows, kept)
+        narrow = rows.with_drivers(kept)
         try:
             fitted = fit(narrow, scale)
         except InputError as refusal:
@@ -132,14 +132,3 @@ def selecting(fit: Fitter, seed: int) -> Fitter:
         return replace(fitted, frozen=Selected(kept, fitted.frozen, steps), held_out=None)
 
     return fit_selected
-
-
-def narrowed(rows: Rows, kept: Integers) -> Rows:
-    return replace(rows, drivers=tuple(rows.drivers[i] for i in kept), values=rows.values[:, kept])
-
-
-def unwrapped(frozen: Frozen, drivers: int) -> tuple[Frozen, Integers]:
-    """The method's own frozen model, and which of the drivers it reads."""
-    if isinstance(frozen, Selected):
-        return frozen.inner, frozen.kept
-    return frozen, np.arange(drivers)

@@ -14,7 +14,6 @@ from dataclasses import dataclass
 from functools import partial
 
 import numpy as np
-from threadpoolctl import threadpool_limits
 
 from pyengine.errors import InputError
 from pyengine.evidence.working import forward_text, inverse_text, origin
@@ -29,9 +28,9 @@ from pyengine.methods.trend import fit_trend
 from pyengine.model import Model
 from pyengine.rows import Floats, Integers, Rows
 from pyengine.scale import WorkingScale
-from pyengine.selection import narrowed
 from pyengine.table import Cell, History, Projects
 from pyengine.table.cells import counted
+from pyengine.threads import one_thread
 
 
 @dataclass(frozen=True)
@@ -92,7 +91,7 @@ def analogies(model: Model, weigh: Weigh, project: Projects) -> Analogies:
 
 def weigher(model: Model) -> Weigh:
     own, scale = inside(model), model.estimator.scale
-    frozen, rows = own.frozen, narrowed(model.history.rows, own.kept)
+    frozen, rows = own.frozen, model.history.rows.with_drivers(own.kept)
     if isinstance(frozen, Forest):
         return _trend_and_misses(frozen, rows, scale, int(model.options.get("seed", 0)))
     if isinstance(frozen, QuantileForest):
@@ -133,7 +132,7 @@ def _leaf_mates(tree: RegressionTree, rows: Rows, values: Floats) -> tuple[Integ
 def _trend_and_misses(forest: Forest, rows: Rows, scale: WorkingScale, seed: int) -> Weigh:
     """A frozen forest keeps only its leaves' means, so their members are worked out again."""
     target = scale.forward(rows.target)
-    with threadpool_limits(1, user_api="blas"):
+    with one_thread():
         _, held, _ = fit_trend(rows, target, folds(rows.group))
     trees, missed = forest.trees, misses(target, held)
     leaves = trees.leaves(tree_matrix(forest.terms, rows.values)).T

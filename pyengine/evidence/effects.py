@@ -7,9 +7,8 @@ import numpy as np
 
 from pyengine.errors import InputError
 from pyengine.estimates import Estimates
-from pyengine.evidence.columns import greyed
 from pyengine.evidence.projects import only_row
-from pyengine.evidence.typical import DriverColumn, Past
+from pyengine.evidence.typical import DriverColumn, Past, greyed
 from pyengine.rows import Floats
 from pyengine.table import Cell, Source
 
@@ -34,10 +33,8 @@ class Effect:
 def effect(past: Past, driver: str) -> Effect:
     column = past.column(driver)
     applies = ~greyed(past.model.schema, past.values)[:, column.drivers[0]]
-    projects, examples = (
-        past.filled(past.values[applies][:_AVERAGED]),
-        past.examples(column, POINTS),
-    )
+    projects = past.filled(past.values[applies][:_AVERAGED])
+    examples = past.examples(column, POINTS)
     centres = np.empty((len(examples), len(projects)))
     for point, row in enumerate(examples):
         projects[:, column.drivers] = past.values[row, column.drivers]
@@ -47,9 +44,8 @@ def effect(past: Past, driver: str) -> Effect:
     if not (len(examples) and throughout.any()):
         raise InputError(f'No past project can be estimated at every value of "{column.name}".')
     values = [past.cell(column, row) for row in examples]
-    return Effect(
-        column, values, past.model.estimator.scale.inverse(centres[:, throughout].mean(axis=1))
-    )
+    average = centres[:, throughout].mean(axis=1)
+    return Effect(column, values, past.model.estimator.scale.inverse(average))
 
 
 @dataclass(frozen=True)

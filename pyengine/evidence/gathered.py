@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from functools import cached_property
 
-from pyengine.evidence import effects, forests, record, refits
+from pyengine.evidence import effects, forests, record, refits, rules
 from pyengine.evidence.analogies import Analogies, Weigh, analogies, weigher
 from pyengine.evidence.backtest import Backtest, Replay, on_finished, replay
 from pyengine.evidence.contributions import Contributions, contributions
@@ -60,8 +60,8 @@ class Evidence:
         forests.require_trees(self._model, 2)  # so that a refusal need not wait for the refits
         return forests.tree_errors(self._model, self._refits)
 
-    def tree_rules(self, tree: int = 1, depth: int = forests.USUAL_DEPTH) -> forests.Rules:
-        return forests.tree_rules(self._model, tree, depth)
+    def tree_rules(self, tree: int = 1, depth: int = rules.USUAL_DEPTH) -> rules.Rules:
+        return rules.tree_rules(self._model, tree, depth)
 
     def backtest(self, finished: Source, confidence: object = DEFAULT_CONFIDENCE) -> Backtest:
         return on_finished(self._model, finished, read_confidence(confidence))

@@ -4,10 +4,10 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from pyengine.evidence.columns import column_names, column_numbers, greyed
 from pyengine.evidence.refits import Refits
+from pyengine.evidence.typical import greyed
 from pyengine.model import Model
-from pyengine.rows import Floats, Integers
+from pyengine.rows import Floats, Integers, column_names, column_numbers
 from pyengine.table import Cell, Schema
 
 _FORECASTS = 30_000  # in all, if that allows each column one shuffle

@@ -41,6 +41,10 @@ def mean(figures: np.ndarray) -> float:
     return float(figures.mean()) if len(figures) else np.nan
 
 
+def median(figures: Floats) -> float:
+    return float(np.median(figures)) if len(figures) else np.nan
+
+
 def relative(error: Floats, divisor: Floats) -> Floats:
     return error[divisor != 0] / np.abs(divisor[divisor != 0])
 
@@ -60,7 +64,7 @@ def statistics(actual: Floats, estimate: Floats) -> Statistics:
         rmse=mse**0.5,
         mae=mean(np.abs(error)),
         mmre=mean(of_actual),
-        mdmre=float(np.median(of_actual)) if len(of_actual) else np.nan,
+        mdmre=median(of_actual),
         mmer=mean(np.abs(of_estimate)),
         pred20=mean(rounded <= 0.2),
         pred25=mean(rounded <= 0.25),

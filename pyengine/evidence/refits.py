@@ -3,13 +3,13 @@
 from dataclasses import dataclass, replace
 
 import numpy as np
-from threadpoolctl import threadpool_limits
 
 from pyengine.folds import FOLDS, folds
 from pyengine.methods.protocol import Frozen
 from pyengine.model import Model
 from pyengine.novelty import as_new
 from pyengine.rows import Flags, Floats, Integers, Rows
+from pyengine.threads import one_thread
 
 MOST_ROWS = 5000
 _ENOUGH_SCORED = 900  # groups, after which the remaining folds are skipped
@@ -35,15 +35,15 @@ class Refits:
 
 
 def sample(rows: Rows) -> Integers:
-    # Rows are ordered by a hash of their content, so the first ones are a fair sample.
+    """The rows on which evidence is worked out."""
     return np.arange(min(len(rows), MOST_ROWS))
 
 
 def refit(model: Model) -> Refits:
     rows, scale = model.history.rows.take(sample(model.history.rows)), model.estimator.scale
-    splits = folds(rows.group, _FEWER_FOLDS if len(np.unique(rows.group)) > _MANY_ROWS else FOLDS)
-    scored = np.cumsum([len(np.unique(rows.group[held])) for held in splits])
+    splits = folds(rows.group, _FEWER_FOLDS if rows.groups > _MANY_ROWS else FOLDS)
+    scored = np.cumsum([rows.take(held).groups for held in splits])
     splits = splits[: np.searchsorted(scored, _ENOUGH_SCORED) + 1]
-    with threadpool_limits(1, user_api="blas"):
+    with one_thread():
         frozen = [model.fresh().fitter(rows.take(~held), scale).frozen for held in splits]
     return Refits(rows, scale.forward(rows.target), splits, frozen)

@@ -1,14 +1,13 @@
 """What driver selection did with each column."""
 
 from dataclasses import dataclass
-from itertools import zip_longest
+from itertools import compress, zip_longest
 
-from threadpoolctl import threadpool_limits
-
-from pyengine.evidence.columns import column_names
 from pyengine.model import Model
-from pyengine.selection import Selected, Steps, select
+from pyengine.rows import column_names
+from pyengine.selection import STEPS, Selected, Steps, select
 from pyengine.table import Cell
+from pyengine.threads import one_thread
 
 OUTCOMES = ("Dropped at threshold", "Dropped at interpretation", "Dropped at prediction", "Kept")
 
@@ -20,7 +19,7 @@ class Selection:
 
     @property
     def kept(self) -> list[str]:
-        return [name for name, n in zip(self.columns, self.steps.passed, strict=True) if n == 3]
+        return list(compress(self.columns, self.steps.passed == STEPS))
 
     def cells(self) -> list[list[Cell]]:
         steps = self.steps
@@ -42,7 +41,7 @@ def selection(model: Model) -> Selection:
     if isinstance(frozen, Selected):
         steps = frozen.steps
     else:
-        with threadpool_limits(1, user_api="blas"):
+        with one_thread():
             seed = int(model.options.get("seed", 0))
             steps = select(model.history.rows, model.estimator.scale, seed)
     names = column_names(model.schema.drivers)

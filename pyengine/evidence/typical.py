@@ -6,15 +6,28 @@ from functools import cached_property
 import numpy as np
 
 from pyengine.errors import InputError
-from pyengine.evidence.columns import column_names, column_numbers, greyed
 from pyengine.evidence.refits import sample
 from pyengine.model import Model
-from pyengine.rows import NOT_APPLICABLE, Floats, Integers
-from pyengine.table import Cell
+from pyengine.rows import (
+    NOT_APPLICABLE,
+    UNKNOWN,
+    Flags,
+    Floats,
+    Integers,
+    column_names,
+    column_numbers,
+)
+from pyengine.table import Cell, Schema
 from pyengine.table.cells import listing, show, show_date
 from pyengine.table.table import name_key
 
 GREYED_ENTRY = "does not apply"
+
+
+def greyed(schema: Schema, values: Floats) -> Flags:
+    """The inputs that each row's method has no use for, as against those entered as n/a."""
+    stand_ins = np.where(values == NOT_APPLICABLE, UNKNOWN, values)
+    return schema.grey_out(stand_ins) == NOT_APPLICABLE
 
 
 @dataclass(frozen=True)

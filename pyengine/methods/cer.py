@@ -6,6 +6,7 @@ from typing import Any
 
 import numpy as np
 
+from pyengine.axes import room_for_zero
 from pyengine.errors import InputError
 from pyengine.methods import regression
 from pyengine.methods.equation import PRODUCTS, Equation, Form, Variables
@@ -147,8 +148,7 @@ def _bend(known: Floats, any_table: bool) -> tuple[bool, float, float]:
     if least < 0:
         return False, 0, 1
     if least == 0:
-        positive = known[known > 0]
-        return True, float(f"{max(positive.min(), np.median(positive) / 16):.1g}"), 1
+        return True, float(f"{room_for_zero(known):.1g}"), 1
     if any_table and least <= _NEARLY_NOTHING * np.median(known):
         return True, float(f"{least / 10:.1g}"), 1
     logs = np.log(known)

@@ -41,6 +41,5 @@ def learn_likeness(design: Design, prior: Prior, line: Line, anchors: int) -> Li
     spread = design.matrix.var(axis=0) @ term_say + say[0] * (1 - shares @ shares)
     unit = 3 / _RANGE**2 / (spread or 1)
     stretch = np.sqrt(unit * term_say)
-    # Rows are ordered by a hash of their content, so the first ones are a fair sample.
     first = design.take(slice(anchors))
     return Likeness(stretch, float(2 * unit * say[0]), Design(first.matrix * stretch, first.level))

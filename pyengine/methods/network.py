@@ -85,11 +85,8 @@ def fit(
     **training: Any,
 ) -> Fit:
     refuse_over(MOST_ROWS, rows, "A network")
-    targets, scales, usable = (
-        [scale.forward(rows.target)],
-        [scale],
-        named_drivers(rows.drivers, drivers),
-    )
+    targets, scales = [scale.forward(rows.target)], [scale]
+    usable = named_drivers(rows.drivers, drivers)
     if duration:
         column, months = _duration(rows, duration)
         scales.append(choose_scale(months[np.isfinite(months)]))
@@ -113,20 +110,10 @@ def fit(
     )
     trained = _train(lesson, rows, scales, random, **training)
     second = scales[1] if duration else None
-    return Fit(
-        Network(
-            architecture,
-            inputs,
-            trained.weights,
-            mean,
-            deviation,
-            second,
-            trained.curve,
-            trained.kept_step,
-        ),
-        # The other trainings drive the mean percent error to zero, as ZMPE does.
-        gives_mean=training["training"] != "back-propagation",
-    )
+    weights, record = trained.weights, (trained.curve, trained.kept_step)
+    network = Network(architecture, inputs, weights, mean, deviation, second, *record)
+    # The other trainings drive the mean percent error to zero, as ZMPE does.
+    return Fit(network, gives_mean=training["training"] != BACK_PROPAGATION)
 
 
 def _duration(rows: Rows, name: str) -> tuple[int, Floats]:

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from pyengine.axes import Axes, learn_axes
-from pyengine.rows import NOT_APPLICABLE, Floats, Integers, Rows
+from pyengine.rows import NOT_APPLICABLE, Floats, Integers, Rows, are_categories
 
 # Past the history, a driver counts for more up to this ratio, or these standard deviations.
 _REACH_RATIO, _LEAST_REACH, _MOST_REACH = 20, 6.0, 60.0
@@ -54,7 +54,7 @@ def learn_terms(
 ) -> Terms:
     """Indicators go to the commonest states: `levels` a driver, `indicators` in all."""
     axes = learn_axes(rows)
-    categories = np.flatnonzero([driver.kind == "category" for driver in rows.drivers])
+    categories = np.flatnonzero(are_categories(rows.drivers))
     found = []
     for driver, column in enumerate(states(rows.values, categories).T):
         counts = np.bincount(column)

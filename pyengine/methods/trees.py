@@ -73,9 +73,12 @@ def _float32_boundary(threshold: Floats) -> Floats:
 
 
 def tree_matrix(terms: Terms, values: Floats) -> Floats:
+    return padded(terms.matrix(values))
+
+
+def padded(matrix: Floats) -> Floats:
     """A tree needs a column, even if the history has no drivers."""
-    matrix = terms.matrix(values)
-    return matrix if matrix.shape[1] else np.zeros((len(values), 1))
+    return matrix if matrix.shape[1] else np.zeros((len(matrix), 1))
 
 
 def on_grid(target: Floats) -> Floats:

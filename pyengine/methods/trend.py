@@ -89,7 +89,6 @@ def fit_trend(rows: Rows, target: Floats, splits: list[Flags]) -> tuple[Trend, F
     widest = np.argsort(-widths, kind="stable")[: int(widths.any())]
     terms = learn_terms(rows, 1, _INDICATORS, _INDICATORS, skip=int(widest.max(initial=-1)))
     family, levels = _families(rows, terms), FIRST_LEVEL + int(widths.max(initial=0))
-    # Rows are ordered by a hash of their content, so the first ones are a fair sample.
     used = slice(_MOST_ROWS)
     design = _design(terms, widest, rows.values[used])
     regression = Regression(design, target[used], rows.weight[used], levels)

@@ -11,7 +11,6 @@ from pyengine.methods.equation import PRODUCTS, notation
 from pyengine.methods.regression import LEAST_SQUARES, LOG_LEAST_SQUARES
 from pyengine.model import Model
 from pyengine.rows import Floats
-from pyengine.selection import narrowed
 from pyengine.table import CellError, History
 from pyengine.table.cells import listing
 from pyengine.workings.blocks import Block, NewProjects
@@ -20,7 +19,7 @@ from pyengine.workings.blocks import Block, NewProjects
 def cer_of(model: Model) -> Cer:
     """A model keeps only the equation, so its statistics need the rows solved again."""
     options = {o.name: model.options.get(o.name, o.default) for o in cer_method.METHOD.options}
-    rows = narrowed(model.history.rows, inside(model).kept)
+    rows = model.history.rows.with_drivers(inside(model).kept)
     return solve_cer(rows, model.estimator.scale, **options)  # type: ignore[arg-type]
 
 

@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 
 import pyengine
-from pyengine.evidence.columns import column_names
+from pyengine.rows import column_names
 from pyengine.scale import choose_scale
 from pyengine.selection import select, three_steps
 from pyengine.table import read_history

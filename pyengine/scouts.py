@@ -6,11 +6,10 @@ struggle to tell a modest driver from noise.
 
 import numpy as np
 
-from pyengine.evidence.columns import column_numbers
 from pyengine.methods.bagging import Bag, draw, grow
 from pyengine.methods.terms import learn_terms
-from pyengine.methods.trees import on_grid
-from pyengine.rows import Flags, Floats, Rows
+from pyengine.methods.trees import on_grid, padded
+from pyengine.rows import Flags, Floats, Rows, column_numbers
 
 FORESTS, RANKING_TREES, SCORING_TREES = 10, 60, 18
 _LINE_STEPS, _STEP = 60, 0.7
@@ -35,7 +34,7 @@ class Scouts:
             own, shuffled = np.flatnonzero(self.column == column), self.matrix.copy()
             shuffled[:, own] = self.matrix[np.ix_(random.permutation(len(shuffled)), own)]
             moved = slopes[:, own] @ (shuffled[:, own] - self.matrix[:, own]).T
-            corrected = correction[bag.trees.leaves(_padded(shuffled)).T]
+            corrected = correction[bag.trees.leaves(padded(shuffled)).T]
             rise = (missed - moved - corrected) ** 2 - usual
             rises[:, column] = rise.mean(axis=1, where=~bag.drawn)
         return rises.reshape(FORESTS, -1, self.columns).mean(axis=1)
@@ -49,14 +48,10 @@ class Scouts:
     def _grow(self, matrix: Floats, trees: int) -> tuple[Floats, Floats, Bag, Floats]:
         """Each tree's slopes and its line at every row; the trees; each leaf's correction."""
         drawn = draw(self.rows.group, trees, self.seed)
-        slopes, lines = _sparse_lines(_padded(matrix), self.target, drawn, self.rows.weight)
+        slopes, lines = _sparse_lines(padded(matrix), self.target, drawn, self.rows.weight)
         missed = self.target - lines.mean(axis=0, where=~drawn)
-        bag = grow(_padded(matrix), missed, self.rows, trees, self.seed)
+        bag = grow(padded(matrix), missed, self.rows, trees, self.seed)
         return slopes, lines, bag, _TREE_SHARE * bag.leaf_means(missed)
-
-
-def _padded(matrix: Floats) -> Floats:
-    return matrix if matrix.shape[1] else np.zeros((len(matrix), 1))
 
 
 def _sparse_lines(
