@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from addin.functions import calling, estimates, models
+from addin.functions import calling, modelled, models
 from addin.functions.examples import EXACT
 from addin.functions.registry import Function, all_functions, example_ranges
 from pyengine.methods import METHODS
@@ -23,7 +23,7 @@ each depends on its arguments alone, and none reads a file.
 - A function that returns a table spills in Excel 2021 and later. In older Excel and in Calc, select
   the whole result range and enter it with Ctrl+Shift+Enter, or fill down a one-cell function.
 - A formula takes a history of up to {models.MAX_HISTORY_ROWS:,} rows and \
-{models.MAX_HISTORY_CELLS:,} cells, up to {estimates.MAX_PROJECTS:,} projects, and ranges
+{models.MAX_HISTORY_CELLS:,} cells, up to {modelled.MAX_PROJECTS:,} projects, and ranges
   of up to {calling.MAX_CELLS_IN:,} cells. For more, use Run on the ribbon or `costgrove run`.
 """
 

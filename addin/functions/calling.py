@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Sequence
+from itertools import chain, repeat
 from numbers import Real
 from typing import Any
 
@@ -25,13 +26,8 @@ def call(name: str, *arguments: Any, addresses: Sequence[str] | None = None) -> 
     function = all_functions().get(name.strip().upper())
     if function is None:
         return [[CellError("#NAME?", clipped(f"Costgrove has no function named '{name}'."))]]
-    places = [*(addresses or ()), *[""] * len(function.arguments)]
-    given = {
-        argument.name: Range(_rows(value), place)
-        for argument, value, place in zip(
-            function.arguments, [*arguments, *[None] * len(places)], places, strict=False
-        )
-    }
+    values, places = chain(arguments, repeat(None)), chain(addresses or (), repeat(""))
+    given = {each.name: Range(_rows(next(values)), next(places)) for each in function.arguments}
     try:
         if len(arguments) > len(function.arguments):
             raise InputError(f"Too many arguments. Write {function.signature}.")
@@ -80,7 +76,7 @@ def _cell(value: Any) -> Cell:
         return value
     if isinstance(value, bool | np.bool_):
         return bool(value)
-    if isinstance(value, float | Real):
+    if isinstance(value, Real):
         if math.isfinite(value):
             return float(value)
         return CellError("#NUM!", "The result is not a finite number.")

@@ -2,18 +2,10 @@
 
 import numpy as np
 
-from addin.functions import models
-from addin.functions.arguments import (
-    COLUMNS,
-    CONFIDENCE,
-    HISTORY,
-    METHOD,
-    TARGET,
-    TEXT,
-    Argument,
-)
+from addin.functions.arguments import TEXT, Argument
 from addin.functions.examples import Example, ExampleRange
-from addin.functions.methods import SOME_PROJECTS
+from addin.functions.modelled import COLUMNS, CONFIDENCE, HISTORY, METHOD, OPTIONAL_PROJECTS, TARGET
+from addin.functions.models import Method, fitted, past_projects
 from addin.functions.registry import Cells, worksheet_function
 from pyengine.errors import InputError
 from pyengine.fitting import options_of
@@ -24,7 +16,7 @@ from pyengine.options import read_options
 from pyengine.rows import Floats, Integers
 from pyengine.scale import choose_scale
 from pyengine.selection import SELECT_DRIVERS
-from pyengine.table import History, Range, read_history
+from pyengine.table import History, Range
 from pyengine.workings import cers
 from pyengine.workings.blocks import new_projects, stacked
 
@@ -48,19 +40,19 @@ PARTS = ExampleRange("Parts", [["Weight", "Cost"], [1.0, 2.0], [2.0, 6.0], [4.0,
 
 
 def _solved(
-    history: Range, target: str, method: models.Method, columns: Range | None, **given: str | None
+    history: Range, target: str, method: Method | None, columns: Range | None, **given: str | None
 ) -> tuple[Cer, History, Integers, Floats | None]:
     """The CER, its history, the drivers that it may read, and held-out estimates if any."""
-    own = method[1] if method and method[0] == cer_method.METHOD.name else {}
+    own = method.options if method and method.name == cer_method.METHOD.name else {}
     stated = {name: value for name, value in given.items() if value}
     options = read_options(options_of(cer_method.METHOD), own | stated)
     try:
-        model = models.fitted(history, target, (cer_method.METHOD.name, options), columns)
+        model = fitted(history, target, Method(cer_method.METHOD.name, options), columns)
     except InputError:
         # A regression needs fewer rows than it takes to hold some out.
-        if options.pop(SELECT_DRIVERS.name) or len(history.rows) > models.MAX_HISTORY_ROWS:
+        if options.pop(SELECT_DRIVERS.name):
             raise
-        past = read_history(history, target, columns)
+        past = past_projects(history, target, columns)
         cer = solve_cer(past.rows, choose_scale(past.rows.target), **options)  # type: ignore[arg-type]
         return cer, past, np.arange(len(past.rows.drivers)), None
     return cers.cer_of(model), model.history, inside(model).kept, model.held_out().estimate
@@ -70,7 +62,7 @@ def _solved(
     HISTORY,
     TARGET,
     *SHAPE,
-    SOME_PROJECTS,
+    OPTIONAL_PROJECTS,
     CONFIDENCE,
     METHOD,
     COLUMNS,
@@ -88,7 +80,7 @@ def cost_cer(
     drivers: str | None,
     projects: Range | None,
     confidence: float,
-    method: models.Method,
+    method: Method | None,
     columns: Range | None,
 ) -> Cells:
     """Fits a cost estimating relationship by regression. Returns its equation, coefficients and
@@ -124,7 +116,7 @@ def cost_cer_influence(
     form: str | None,
     fit: str | None,
     drivers: str | None,
-    method: models.Method,
+    method: Method | None,
     columns: Range | None,
 ) -> Cells:
     """How much each past project sways a CER: its fitted value, studentised error, leverage and

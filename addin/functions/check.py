@@ -2,10 +2,11 @@
 
 from collections.abc import Mapping
 
-from addin.functions.arguments import COLUMNS, HISTORY, TARGET
 from addin.functions.examples import PAST, Example
+from addin.functions.modelled import COLUMNS, HISTORY, TARGET
+from addin.functions.models import past_projects
 from addin.functions.registry import Cells, worksheet_function
-from pyengine.table import CellError, Range, read_history
+from pyengine.table import CellError, Range
 
 HEADER = ("Topic", "Where", "What")
 MOST_PER_TOPIC = 200
@@ -33,5 +34,5 @@ def cost_check(history: Range, target: str, columns: Range | None) -> Cells:
     Returns a header, then Topic, Where and What for each finding. If the history cannot be read,
     the cause is under What.
     """
-    findings = read_history(history, target, columns).findings(MOST_PER_TOPIC)
+    findings = past_projects(history, target, columns).findings(MOST_PER_TOPIC)
     return [HEADER, *([found.topic, found.where, found.what] for found in findings)]

@@ -1,12 +1,12 @@
 """COCOMO as published, in cells. The `cocomo` method calibrates it to a history."""
 
-from addin.functions.arguments import NUMBER, TEXT, Argument, Kind
+from addin.functions.arguments import NUMBER, TEXT, Argument, Kind, as_number, named
 from addin.functions.examples import Example, ExampleRange
 from addin.functions.registry import Cells, worksheet_function
 from pyengine.cocomo import TABLES, Plan, cocomo_81, cocomo_ii, letters
 from pyengine.errors import InputError
 from pyengine.table import CellError, Range
-from pyengine.table.cells import is_blank
+from pyengine.table.cells import is_blank, plain, show
 
 Ratings = list[tuple[str, str | float]]
 HEADER = ["Person-months", "Months", "Staff", "Exponent", "Adjustment"]
@@ -14,24 +14,25 @@ HEADER = ["Person-months", "Months", "Staff", "Exponent", "Adjustment"]
 
 def _ratings(name: str, given: Range) -> Ratings:
     """Names down the first of two columns, or along the first of two rows."""
-    rows = [list(row) for row in given.rows]
-    if len(rows) == 2 and (len(rows[0]) != 2 or _is_name(rows[0][1])):
-        rows = [list(column) for column in zip(*rows, strict=True)]
-    if len(rows[0]) != 2:
+    rows = [list(map(plain, row)) for row in given.rows]
+    if any(isinstance(cell, CellError) for row in rows for cell in row):
+        raise InputError(f"{named(name, given)} holds an error. Mend that cell.")
+    across = [list(column) for column in zip(*rows, strict=True)]
+    layouts = [pairs for pairs in (rows, across) if len(pairs[0]) == 2]
+    if not layouts:
         raise InputError("Give the ratings as two columns or two rows: cost driver, and rating.")
-    ratings: Ratings = []
-    for driver, rating in rows:
-        if isinstance(driver, CellError) or isinstance(rating, CellError):
-            raise InputError("The ratings hold an error. Mend that cell.")
-        if not (is_blank(rating) or letters(rating) == "rating"):
-            ratings.append(
-                (str(driver or ""), rating if isinstance(rating, float) else str(rating))
-            )
-    return ratings
+    return [
+        (show(driver), show(rating) if (value := as_number(rating)) is None else value)
+        for driver, rating in max(layouts, key=_likelihood)
+        if not is_blank(rating) and letters(rating) not in ("rating", "value")
+    ]
 
 
-def _is_name(cell: object) -> bool:
-    return any(letters(cell).upper() in table for table in TABLES.values())
+def _likelihood(pairs: Cells) -> int:
+    """Two by two can be read either way. Cost drivers stand first, with a rating beside them."""
+    known = {letters(driver) for table in TABLES.values() for driver in table}
+    rated = sum(letters(driver) in known and not is_blank(rating) for driver, rating in pairs)
+    return rated - 2 * sum(letters(rating) in known for _, rating in pairs)
 
 
 def _cells(plan: Plan) -> Cells:

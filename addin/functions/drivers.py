@@ -1,40 +1,30 @@
 """What a model has learnt: which drivers matter, how, and what its trees look like."""
 
-from addin.functions.arguments import COLUMNS, HISTORY, METHOD, NUMBER, TARGET, TEXT, Argument
+from addin.functions.arguments import NUMBER, Argument
 from addin.functions.examples import PAST, Example
-from addin.functions.models import Method, fitted
-from addin.functions.registry import Cells, worksheet_function
-from pyengine.table import Range
-
-DRIVER = Argument("driver", TEXT, 'The header of the driver to vary, such as "Weight".')
+from addin.functions.modelled import DRIVER, model_function
+from addin.functions.registry import Cells
+from pyengine.model import Model
 
 
-@worksheet_function(
-    HISTORY,
-    TARGET,
-    METHOD,
-    COLUMNS,
+@model_function(
     example=Example(
         (PAST, "Cost"),
         "Tonnes moves the cost eightfold and Material twofold.",
         [["Driver", "Importance", "Standard error"], ["Tonnes"], ["Material"]],
     ),
 )
-def cost_importance(history: Range, target: str, method: Method, columns: Range | None) -> Cells:
+def cost_importance(model: Model) -> Cells:
     """Ranks the drivers by how much worse held-out estimates get when each is shuffled.
 
     An importance of 1 means that the squared error doubles. Beyond chance is Yes where the
     importance is over twice its standard error.
     """
-    return fitted(history, target, method, columns).evidence.importance().cells()
+    return model.evidence.importance().cells()
 
 
-@worksheet_function(
-    HISTORY,
-    TARGET,
+@model_function(
     DRIVER,
-    METHOD,
-    COLUMNS,
     example=Example(
         (PAST, "Cost", "Tonnes"),
         "A tonne costs 10 in half the projects and 20 in the rest: a geometric mean of 14.1.",
@@ -42,42 +32,32 @@ def cost_importance(history: Range, target: str, method: Method, columns: Range 
         within=0.1,
     ),
 )
-def cost_effect(
-    history: Range, target: str, driver: str, method: Method, columns: Range | None
-) -> Cells:
+def cost_effect(model: Model, driver: str) -> Cells:
     """A driver's effect curve: the average estimate of past projects, were they all given each of
     up to 12 of its values.
 
     For costs the average is geometric.
     """
-    return fitted(history, target, method, columns).evidence.effect(driver).cells()
+    return model.evidence.effect(driver).cells()
 
 
-@worksheet_function(
-    HISTORY,
-    TARGET,
-    METHOD,
-    COLUMNS,
+@model_function(
     example=Example(
         (PAST, "Cost"),
         "The cost needs both drivers.",
         [["Driver", "Outcome"], ["Tonnes", "Kept"], ["Material", "Kept"]],
     ),
 )
-def cost_selection(history: Range, target: str, method: Method, columns: Range | None) -> Cells:
+def cost_selection(model: Model) -> Cells:
     """Boeing's three-step driver selection: whether each driver is kept, or at which step it is
     dropped.
 
     Estimates use only the kept drivers if the option Select drivers is Yes.
     """
-    return fitted(history, target, method, columns).evidence.selection().cells()
+    return model.evidence.selection().cells()
 
 
-@worksheet_function(
-    HISTORY,
-    TARGET,
-    METHOD,
-    COLUMNS,
+@model_function(
     example=Example(
         (PAST, "Cost"),
         "Costs scatter by up to a tenth about their rule, so no forest errs by much less.",
@@ -85,34 +65,28 @@ def cost_selection(history: Range, target: str, method: Method, columns: Range |
         within=0.4,
     ),
 )
-def cost_tree_error(history: Range, target: str, method: Method, columns: Range | None) -> Cells:
+def cost_tree_error(model: Model) -> Cells:
     """The held-out error against the number of trees. If it has levelled off, there are enough.
 
     The error is a root mean square on the working scale: for costs, 0.2 is about 20%.
     """
-    return fitted(history, target, method, columns).evidence.tree_errors().cells()
+    return model.evidence.tree_errors().cells()
 
 
-@worksheet_function(
-    HISTORY,
-    TARGET,
+@model_function(
     Argument("tree", NUMBER, "Which tree. If left out, 1.", optional=True, default=1),
     Argument(
         "depth", NUMBER, "How many splits to follow. If left out, 3.", optional=True, default=3
     ),
-    METHOD,
-    COLUMNS,
     example=Example(
         (PAST, "Cost", 1.0, 1.0),
         "One split gives two rules.",
         [["Rule", "Past projects", "Median actual", "Median from this tree"], [" "], [" "]],
     ),
 )
-def cost_tree_rules(
-    history: Range, target: str, tree: int, depth: int, method: Method, columns: Range | None
-) -> Cells:
+def cost_tree_rules(model: Model, tree: int, depth: int) -> Cells:
     """The top of one tree as readable rules, with the past projects that meet each.
 
     One tree is only an example: the estimate comes from all of them.
     """
-    return fitted(history, target, method, columns).evidence.tree_rules(tree, depth).cells()
+    return model.evidence.tree_rules(tree, depth).cells()

@@ -56,4 +56,4 @@ def _past_projects() -> list[list[Cell]]:
 PAST = ExampleRange("Past", _past_projects())
 PLANNED = ExampleRange("Planned", [["Tonnes", "Material"], [45.0, "Steel"], [35.0, "Alloy"]])
 HEADINGS = ExampleRange("Headings", [["Tonnes", "Material"]])
-BRIDGE = ExampleRange("Bridge", [[45.0, "Steel"]])
+THE_BRIDGE = PAST, "Cost", HEADINGS, ExampleRange("Bridge", [[45.0, "Steel"]])

@@ -1,23 +1,22 @@
 """Why one project's estimate is what it is."""
 
-from addin.functions.arguments import AS_GIVEN, COLUMNS, CONFIDENCE, METHOD, ZERO_OR_BLANK, Argument
-from addin.functions.drivers import DRIVER
-from addin.functions.estimates import ONE_PROJECT, THE_BRIDGE
-from addin.functions.examples import HEADINGS, PAST, Example, ExampleRange
-from addin.functions.models import Method, fitted
-from addin.functions.projects import one_project
-from addin.functions.registry import Cells, worksheet_function
-from pyengine.table import Range
+from addin.functions.arguments import Argument, Kind
+from addin.functions.examples import HEADINGS, PAST, THE_BRIDGE, Example, ExampleRange
+from addin.functions.modelled import CONFIDENCE, DRIVER, project_function
+from addin.functions.registry import Cells
+from pyengine.model import Model
+from pyengine.table import Cell, Range, Table
 from pyengine.table.cells import is_blank
 
 _HULL = ExampleRange("Hull", [[80.0, "Alloy"]])
 _TONNAGES = ExampleRange("Tonnages", [[20.0], [60.0]])
 
 
-@worksheet_function(
-    *ONE_PROJECT,
-    METHOD,
-    COLUMNS,
+def _filled_cells(name: str, given: Range) -> list[Cell] | None:
+    return [cell for row in given.rows for cell in row if not is_blank(cell)] or None
+
+
+@project_function(
     example=Example(
         (PAST, "Cost", HEADINGS, _HULL),
         "The median project has 40 tonnes. This one has twice that, which doubles the cost.",
@@ -25,27 +24,16 @@ _TONNAGES = ExampleRange("Tonnages", [[20.0], [60.0]])
         within=0.1,
     ),
 )
-def cost_contributions(
-    history: Range,
-    target: str,
-    headers: Range,
-    project: Range,
-    method: Method,
-    columns: Range | None,
-) -> Cells:
+def cost_contributions(model: Model, project: Table) -> Cells:
     """Steps from the typical past project to this one, with each driver's contribution.
 
     For costs each step is a factor, and the typical estimate times all the factors is this
     project's estimate.
     """
-    evidence = fitted(history, target, method, columns).evidence
-    return evidence.contributions(one_project(headers, project)).cells()
+    return model.evidence.contributions(project).cells()
 
 
-@worksheet_function(
-    *ONE_PROJECT,
-    METHOD,
-    COLUMNS,
+@project_function(
     example=Example(
         THE_BRIDGE,
         "The trend puts 45 tonnes of steel near 450, whose natural logarithm is 6.11.",
@@ -53,35 +41,24 @@ def cost_contributions(
         within=0.02,
     ),
 )
-def cost_analogies(
-    history: Range,
-    target: str,
-    headers: Range,
-    project: Range,
-    method: Method,
-    columns: Range | None,
-) -> Cells:
+def cost_analogies(model: Model, project: Table) -> Cells:
     """Lists the past projects behind an estimate, heaviest first, with their weights.
 
     The last row gives the estimate, and the formula that reproduces it from the columns above:
     for costs, EXP(SUMPRODUCT(Weight,Value)).
     """
-    evidence = fitted(history, target, method, columns).evidence
-    return evidence.analogies(one_project(headers, project)).cells()
+    return model.evidence.analogies(project).cells()
 
 
-@worksheet_function(
-    *ONE_PROJECT,
+@project_function(
     DRIVER,
     Argument(
         "values",
-        AS_GIVEN,
+        Kind(_filled_cells, numeric=True),
         "The values to try. If left out, up to 12 from the history.",
         optional=True,
     ),
     CONFIDENCE,
-    METHOD,
-    COLUMNS,
     example=Example(
         (*THE_BRIDGE, "Tonnes", _TONNAGES),
         "Steel costs 10 a tonne.",
@@ -90,23 +67,10 @@ def cost_analogies(
     ),
 )
 def cost_what_if(
-    history: Range,
-    target: str,
-    headers: Range,
-    project: Range,
-    driver: str,
-    values: Range,
-    confidence: float,
-    method: Method,
-    columns: Range | None,
+    model: Model, project: Table, driver: str, values: list[Cell] | None, confidence: float
 ) -> Cells:
     """Estimates one project at several values of one driver, with the others as they are.
 
     Returns a header, then the value, Estimate, Low, High and Note for each.
     """
-    cells = (cell for row in values.rows for cell in row)
-    tried = [cell for cell in cells if not is_blank(cell) and cell is not ZERO_OR_BLANK]
-    evidence = fitted(history, target, method, columns).evidence
-    return evidence.what_if(
-        one_project(headers, project), driver, tried or None, confidence
-    ).cells()
+    return model.evidence.what_if(project, driver, values, confidence).cells()

@@ -2,14 +2,17 @@
 
 from dataclasses import replace
 
-from addin.functions.arguments import COLUMNS, HISTORY, METHOD, TABLE, TARGET, Argument, Deployed
+from addin.functions.arguments import TABLE, Argument
 from addin.functions.examples import Example, ExampleRange
+from addin.functions.modelled import COLUMNS, HISTORY, METHOD, TARGET
 from addin.functions.models import Method, fitted
 from addin.functions.registry import Cells, worksheet_function
 from pyengine.errors import InputError
 from pyengine.fitting import read_method
 from pyengine.table import Range
 from pyengine.table.cells import MAX_TEXT, show
+from pyengine.table.table import name_key
+from workbook_templates.deployed.text import is_deployed
 
 _CASTINGS = ExampleRange(
     "Castings", [["Mass", "Cost"], *([8.0 * n, 24.0 * n] for n in range(4, 12))]
@@ -37,7 +40,7 @@ _FACTOR = ExampleRange("ByFactor", [["Method", "cer"], ["Form", "factor"]])
     ),
 )
 def cost_formula(
-    history: Range, target: str, cells: Range, method: Method, columns: Range | None
+    history: Range, target: str, cells: Range, method: Method | None, columns: Range | None
 ) -> Cells:
     """A fitted CER, network or COCOMO as the text of an ordinary formula over cells that you name,
     to paste into your own cost model.
@@ -48,12 +51,21 @@ def cost_formula(
     """
     from workbook_templates.published.inline import formula_text
 
-    if len(cells.rows) != 2:
-        raise InputError("Give the cells as two rows: the drivers' names, then their addresses.")
-    if not isinstance(history, Deployed):
-        method = method or read_method("cer")
-    addresses = {show(name): show(cell) for name, cell in zip(*cells.rows, strict=True)}
+    addresses = _addresses(cells)
+    if method is None and not is_deployed(history.rows):
+        method = Method(*read_method("cer"))
     text = formula_text(fitted(history, target, method, columns), addresses)
     # Excel counts a character outside Unicode's first plane as two.
     length = MAX_TEXT // (1 + (max(text) > "\uffff"))
     return [[text[start : start + length]] for start in range(0, len(text), length)]
+
+
+def _addresses(cells: Range) -> dict[str, str]:
+    if len(cells.rows) != 2:
+        raise InputError("Give the cells as two rows: the drivers' names, then their addresses.")
+    names, addresses = (list(map(show, row)) for row in cells.rows)
+    keys = list(map(name_key, names))
+    for name in filter(None, names):
+        if keys.count(name_key(name)) > 1:
+            raise InputError(f'The cells name "{name}" twice. Keep one.')
+    return dict(zip(names, addresses, strict=True))

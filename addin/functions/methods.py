@@ -1,31 +1,25 @@
 """The contest between the methods, and the workings of one, in cells."""
 
-from dataclasses import replace
-
-from addin.functions.arguments import COLUMNS, CONFIDENCE, HISTORY, METHOD, PROJECTS, TARGET
 from addin.functions.examples import PAST, PLANNED, Example
-from addin.functions.models import Method, Recent, fitted
-from addin.functions.registry import Cells, worksheet_function
+from addin.functions.modelled import CONFIDENCE, OPTIONAL_PROJECTS, model_function
+from addin.functions.recent import Recent
+from addin.functions.registry import Cells
 from pyengine.contest import contest
 from pyengine.errors import InputError
 from pyengine.inside import inside
+from pyengine.model import Model
 from pyengine.table import Range
 from pyengine.workings import workings
 from pyengine.workings.blocks import new_projects, stacked
 
 MAX_CONTEST_ROWS = 500
-SOME_PROJECTS = replace(PROJECTS, optional=True)
 
 _contests = Recent(4)
 
 
-@worksheet_function(
-    HISTORY,
-    TARGET,
-    SOME_PROJECTS,
+@model_function(
+    OPTIONAL_PROJECTS,
     CONFIDENCE,
-    METHOD,
-    COLUMNS,
     example=Example(
         (PAST, "Cost", PLANNED),
         "Cost is in proportion to tonnes, so the winner should give about 450 and 700.",
@@ -33,14 +27,7 @@ _contests = Recent(4)
         within=0.1,
     ),
 )
-def cost_compare(
-    history: Range,
-    target: str,
-    projects: Range | None,
-    confidence: float,
-    method: Method,
-    columns: Range | None,
-) -> Cells:
+def cost_compare(model: Model, projects: Range | None, confidence: float) -> Cells:
     """Ranks every method, and plain averages, on the same held-out past projects, with each one's
     estimate of the new projects.
 
@@ -48,7 +35,6 @@ def cost_compare(
     options, it competes with them too. A formula takes up to 500 past projects and 20 new ones. See
     [the contest](methods.md#the-contest) for the columns.
     """
-    model = fitted(history, target, method, columns)
     if model.rows_used > MAX_CONTEST_ROWS:
         raise InputError(
             f"A formula holds a contest on at most {MAX_CONTEST_ROWS} past projects, and the "
@@ -57,33 +43,21 @@ def cost_compare(
     return _contests.get(model, lambda: contest(model)).cells(confidence, projects)
 
 
-@worksheet_function(
-    HISTORY,
-    TARGET,
-    SOME_PROJECTS,
+@model_function(
+    OPTIONAL_PROJECTS,
     CONFIDENCE,
-    METHOD,
-    COLUMNS,
     example=Example(
         (PAST, "Cost", PLANNED, 0.7, "cer"),
         "Alloy costs twice what steel does, and ln 2 is 0.693.",
         [["Equation", "0.693"]],
     ),
 )
-def cost_workings(
-    history: Range,
-    target: str,
-    projects: Range | None,
-    confidence: float,
-    method: Method,
-    columns: Range | None,
-) -> Cells:
+def cost_workings(model: Model, projects: Range | None, confidence: float) -> Cells:
     """What is inside the fitted method: a CER's equation, a network's weights, a tree's rules,
     COCOMO's calibration, or each new project's nearest neighbours by name.
 
     For a network with the duration option, it also gives each new project's duration.
     """
-    model = fitted(history, target, method, columns)
     if not (blocks := workings(model, new_projects(model.schema, projects), confidence)):
         raise InputError(
             f"The {inside(model).method} has too many trees to list. Use COST_TREE_RULES, or give "

@@ -1,5 +1,6 @@
-"""Each worksheet function is declared once, with `@worksheet_function`, in any module here.
+"""Each worksheet function is declared once, in any module here.
 
+That takes `@worksheet_function`, or one of the shorter forms in `modelled` if it needs a model.
 The VBA, the Calc extension, the wizard's help, the self-test and the reference page all come from
 the declarations. After changing one, run `python -m addin.generate`.
 """
@@ -11,7 +12,7 @@ import pkgutil
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cache
-from typing import Any, TypeVar
+from typing import Any
 
 from addin import functions
 from addin.functions.arguments import Argument
@@ -20,7 +21,7 @@ from pyengine.table import Cell, CellError, Range
 
 Cells = Sequence[Sequence[Cell]]
 Refusal = Callable[[str, Mapping[str, Range]], Cells]
-Body = TypeVar("Body", bound=Callable[..., Any])
+Body = Callable[..., Any]
 
 
 @dataclass(frozen=True)
@@ -30,7 +31,7 @@ class Function:
     details: str
     arguments: tuple[Argument, ...]
     example: Example
-    body: Callable[..., Any]
+    body: Body
     refused: Refusal
 
     @property

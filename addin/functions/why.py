@@ -2,7 +2,7 @@
 
 from addin.functions.arguments import AS_GIVEN, TEXT, Argument
 from addin.functions.calling import call
-from addin.functions.examples import BRIDGE, HEADINGS, PAST, Example
+from addin.functions.examples import THE_BRIDGE, Example
 from addin.functions.registry import worksheet_function
 from pyengine.table import CellError, Range
 
@@ -19,7 +19,7 @@ LEFT_OUT = Range([[None]])
         for number in range(1, MAX_ARGUMENTS + 1)
     ),
     example=Example(
-        ("COST_PERCENTILE", PAST, "Cost", HEADINGS, BRIDGE, 180),
+        ("COST_PERCENTILE", *THE_BRIDGE, 180),
         "There is no 180th percentile.",
         [["The percentile is '180'"]],
     ),

@@ -4,9 +4,9 @@ import sys
 import pytest
 
 from addin import CellError, call
-from addin.functions import estimates, models
+from addin.functions import modelled, models
 from addin.functions.examples import PAST
-from pyengine.table import Range
+from addin.functions.recent import Recent, fingerprint
 
 PROJECT = [["Tonnes", "Material"]], [[45, "Steel"]]
 
@@ -18,7 +18,7 @@ def estimate(history, *more, **where):
 @pytest.fixture
 def work(monkeypatch):
     """Counts the readings of a history and the fits."""
-    models.forget()
+    monkeypatch.setattr(models, "_models", Recent(32))
     counts = {"read_history": 0, "fit": 0}
 
     def count(name, real):
@@ -44,11 +44,17 @@ def test_a_column_of_formulas_reads_and_fits_once(work):
     assert work == {"read_history": 1, "fit": 1}
 
 
-def test_a_moved_history_is_not_fitted_again_and_knows_its_new_place(work):
-    for sheet in "Old", "New":
-        model = models.fitted(Range(PAST.rows, f"{sheet}!A1:C17"), "Cost", None, None)
-        assert model.history.table.address(0, 0) == f"{sheet}!A2"
-    assert work["fit"] == 1
+def test_a_column_named_by_its_letter_follows_a_moved_history():
+    history = [
+        ["Size", "Hours", "Cost"],
+        *([size, 10 * size, 1000 * size] for size in range(1, 13)),
+    ]
+    project = [history[0]], [history[6]]
+    found = [
+        call("COST_ESTIMATE", history, "Column C", *project, addresses=[place])[0][0]
+        for place in ("Past!A1:C13", "Past!B1:D13")
+    ]
+    assert found == pytest.approx([6000, 60], rel=0.05)
 
 
 def test_a_refusal_is_remembered(work):
@@ -67,18 +73,18 @@ def test_a_history_changed_in_place_is_a_new_history(work):
 
 def test_content_tells_apart_what_python_calls_equal():
     cells = [True, 1.0, "1", False, 0.0, None, "", CellError("#N/A"), CellError("#REF!"), "#N/A"]
-    assert len({models.fingerprint([[cell]]) for cell in cells}) == len(cells)
+    assert len({fingerprint([[cell]]) for cell in cells}) == len(cells)
 
 
 def test_only_recent_results_are_kept():
-    recent, done = models.Recent(2), []
+    recent, done = Recent(2), []
     for key in "abacab":
         recent.get(key, lambda key=key: done.append(key))
     assert done == list("abcb")
 
 
 def test_a_large_result_pushes_out_several_small_ones():
-    recent, done = models.Recent(3), []
+    recent, done = Recent(3), []
     for key in "abcXcb":
         recent.get(key, lambda key=key: done.append(key), slots=1 + key.isupper())
     assert done == list("abcXb")
@@ -100,8 +106,21 @@ def test_too_much_work_is_refused_with_a_pointer_to_run(work):
     assert work["read_history"] == 0
 
 
-def test_blank_rows_do_not_count_towards_the_historys_limit():
-    assert estimate([*PAST.rows, *[[None] * 3] * 6000]) == estimate(PAST.rows)
+@pytest.mark.parametrize("name", ["COST_CHECK", "COST_CER", "COST_CER_INFLUENCE"])
+def test_a_wide_history_is_refused_by_functions_that_need_no_model_too(work, name):
+    history = [["Cost", *map(str, range(99))], *[[1.0] * 100] * 2001]
+    assert "Run" in call("COST_WHY", name, history, "Cost")[0][0]
+    assert work["read_history"] == 0
+
+
+def test_blank_rows_count_towards_no_limit():
+    blanks = [[None] * 3] * 20_001
+    assert estimate([*PAST.rows, *blanks]) == estimate(PAST.rows)
+    projects = [PAST.rows[0], [45, "Steel", 500], *blanks]
+    assert call("COST_PREDICT", PAST.rows, "Cost", projects)[1][0] == estimate(PAST.rows)
+    assert call("COST_BACKTEST", PAST.rows, "Cost", projects)[1][2] == estimate(PAST.rows)
+    too_few_to_hold_out = [["Mass", "Cost"], [1, 3], [2, 6], [4, 12], *[[None] * 2] * 6000]
+    assert call("COST_CER", too_few_to_hold_out, "Cost", "factor")[0][1] == "Cost = 3 × Mass"
 
 
 def test_text_is_never_taken_for_a_path(tmp_path):
@@ -114,7 +133,7 @@ def test_text_is_never_taken_for_a_path(tmp_path):
 
 
 def test_a_fault_of_ours_is_an_error_cell(monkeypatch):
-    monkeypatch.setattr(estimates, "fitted", lambda *_: 1 / 0)
+    monkeypatch.setattr(modelled, "fitted", lambda *_: 1 / 0)
     assert "ZeroDivisionError" in estimate(PAST.rows).reason
 
 

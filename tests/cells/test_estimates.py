@@ -93,7 +93,11 @@ def test_a_note_names_the_projects_own_cell(address):
     assert f"{sheet}!{cells.partition(':')[2]} " in note
 
 
-@pytest.mark.parametrize("budget", [None, "", "lots", True, [[1, 2]], CellError("#N/A")], ids=repr)
+@pytest.mark.parametrize(
+    "budget",
+    [None, "", "lots", "1,500", "5 kg", "$2m", "TRUE", True, [[1, 2]], CellError("#N/A")],
+    ids=repr,
+)
 def test_a_budget_that_is_not_a_number_is_refused(budget):
     result = one("COST_CHANCE_UNDER", [45, "Steel"], budget)
     assert result == ERROR
