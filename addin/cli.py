@@ -1,10 +1,11 @@
 """The costgrove command."""
 
+import io
 import sys
 
 import typer
 
-from addin.commands import across, check, hosts, predict, sharing, workbooks
+from addin.commands import check, hosts, predict, sharing, workbooks
 from pyengine.errors import InputError
 
 
@@ -16,12 +17,14 @@ def build_app() -> typer.Typer:
         # Rich tracebacks can print local variables, and so cost history.
         pretty_exceptions_enable=False,
     )
-    for module in (workbooks, predict, across, check, sharing, hosts):
+    for module in (workbooks, predict, check, sharing, hosts):
         app.add_typer(module.app)
     return app
 
 
 def main() -> None:
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="replace")  # a pipe on Windows may lack a name's letters
     try:
         build_app()(prog_name="costgrove")
     except InputError as refusal:

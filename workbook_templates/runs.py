@@ -1,6 +1,6 @@
 """One run: a fitted model and its estimates, which the report and the terminal both show."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any
@@ -46,6 +46,15 @@ class Run:
         return own if own == asked else f"{own}, chosen by {asked}"
 
     @property
+    def options(self) -> str:
+        """Those in force, in words."""
+        return ", ".join(
+            f"{name.replace('_', ' ')} {'yes' if value is True else show(value)}"
+            for name, value in self.model.options.items()
+            if value is not False and value != ""
+        )
+
+    @property
     def estimate_is(self) -> str:
         """A CER's estimate is its equation's value, which some ways of fitting make a mean."""
         return "mean" if self.model.estimator.excess else "median"
@@ -54,6 +63,15 @@ class Run:
     def entered(self) -> list[int]:
         """The rows of `projects` that are not blank."""
         return np.flatnonzero(~self.estimates.blank).tolist()
+
+    @cached_property
+    def estimated(self) -> list[int]:
+        """The rows of `projects` that have an estimate."""
+        return np.flatnonzero(np.isfinite(self.estimates.estimate)).tolist()
+
+    def only(self, rows: Sequence[int]) -> Table:
+        """Some of the projects."""
+        return self.projects.take(np.array(rows, dtype=int))
 
     @cached_property
     def labels(self) -> dict[str, list[str]]:
@@ -79,41 +97,40 @@ class Run:
 
 
 def run(
-    history: History,
-    projects: Source,
-    confidence: object,
-    method: str,
-    options: Mapping[str, Any],
-    number_format: str = "",
+    history: History, projects: Source, confidence: object, method: str, options: Mapping[str, Any]
 ) -> Run:
-    share = pyengine.read_confidence(confidence)
-    # Read first, so that a fault in the projects is not found only after a long fit.
-    read = history.schema.read_projects(projects)
-    if unsaved := [problem for problem in read.problems if UNSAVED.reason in problem]:
-        raise InputError(unsaved[0])
+    share, table = pyengine.read_confidence(confidence), history.schema.locate_projects(projects)
+    # Just the headings, so that a missing column is not found only after a long fit.
+    history.schema.read_projects(table.take(np.arange(0)))
     model = pyengine.fit(history, method=method, **options)
-    estimates = model.predict(read.table, share)
-    own_format = number_format or history.table.formats[history.table.index(model.schema.target)]
-    cautions = history.warnings()
+    done = run_model(model, table, share, Estimator.target_format(history))
+    return replace(done, cautions=(*history.warnings(), *done.cautions))
+
+
+def run_model(model: pyengine.Model, projects: Source, confidence: object, shown_as: str) -> Run:
+    """`shown_as` is the target's number format, or "" for one that suits the estimates."""
+    share, table = pyengine.read_confidence(confidence), model.schema.locate_projects(projects)
+    estimates = model.predict(table, share)
+    if unsaved := [note for note in estimates.notes if UNSAVED.reason in note]:
+        raise InputError(unsaved[0])
+    cautions = []
     if failed := int((np.isnan(estimates.estimate) & ~estimates.blank).sum()):
         cautions.append(f"{counted(failed, 'project')} could not be estimated: see Note.")
-    shown_as = styles.amount_format(own_format, history.rows.target)
-    return Run(model, share, read.table, estimates, shown_as, cautions=tuple(cautions))
+    if estimates.blank.all():
+        cautions.append("There is nothing to estimate yet: fill in a row for each new project.")
+    number_format = styles.amount_format(shown_as, estimates.estimate)
+    return Run(model, share, table, estimates, number_format, cautions=tuple(cautions))
 
 
 def run_estimator(estimator: Estimator) -> Run:
     """Whatever the pause switch says, and with any entries below the live range."""
     settings, inputs = estimator.settings, estimator.inputs
     method, options = settings.method()
-    history = estimator.read_history()
-    number_format = estimator.target_format(history)
-    done = run(history, inputs.range, settings.confidence, method, options, number_format)
+    done = run(estimator.read_history(), inputs.range, settings.confidence, method, options)
     cautions = list(done.cautions)
     if beyond := sum(row >= estimator.live_rows for row in done.entered):
         cautions.append(
             f"Included here: {counted(beyond, 'row')} below the range of {inputs.sheet}, which the "
             "live formula does not reach. costgrove new extends the range."
         )
-    if done.estimates.blank.all():
-        cautions.append(f"There is nothing to estimate yet: fill in a row of {inputs.sheet}.")
     return replace(done, about=settings.about, cautions=tuple(cautions))

@@ -4,13 +4,11 @@ import csv
 import io
 import re
 import sys
-from collections.abc import Callable
 from typing import TYPE_CHECKING
 
 from rich import box
 from rich.console import Console
 from rich.table import Table
-from rich.text import Text
 
 from pyengine.estimates import HEADER
 from pyengine.table import Cell, CellError
@@ -25,36 +23,37 @@ if TYPE_CHECKING:
 _NEGATIVE_NUMBER = re.compile(r"-\d+(\.\d+)?")
 
 
-def _console() -> tuple[Console, Callable[[str], Text]]:
-    console = Console(highlight=False, markup=False, emoji=False)
-
-    def text(words: str) -> Text:
-        # A console, or a pipe on Windows, may lack some of a name's characters.
-        return Text(words.encode(console.encoding, "replace").decode(console.encoding))
-
-    return console, text
+def _console() -> Console:
+    return Console(highlight=False, markup=False, emoji=False)
 
 
 def show_budget(run: "RiskRun") -> None:
-    console, text = _console()
+    console = _console()
     if about := run.settings["About"]:
-        console.print(text(about), style="dim")
+        console.print(about, style="dim")
     table = Table(box=box.SIMPLE_HEAD, show_edge=False)
-    table.add_column(text(run.in_units("Budget")))
+    table.add_column(run.in_units("Budget"))
     table.add_column("Value", justify="right")
     for result, value in run.summary[1:]:
         shown_as = run.result_format(result)
         decimals = shown_as.partition(".")[2].count("0")
-        table.add_row(text(result), f"{value:,.{decimals}{'%' if '%' in shown_as else 'f'}}")
+        table.add_row(result, f"{value:,.{decimals}{'%' if '%' in shown_as else 'f'}}")
     console.print(table)
 
 
+def print_run(run: Run) -> None:
+    if sys.stdout.isatty():
+        show_estimates(run)
+    else:
+        _write_csv(run)
+
+
 def show_estimates(run: Run, most: int | None = None) -> None:
-    console, text = _console()
-    fitted = f"{run.model.method} on {counted(run.model.rows_used, 'past project')}"
+    console = _console()
+    fitted = f"{run.method} on {counted(run.model.rows_used, 'past project')}"
     if run.about:
-        console.print(text(run.about), style="dim")
-    console.print(text(f"{run.target}, with {run.percent} intervals ({fitted})"), style="bold")
+        console.print(run.about, style="dim")
+    console.print(f"{run.target}, with {run.percent} intervals ({fitted})", style="bold")
     table = Table(box=box.SIMPLE_HEAD, show_edge=False)
     table.add_column("Project", overflow="fold")
     for name in HEADER[:3]:
@@ -67,14 +66,14 @@ def show_estimates(run: Run, most: int | None = None) -> None:
     cells, shown = run.estimates.cells()[1:], run.entered[:most]
     for row in shown:
         figures = [pattern.format(c) if isinstance(c, float) else _plain(c) for c in cells[row]]
-        table.add_row(*map(text, [run.name(row), *figures]))
+        table.add_row(run.name(row), *figures)
     if shown:
         console.print(table)
     if more := len(run.entered) - len(shown):
         console.print(f"And {more:,} more.")
 
 
-def write_csv(run: Run) -> None:
+def _write_csv(run: Run) -> None:
     """One line for each row of the projects, in UTF-8 whatever the system's own encoding."""
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(encoding="utf-8", newline="")

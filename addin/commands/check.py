@@ -1,13 +1,12 @@
 """costgrove check: how a history is read."""
 
-import io
-import sys
 from itertools import groupby
 from typing import Annotated
 
 import typer
 
-from addin.commands import reading
+from addin.commands import options
+from addin.commands.output import progress
 
 app = typer.Typer()
 MOST_PER_TOPIC = 10
@@ -15,30 +14,27 @@ WIDEST_PLACE = 32
 
 
 @app.command()
+@options.with_file_options
 def check(
-    history: reading.HistoryArgument,
-    target: reading.TargetOption = None,
-    columns: reading.ColumnsOption = None,
+    files: options.FileOptions,
+    history: options.History,
+    target: options.Target = None,
+    columns: options.Columns = None,
     everything: Annotated[
         bool, typer.Option("--all", help="List every row and cell, not the first few.")
     ] = False,
-    sheet: reading.SheetOption = None,
-    table: reading.TableOption = None,
-    cells: reading.RangeOption = None,
-    header_row: reading.HeaderRowOption = None,
-    decimal: reading.DecimalOption = None,
-    dates: reading.DatesOption = None,
-    encoding: reading.EncodingOption = None,
 ) -> None:
     """Show how a history is read, what is set aside, and what looks wrong."""
-    from pyengine.table import FileSource
+    from addin.commands.reading import own_workbook, plain_history
+    from workbook_templates.estimator.reading import read_estimator
 
-    source = FileSource(history, sheet, table, cells, header_row, decimal, dates, encoding)
-    with reading.progress(f"Reading {history.name}"):
-        past = reading.history_in(source, target, columns)
+    file = files.history(history)
+    with progress(f"Reading {history.name}"):
+        if book := own_workbook(file):
+            past = read_estimator(book).read_history(target, columns)
+        else:
+            past = plain_history(file, target, columns)
         findings = past.findings(None if everything else MOST_PER_TOPIC)
-    if isinstance(sys.stdout, io.TextIOWrapper):
-        sys.stdout.reconfigure(errors="replace")  # a pipe on Windows may lack a name's letters
     for topic, group in groupby(findings, key=lambda finding: finding.topic):
         lines = list(group)
         width = min(max(len(line.where) for line in lines), WIDEST_PLACE)

@@ -1,80 +1,73 @@
-"""costgrove predict: estimates from two files, without a workbook."""
+"""costgrove predict and across: estimates from two files, without a workbook."""
 
-import sys
+from dataclasses import replace
 from pathlib import Path
 from typing import Annotated
 
 import typer
 
-from addin.commands import reading
-from pyengine import InputError
+from addin.commands import options
+from addin.commands.output import progress, warn
 
 app = typer.Typer()
 
+ProjectsSheet = Annotated[
+    str | None, typer.Option(metavar="NAME", help="The sheet that holds the new projects.")
+]
+
 
 @app.command()
+@options.with_file_options
 def predict(
-    history: Annotated[
-        Path, typer.Argument(help="Past projects, a deployed workbook or a model file.")
-    ],
+    files: options.FileOptions,
+    history: options.HistoryOrModel,
     projects: Annotated[Path, typer.Argument(help="New projects, with the same headings.")],
-    target: reading.TargetOption = None,
-    confidence: reading.ConfidenceOption = None,
-    method: reading.MethodOption = None,
-    option: Annotated[
-        list[str] | None, typer.Option(metavar="NAME=VALUE", help="A method's option. Repeatable.")
-    ] = None,
-    columns: reading.ColumnsOption = None,
-    projects_sheet: Annotated[
-        str | None, typer.Option(metavar="NAME", help="The sheet that holds the new projects.")
-    ] = None,
-    sheet: reading.SheetOption = None,
-    table: reading.TableOption = None,
-    cells: reading.RangeOption = None,
-    header_row: reading.HeaderRowOption = None,
-    decimal: reading.DecimalOption = None,
-    dates: reading.DatesOption = None,
-    encoding: reading.EncodingOption = None,
+    target: options.Target = None,
+    confidence: options.Confidence = None,
+    method: options.Method = None,
+    option: options.MethodOptions = None,
+    columns: options.Columns = None,
+    projects_sheet: ProjectsSheet = None,
 ) -> None:
     """Estimate new projects from past ones or a model. Shows a table or, piped, writes CSV."""
-    from pyengine.options import plain_name
-    from pyengine.table import FileSource, Source
-    from workbook_templates.deployed.agreement import refuse_contradiction
-    from workbook_templates.deployed.reading import holds_model, read_model, run_saved
-    from workbook_templates.estimator.reading import is_estimator, open_estimator, read_inputs
-    from workbook_templates.runs import run
-    from workbook_templates.terminal import show_estimates, write_csv
+    from addin.commands.reading import Asked, prepare
+    from workbook_templates.terminal import print_run
 
-    saved = read_model(history) if holds_model(history) else None
-    given = list(map(_name_and_value, option or ()))
-    method = method or (saved.method if saved else None)
-    share, name, options = reading.settings_in(history, confidence, method, given)
-    past = FileSource(history, sheet, table, cells, header_row, decimal, dates, encoding)
-    # A file without a header row has none for its projects either.
-    no_header = 0 if header_row == 0 else None
-    new: Source = FileSource(
-        projects, projects_sheet, None, None, no_header, decimal, dates, encoding
-    )
-    with reading.progress("Estimating"):
-        if not projects_sheet and is_estimator(projects):
-            new = read_inputs(open_estimator(projects)).range
-        if saved:
-            said = {plain_name(each) for each, _ in given}
-            stated = {each: value for each, value in options.items() if plain_name(each) in said}
-            refuse_contradiction(saved, target, name, stated, columns)
-            done = run_saved(saved, new, share)
-        else:
-            done = run(reading.history_in(past, target, columns), new, share, name, options)
-    if sys.stdout.isatty():
-        show_estimates(done)
-    else:
-        write_csv(done)
-    for caution in done.cautions:
-        typer.echo(caution, err=True)
+    asked = Asked(target, columns, confidence, method, option)
+    with progress("Estimating"):
+        job = prepare(files.history(history), files.projects(projects, projects_sheet), asked)
+        done = job.run(job.projects)
+    print_run(done)
+    warn(done.cautions)
 
 
-def _name_and_value(option: str) -> list[str]:
-    name, _, value = option.partition("=")
-    if not value.strip():
-        raise InputError(f'Write an option as NAME=VALUE, such as seed=1, not "{option}".')
-    return [name, value]
+@app.command()
+@options.with_file_options
+def across(
+    files: options.FileOptions,
+    history: options.HistoryOrModel,
+    project: Annotated[Path, typer.Argument(help="One new project, under the same headings.")],
+    by: Annotated[str, typer.Option(metavar="COLUMN", help="The category to vary, such as Site.")],
+    target: options.Target = None,
+    confidence: options.Confidence = None,
+    method: options.Method = None,
+    option: options.MethodOptions = None,
+    columns: options.Columns = None,
+    projects_sheet: ProjectsSheet = None,
+) -> None:
+    """Estimate one project at every level of a category, such as each site, lowest first."""
+    from addin.commands.reading import Asked, prepare
+    from pyengine.across import at_every_level, lowest_first
+    from pyengine.table import read_table
+    from workbook_templates.terminal import print_run
+
+    asked = Asked(target, columns, confidence, method, option)
+    with progress("Estimating"):
+        job = prepare(files.history(history), files.projects(project, projects_sheet), asked)
+        variants = at_every_level(job.schema, job.projects, by)
+        done = job.run(variants)
+    ranking = lowest_first(variants, done.estimates)
+    # Under a name that is no driver's, the levels are shown as each row's label.
+    levels = read_table([[f"By {ranking.category}"], *([level] for level in ranking.levels)])
+    print_run(replace(done, projects=levels, estimates=ranking.estimates))
+    warn(done.cautions)

@@ -1,114 +1,125 @@
-"""What every command that reads a table shares: its file options, progress and warnings."""
+"""What a command's files hold: a plain table, an estimator with its settings, or a fitted model."""
 
-from collections.abc import Iterator
-from contextlib import contextmanager
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any
+from typing import Any
 
-import typer
-
-from pyengine import METHODS, InputError, read_method
-
-if TYPE_CHECKING:
-    from pyengine.table import FileSource, History
-
-_PANEL = "Finding and reading the table"
-
-
-def _option(name: str, metavar: str, help_text: str) -> object:
-    return typer.Option(name, metavar=metavar, help=help_text, rich_help_panel=_PANEL)
-
-
-TargetOption = Annotated[
-    str | None,
-    typer.Option(metavar="COLUMN", help="The column to estimate. An estimator knows its own."),
-]
-ConfidenceOption = Annotated[
-    str | None,
-    typer.Option(metavar="PERCENT", help="Of the interval. Default: an estimator's own, or 70%."),
-]
-MethodOption = Annotated[
-    str | None,
-    typer.Option(
-        metavar="NAME",
-        help=f"One of: {', '.join(METHODS)}. Default: an estimator's own, or forest.",
-    ),
-]
-HistoryArgument = Annotated[Path, typer.Argument(help="Past projects: a workbook or a CSV file.")]
-ColumnsOption = Annotated[
-    Path | None, typer.Option(help="A Columns table, or a workbook that has one.")
-]
-# In the order of FileSource's fields. Each defaults to None, which means "work it out".
-SheetOption = Annotated[
-    str | None, _option("--sheet", "NAME", "The sheet. Default: the one that holds the target.")
-]
-TableOption = Annotated[str | None, _option("--table", "NAME", "An Excel table or defined name.")]
-RangeOption = Annotated[str | None, _option("--range", "A1:F40", "The cells, header included.")]
-HeaderRowOption = Annotated[
-    int | None, _option("--header-row", "N", "The header's row number, or 0 if there is none.")
-]
-DecimalOption = Annotated[
-    str | None, _option("--decimal", "MARK", 'The decimal mark of numbers in text: "." or ",".')
-]
-DatesOption = Annotated[
-    str | None, _option("--dates", "ORDER", "How to read 01/02/2024: day-first or month-first.")
-]
-EncodingOption = Annotated[
-    str | None, _option("--encoding", "NAME", "A text file's encoding, such as cp1251.")
-]
+from pyengine import InputError, load, read_method
+from pyengine.fitting import find_method, options_of
+from pyengine.options import plain_name
+from pyengine.storage import is_model_file
+from pyengine.table import (
+    Cell,
+    FileSource,
+    History,
+    Schema,
+    Source,
+    Workbook,
+    read_history,
+    read_table,
+)
+from pyengine.table.cells import listing
+from workbook_templates.deployed.agreement import refuse_contradiction
+from workbook_templates.deployed.reading import Deployed, read_deployed
+from workbook_templates.estimator.content import Estimator
+from workbook_templates.estimator.reading import (
+    is_deployed,
+    is_estimator,
+    open_estimator,
+    read_estimator,
+)
+from workbook_templates.estimator.settings import Settings
+from workbook_templates.runs import Run, run, run_model
 
 
-@contextmanager
-def progress(doing: str) -> Iterator[None]:
-    """A spinner and a clock on a terminal's standard error, gone when the work ends."""
-    from rich.console import Console
-    from rich.progress import Progress, SpinnerColumn, TextColumn, TimeElapsedColumn
+@dataclass(frozen=True)
+class Asked:
+    """What the command line says. Each part replaces a workbook's own setting."""
 
-    console = Console(stderr=True)
-    columns = SpinnerColumn(), TextColumn("{task.description}", markup=False), TimeElapsedColumn()
-    with Progress(
-        *columns, console=console, transient=True, disable=not console.is_terminal
-    ) as bar:
-        bar.add_task(doing, total=None)
-        yield
+    target: str | None
+    columns: Path | None
+    confidence: str | None
+    method: str | None
+    options: Sequence[str] | None  # each as NAME=VALUE
+
+    def option_rows(self) -> list[list[Cell]]:
+        rows: list[list[Cell]] = []
+        for option in self.options or ():
+            name, _, value = option.partition("=")
+            if not value.strip():
+                raise InputError(f'Write an option as NAME=VALUE, such as seed=1, not "{option}".')
+            rows.append([name, value])
+        return rows
 
 
-def history_in(source: "FileSource", target: str | None, columns: Path | None) -> "History":
-    """An estimator workbook brings its own target and Columns table."""
-    from pyengine.table import FileSource, read_history, read_table
-    from pyengine.table.cells import listing
-    from workbook_templates.estimator.reading import is_estimator, open_estimator, read_estimator
+@dataclass(frozen=True)
+class Job:
+    """Read and checked, but not yet fitted."""
 
-    path = Path(source.path)
-    if source == FileSource(source.path) and is_estimator(path):
-        book = read_estimator(open_estimator(path))
-        return read_history(
-            book.history.range, target or book.settings.target, columns or book.columns.range
-        )
+    schema: Schema
+    projects: Source
+    run: Callable[[Source], Run]
+
+
+def own_workbook(file: FileSource) -> Workbook | None:
+    """An estimator or deployed workbook. If a part of one is named, that is a plain table."""
+    path = Path(file.path)
+    is_part = file.sheet or file.table or file.range or file.header_row is not None
+    return open_estimator(path) if not is_part and is_estimator(path) else None
+
+
+def plain_history(file: FileSource, target: str | None, columns: Path | None) -> History:
     if not target:
-        names = listing(read_table(source).names, 30)
+        names = listing(read_table(file).names, 30)
         raise InputError(f"Name the column to estimate with --target. There are: {names}.")
-    return read_history(source, target, columns)
+    return read_history(file, target, columns)
 
 
-def settings_in(
-    path: Path, confidence: object, method: str | None, options: list[list[str]]
-) -> tuple[object, str, dict[str, Any]]:
-    """The confidence, method and options: as given, or else as on an estimator's Start sheet."""
-    from pyengine.options import plain_name
-    from workbook_templates.deployed.reading import holds_model
-    from workbook_templates.estimator.reading import is_estimator, open_estimator, read_estimator
+def prepare(history: FileSource, projects: FileSource, asked: Asked) -> Job:
+    own = _own_content(history)
+    new = own if projects == history else _own_content(projects)
+    entries = new.inputs.range if new and new.inputs else projects
+    if isinstance(own, Deployed):
+        _refuse_to_refit(own, asked)
+        confidence = asked.confidence or own.confidence
+        run_with = partial(run_model, own.model, confidence=confidence, shown_as=own.number_format)
+        return Job(own.model.schema, entries, run_with)
+    start = own.settings if own else Settings("")
+    method, options = _method(start, asked)
+    if own:
+        past = own.read_history(asked.target, asked.columns)
+    else:
+        past = plain_history(history, asked.target, asked.columns)
+    confidence = asked.confidence or start.confidence
+    fit_and_run = partial(run, past, confidence=confidence, method=method, options=options)
+    return Job(past.schema, entries, fit_and_run)
 
-    rows: list[Any] = [["method", method], *options]
-    if not holds_model(path) and is_estimator(path):
-        start = read_estimator(open_estimator(path)).settings
-        confidence = confidence or start.confidence
-        if not method:
-            said = {plain_name(name) for name, _ in options}
-            rows = [row for row in start.option_rows() if plain_name(row[0]) not in said] + options
-    return confidence, *read_method(rows)
+
+def _own_content(file: FileSource) -> Estimator | Deployed | None:
+    if is_model_file(Path(file.path)):
+        return Deployed(load(file.path))
+    if book := own_workbook(file):
+        return read_deployed(book) if is_deployed(book) else read_estimator(book)
+    return None
 
 
-def warn_about(history: "History") -> None:
-    for line in history.warnings():
-        typer.echo(line, err=True)
+def _method(start: Settings, asked: Asked) -> tuple[str, dict[str, Any]]:
+    """Under another method, only those of Start's options stay that the method has."""
+    (_, own_method), *rows = start.option_rows()
+    if asked.method:
+        known = {plain_name(option.name) for option in options_of(find_method(asked.method))}
+        rows = [row for row in rows if plain_name(row[0]) in known]
+    given = asked.option_rows()
+    replaced = {plain_name(name) for name, _ in given}
+    rows = [row for row in rows if plain_name(row[0]) not in replaced]
+    return read_method([["method", asked.method or own_method], *rows, *given])
+
+
+def _refuse_to_refit(deployed: Deployed, asked: Asked) -> None:
+    given = asked.option_rows()
+    method, options = read_method([["method", asked.method or deployed.model.method], *given])
+    said = {plain_name(name) for name, _ in given}
+    stated = {name: value for name, value in options.items() if plain_name(name) in said}
+    refuse_contradiction(deployed.model, asked.target, method, stated, asked.columns)

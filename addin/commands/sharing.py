@@ -6,12 +6,15 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from addin.commands.reading import progress, warn_about
-from addin.commands.workbooks import Output, Overwrite, output_path
+from addin.commands.options import Output, Overwrite, output_option
+from addin.commands.output import output_path, progress, warn
+from pyengine.errors import InputError
 from pyengine.files import free_name, new_file, refuse_existing
 from pyengine.storage import SUFFIX, to_bytes
 
 if TYPE_CHECKING:
+    from workbook_templates.deployed.changes import Changes
+    from workbook_templates.runs import Run
     from workbook_templates.sharing.release import Release
 
 app = typer.Typer()
@@ -36,7 +39,7 @@ def _release(book: Path, keep_labels: bool, keep_text: bool) -> "Release":
 def _tell(release: "Release", lines: list[str], has_model: bool = True) -> None:
     from workbook_templates.sharing.disclosure import disclosure
 
-    warn_about(release.run.history)
+    warn(release.run.history.warnings())
     for line in [*lines, *disclosure(release, has_model)]:
         typer.echo(line)
 
@@ -50,15 +53,28 @@ def _earlier(path: Path) -> Path | None:
     return next((each for each in candidates if each.is_file()), None)
 
 
+def _compared(run: "Run", previous: Path | None, path: Path) -> tuple["Changes | None", list[str]]:
+    """Also gives what to say of it. Only a file that the analyst named has to be comparable."""
+    from workbook_templates.deployed.changes import changes
+
+    if not (earlier := previous or _earlier(path)):
+        return None, []
+    try:
+        moved = changes(earlier, run)
+    except InputError as refusal:
+        if previous:
+            raise
+        return None, [f"Not compared with {earlier}. {refusal}"]
+    return moved, [f"Compared with {earlier}.", *moved.summary]
+
+
 @app.command()
 def deploy(
     book: BookArgument,
     output: Annotated[
         Path | None,
-        typer.Option(
-            "--output",
-            "-o",
-            help=f"The .xlsx to write, or a {SUFFIX} file for the model alone. Default: a free "
+        output_option(
+            f"The .xlsx to write, or a {SUFFIX} file for the model alone. Default: a free "
             "name beside the input.",
         ),
     ] = None,
@@ -71,26 +87,16 @@ def deploy(
     overwrite: Overwrite = False,
 ) -> None:
     """Write a workbook for others to fill in, with the fitted model in place of the history."""
-    from pyengine import InputError
     from workbook_templates.deployed.building import write_deployed
-    from workbook_templates.deployed.changes import changes
     from workbook_templates.deployed.text import MOST_LINES, to_lines
 
     if output and output.suffix.lower() == SUFFIX:
         refuse_existing(path := output, overwrite)
     else:
         path = output_path(output, book, " deployed", overwrite)
-    said, moved = [], None
     with progress(f"Deploying {book.name}"):
         release = _release(book, keep_labels, keep_text)
-        if earlier := previous or _earlier(path):
-            try:
-                moved = changes(earlier, release.run)
-                said = [f"Compared with {earlier}.", *moved.summary]
-            except InputError as refusal:
-                if previous:
-                    raise
-                said = [f"Not compared with {earlier}. {refusal}"]
+        moved, said = _compared(release.run, previous, path)
         lines = to_lines(data := to_bytes(release.run.model))
         if len(lines) > MOST_LINES and path.suffix.lower() != SUFFIX:
             path = free_name(path.with_suffix(SUFFIX))

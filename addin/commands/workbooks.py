@@ -3,106 +3,66 @@
 from collections.abc import Callable
 from functools import partial
 from pathlib import Path
-from typing import Annotated, Any
+from typing import Annotated
 
 import typer
 
-from addin.commands import reading
-from addin.commands.reading import progress, warn_about
+from addin.commands import options
+from addin.commands.output import output_path, progress, warn, workbook_path
 from pyengine.errors import InputError
-from pyengine.files import free_name, refuse_existing
+from pyengine.files import free_name
+from pyengine.storage import is_model_file
+from pyengine.table.cells import counted
 
 app = typer.Typer()
-
-Output = Annotated[
-    Path | None,
-    typer.Option(
-        "--output", "-o", help="The .xlsx to write. Default: a free name beside the input."
-    ),
-]
-Overwrite = Annotated[bool, typer.Option("--overwrite", help="Replace the output if it exists.")]
 MOST_SHOWN = 30
 
 
-def output_path(given: Path | None, source: Path, ending: str, overwrite: bool) -> Path:
-    if given is None:
-        path = source.parent / f"{source.stem.removesuffix(ending)}{ending}.xlsx"
-        given = path if overwrite and path != source else free_name(path)
-    if given.suffix.lower() != ".xlsx":
-        raise InputError(
-            f"The output is a workbook, so its name must end in .xlsx, unlike {given}."
-        )
-    if given.exists() and source.exists() and given.samefile(source):
-        raise InputError(f"{given} is the input, which is never changed. Choose another output.")
-    refuse_existing(given, overwrite)
-    return given
-
-
 @app.command()
+@options.with_file_options
 def new(
+    files: options.FileOptions,
     history: Annotated[Path, typer.Argument(help="Past projects, or an estimator to rebuild.")],
-    target: reading.TargetOption = None,
-    output: Output = None,
-    columns: reading.ColumnsOption = None,
-    overwrite: Overwrite = False,
-    sheet: reading.SheetOption = None,
-    table: reading.TableOption = None,
-    cells: reading.RangeOption = None,
-    header_row: reading.HeaderRowOption = None,
-    decimal: reading.DecimalOption = None,
-    dates: reading.DatesOption = None,
-    encoding: reading.EncodingOption = None,
+    target: options.Target = None,
+    output: options.Output = None,
+    columns: options.Columns = None,
+    overwrite: options.Overwrite = False,
 ) -> None:
     """Make an estimator workbook from past projects, or rebuild one whose History has changed."""
-    from addin import CellError, call
-    from pyengine.table import FileSource
-    from pyengine.table.cells import counted
+    from addin import call
+    from addin.commands.reading import own_workbook, plain_history
     from workbook_templates.estimator.building import create, rebuild
-    from workbook_templates.estimator.reading import is_estimator
 
-    path = output_path(output, history, " estimator", overwrite)
-    source = FileSource(history, sheet, table, cells, header_row, decimal, dates, encoding)
-    notes: list[str] = []
-    failures: list[str] = []
-
-    def calculate(*arguments: Any, **options: Any) -> list[list[Any]]:
-        stored = call(*arguments, **options)
-        failures.extend(row[0].reason for row in stored if isinstance(row[0], CellError))
-        return stored
-
+    path, file = output_path(output, history, " estimator", overwrite), files.history(history)
     with progress("Writing the estimator"):
-        # Naming a part of an estimator asks for a fresh one, made from that part alone.
-        if source == FileSource(history) and is_estimator(history):
-            if columns:
-                raise InputError(
-                    "An estimator has its own Columns sheet: edit that, and leave out --columns."
-                )
-            past, notes = rebuild(history, path, calculate, overwrite, target)
+        if not (book := own_workbook(file)):
+            written = create(plain_history(file, target, columns), path, call, overwrite)
+        elif columns or files != options.FileOptions():
+            raise InputError(
+                "An estimator is rebuilt from its own cells and its Columns sheet. Edit those, "
+                "and leave out --columns, --decimal, --dates and --encoding."
+            )
         else:
-            past = reading.history_in(source, target, columns)
-            create(past, path, calculate, overwrite)
-    warn_about(past)
-    if failures:
-        typer.echo(f"The estimates on Inputs show an error. {failures[0]}", err=True)
-    drivers = counted(len({driver.column for driver in past.schema.drivers}), "driver")
-    rows = counted(len(past.rows), "past project")
-    typer.echo(f"Wrote {path}: {rows}, and {drivers} of {past.schema.target}.")
-    for note in notes or ["Check the guesses on its Columns sheet, then fill in Inputs."]:
-        typer.echo(note)
+            written = rebuild(history, book, path, call, overwrite, target)
+    warn(written.cautions)
+    schema = written.history.schema
+    drivers = counted(len({driver.column for driver in schema.drivers}), "driver")
+    rows = counted(len(written.history.rows), "past project")
+    typer.echo(f"Wrote {path}: {rows}, and {drivers} of {schema.target}.")
+    typer.echo("\n".join(written.notes))
 
 
 @app.command()
 def new_risk(
     output: Annotated[
-        Path | None,
-        typer.Option("--output", "-o", help="The .xlsx to write. Default: a free name here."),
+        Path | None, options.output_option("The .xlsx to write. Default: a free name here.")
     ] = None,
-    overwrite: Overwrite = False,
+    overwrite: options.Overwrite = False,
 ) -> None:
     """Make an empty risk workbook, for a WBS, a risk register and a schedule."""
     from workbook_templates.risk.building import write_empty
 
-    path = output_path(output or free_name(Path("risk.xlsx")), Path(), "", overwrite)
+    path = workbook_path(output or free_name(Path("risk.xlsx")), overwrite)
     write_empty(path, overwrite)
     typer.echo(f"Wrote {path}. Fill in its WBS sheet, save it, and give it to costgrove run.")
 
@@ -110,23 +70,24 @@ def new_risk(
 @app.command()
 def run(
     book: Annotated[Path, typer.Argument(help="A workbook from new, new-risk or deploy.")],
-    output: Output = None,
-    overwrite: Overwrite = False,
+    output: options.Output = None,
+    overwrite: options.Overwrite = False,
 ) -> None:
     """Write the report on an estimator or a risk workbook. Needs no Excel."""
-    report(book, output_path(output, book, " report", overwrite), overwrite)
+    if is_model_file(book):
+        raise InputError(f"A model file holds no projects. Use: costgrove predict {book} PROJECTS")
+    _report(book, output_path(output, book, " report", overwrite), overwrite)
 
 
-def report(book: Path, path: Path, overwrite: bool = False) -> None:
+def _report(book: Path, path: Path, overwrite: bool = False) -> None:
     from workbook_templates.risk.running import is_risk_workbook
 
     write = _risk_report if is_risk_workbook(book) else _estimator_report
-    for caution in write(book, path, overwrite):
-        typer.echo(caution, err=True)
+    write(book, path, overwrite)
     typer.echo(f"Wrote {path}")
 
 
-def _risk_report(book: Path, path: Path, overwrite: bool) -> tuple[str, ...]:
+def _risk_report(book: Path, path: Path, overwrite: bool) -> None:
     from workbook_templates.risk.report import write_risk_report
     from workbook_templates.risk.running import run_risk
     from workbook_templates.terminal import show_budget
@@ -135,24 +96,22 @@ def _risk_report(book: Path, path: Path, overwrite: bool) -> tuple[str, ...]:
         done = run_risk(book)
         write_risk_report(done, path, overwrite)
     show_budget(done)
-    return done.simulation.notes
+    warn(done.simulation.notes)
 
 
-def _estimator_report(book: Path, path: Path, overwrite: bool) -> tuple[str, ...]:
-    from workbook_templates.deployed.reading import holds_model, run_deployed, write_deployed_report
-    from workbook_templates.estimator.reading import open_estimator, read_estimator
+def _estimator_report(book: Path, path: Path, overwrite: bool) -> None:
+    from workbook_templates.deployed.reading import run_deployed
+    from workbook_templates.estimator.reading import is_deployed, open_estimator, read_estimator
     from workbook_templates.report import write_report
     from workbook_templates.runs import run_estimator
     from workbook_templates.terminal import show_estimates
 
     with progress(f"Running {book.name}"):
-        if holds_model(book):
-            write_deployed_report(done := run_deployed(book), path, overwrite)
-        else:
-            done = run_estimator(read_estimator(open_estimator(book)))
-            write_report(done, path, overwrite)
+        cells = open_estimator(book)
+        done = run_deployed(cells) if is_deployed(cells) else run_estimator(read_estimator(cells))
+        write_report(done, path, overwrite)
     show_estimates(done, MOST_SHOWN)
-    return done.cautions
+    warn(done.cautions)
 
 
 @app.command()
@@ -170,12 +129,12 @@ def demo(
     except OSError as error:
         raise InputError(f"Cannot make the folder {folder}: {error.strerror}.") from error
 
-    def show(name: str, write: Callable[[Path], None]) -> None:
+    def show(name: str, write: Callable[[Path], object]) -> None:
         book = free_name(folder / f"{name}.xlsx", " report")
         with progress(f"Writing {book.name}"):
             write(book)
         typer.echo(f"Wrote {book}")
-        report(book, book.with_stem(f"{book.stem} report"))
+        _report(book, book.with_stem(f"{book.stem} report"))
         typer.echo()
 
     for sample in SAMPLES:

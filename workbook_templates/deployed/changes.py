@@ -1,19 +1,20 @@
 """How estimates moved between an earlier deployment and this one."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
 import numpy as np
 
-from pyengine import Model
+from pyengine import InputError, Model, load
 from pyengine.rows import Floats
 from pyengine.storage import is_model_file
-from pyengine.table import Source
+from pyengine.table import Cell, Source
 from pyengine.table.cells import counted
 from workbook_templates import styles
 from workbook_templates.deployed.agreement import refuse_contradiction
-from workbook_templates.deployed.reading import read_model
-from workbook_templates.estimator.reading import open_estimator, read_inputs
+from workbook_templates.deployed.reading import Deployed, read_deployed
+from workbook_templates.estimator.reading import is_deployed, is_estimator, open_estimator
 from workbook_templates.runs import Run
 from workbook_templates.writing import Book, TableColumn
 
@@ -27,11 +28,12 @@ class Changes:
 
 
 def changes(previous: Path, run: Run) -> Changes:
-    old, new, history = read_model(previous), run.model, run.history
+    earlier = _read(previous)
+    old, new, history = earlier.model, run.model, run.history
     refuse_contradiction(old, run.target, None)
     projects: dict[str, Source] = {"the projects on Inputs": run.projects}
-    if not is_model_file(previous):
-        projects["the projects on the earlier Inputs"] = read_inputs(open_estimator(previous)).range
+    if earlier.inputs:
+        projects["the projects on the earlier Inputs"] = earlier.inputs.range
     projects["past projects"] = history.table.take(history.positions[:_MOST_PAST])
     summary = [f"Before: {_described(old)}. Now: {_described(new)}."]
     for name, source in projects.items():
@@ -44,6 +46,14 @@ def changes(previous: Path, run: Run) -> Changes:
     return Changes(summary, _estimates(old, run.projects))
 
 
+def _read(path: Path) -> Deployed:
+    if is_model_file(path):
+        return Deployed(load(path))
+    if is_estimator(path) and is_deployed(book := open_estimator(path)):
+        return read_deployed(book)
+    raise InputError(f"{path} is neither a deployed workbook nor a model file.")
+
+
 def _described(model: Model) -> str:
     return f"{model.method} on {counted(model.rows_used, 'past project')}"
 
@@ -51,11 +61,10 @@ def _described(model: Model) -> str:
 def _estimates(model: Model, projects: Source) -> Floats:
     """A driver that only one of the two models has is unknown to the other's projects."""
     table = model.schema.locate_projects(projects)
-    columns = {
-        reading.name: table.columns[found[0]] if found else [None] * len(table)
-        for reading in model.schema.readings
-        for found in [table.matches(reading.name)]
-    }
+    columns: dict[str, Sequence[Cell]] = {}
+    for reading in model.schema.readings:
+        found = table.matches(reading.name)
+        columns[reading.name] = table.columns[found[0]] if found else [None] * len(table)
     rows = [list(columns), *map(list, zip(*columns.values(), strict=True))]
     return model.predict(rows).estimate if columns else np.full(len(table), np.nan)
 

@@ -1,27 +1,37 @@
 """Writes an estimator workbook, new or rebuilt."""
 
-from collections.abc import Mapping
-from dataclasses import replace
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 from pyengine.errors import InputError
-from pyengine.table import History
+from pyengine.estimates import HEADER
+from pyengine.table import Cell, CellError, History, Workbook
+from pyengine.table.cells import is_blank
 from workbook_templates.estimator.carrying import OldWorkbook
 from workbook_templates.estimator.columns_sheet import write_columns
 from workbook_templates.estimator.content import INPUTS, Estimator
-from workbook_templates.estimator.draft import LISTS, Calculate, Draft
+from workbook_templates.estimator.draft import LISTS, Draft
 from workbook_templates.estimator.history_sheet import write_history
 from workbook_templates.estimator.inputs_sheet import write_inputs
 from workbook_templates.estimator.preparing import from_history, reads_alike, up_to_date
-from workbook_templates.estimator.reading import open_estimator, read_estimator
+from workbook_templates.estimator.reading import read_estimator
 from workbook_templates.estimator.start_sheet import write_start
 from workbook_templates.estimator.status import write_warnings
-from workbook_templates.writing import Book, new_book
+from workbook_templates.writing import new_book
 
-PARTS = (write_start, write_history, write_columns, write_inputs, write_warnings)
+# addin.call, handed in so that stored values come from the very code that cells run.
+Calculate = Callable[..., list[list[Cell]]]
 
 
-def create(history: History, path: Path, calculate: Calculate, overwrite: bool = False) -> None:
+@dataclass(frozen=True)
+class Written:
+    history: History
+    cautions: list[str]
+    notes: list[str]  # what changed, or what to do next
+
+
+def create(history: History, path: Path, calculate: Calculate, overwrite: bool = False) -> Written:
     estimator, as_cells, _ = up_to_date(from_history(history))
     if not reads_alike(history, as_cells):
         raise InputError(
@@ -29,24 +39,26 @@ def create(history: History, path: Path, calculate: Calculate, overwrite: bool =
             "workbook was written. Mend what costgrove check lists, and try again."
         )
     with new_book(path, overwrite) as book:
-        write_sheets(book, estimator, as_cells, calculate)
+        cautions = _write_sheets(Draft(book, estimator, as_cells), calculate)
+    notes = ["Check the guesses on its Columns sheet, then fill in Inputs."]
+    return Written(history, history.warnings() + cautions, notes)
 
 
 def write_estimator(estimator: Estimator, path: Path, calculate: Calculate) -> None:
     complete, history, _ = up_to_date(estimator)
     with new_book(path) as book:
-        write_sheets(book, complete, history, calculate)
+        _write_sheets(Draft(book, complete, history), calculate)
 
 
 def rebuild(
     source: Path,
+    cells: Workbook,
     path: Path,
     calculate: Calculate,
     overwrite: bool = False,
     target: str | None = None,
-) -> tuple[History, list[str]]:
-    """Also gives what changed and what could not be carried over."""
-    cells = open_estimator(source)
+) -> Written:
+    """`cells` are those of the file at `source`."""
     before = read_estimator(cells)
     inputs = before.inputs
     after = replace(
@@ -57,18 +69,16 @@ def rebuild(
     after, history, notes = up_to_date(after)
     old = OldWorkbook(source, cells, before)
     with new_book(path, overwrite) as book:
-        write_sheets(book, after, history, calculate, old.column_formulas())
+        cautions = _write_sheets(Draft(book, after, history), calculate, old.column_formulas())
         notes += old.carry_into(book, after)
-    return history, notes
+    return Written(history, history.warnings() + cautions, notes)
 
 
-def write_sheets(
-    book: Book,
-    estimator: Estimator,
-    history: History,
-    calculate: Calculate,
-    column_formulas: Mapping[str, str] | None = None,
-) -> None:
+def _write_sheets(
+    draft: Draft, calculate: Calculate, column_formulas: Mapping[str, str] | None = None
+) -> list[str]:
+    """Returns a caution if the estimates on Inputs show an error."""
+    book, estimator = draft.book, draft.estimator
     blocks = estimator.history, estimator.columns, estimator.inputs
     names = [estimator.start_sheet, *(block.sheet for block in blocks), LISTS]
     if len(set(names)) < len(names):
@@ -76,6 +86,27 @@ def write_sheets(
     for name in names:
         book.add_sheet(name)
     book.sheets[LISTS].worksheet.hide()
-    draft = Draft(book, estimator, history, calculate, column_formulas or {})
-    for write in PARTS:
-        write(draft)
+    results = _stored_results(estimator, calculate)
+    write_start(draft)
+    write_history(draft, column_formulas or {})
+    write_columns(draft)
+    write_inputs(draft, results)
+    write_warnings(draft)
+    reasons = [row[0].reason for row in results if isinstance(row[0], CellError) and row[0].reason]
+    return [f"The estimates on Inputs show an error. {reason}" for reason in reasons[:1]]
+
+
+def _stored_results(estimator: Estimator, calculate: Calculate) -> list[list[Cell]]:
+    settings = estimator.settings
+    history, inputs, columns = estimator.history, estimator.inputs, estimator.columns
+    if not settings.is_live:
+        paused: list[Cell] = [*[CellError("#N/A")] * 3, "Paused"]
+        blank: list[Cell] = [None] * len(HEADER)
+        rows = [blank if all(map(is_blank, row)) else paused for row in inputs.rows[1:]]
+        return [list(HEADER), *rows]
+    return calculate(
+        "COST_PREDICT",
+        *(history.rows, settings.target, inputs.rows, settings.confidence),
+        *(settings.option_rows(), columns.rows),
+        addresses=[history.area.address, "", inputs.area.address, "", "", columns.area.address],
+    )

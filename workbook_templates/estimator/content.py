@@ -1,9 +1,9 @@
 """What an estimator workbook holds that is the analyst's, as plain cells, and where it sits."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
-from pyengine.table import Cell, History, Range, read_history
+from pyengine.table import Cell, History, Range, Source, read_history
 from workbook_templates import styles
 from workbook_templates.areas import Area
 from workbook_templates.estimator.settings import Settings
@@ -62,14 +62,17 @@ class Estimator:
         inputs = self.inputs
         return Area(inputs.sheet, inputs.top, self.results_left, len(inputs.rows), RESULT_COLUMNS)
 
-    def read_history(self) -> History:
-        return read_history(self.history.range, self.settings.target, self.columns.range)
+    def read_history(self, target: str | None = None, columns: Source | None = None) -> History:
+        """With the sheet's number formats, which come last since a formula does not see them."""
+        target, columns = target or self.settings.target, columns or self.columns.range
+        history = read_history(self.history.range, target, columns)
+        if not self.formats:
+            return history
+        places = history.table.column_positions
+        formats = tuple(self.formats[place - self.history.left] for place in places)
+        return replace(history, table=replace(history.table, cell_formats=formats))
 
-    def number_format(self, history: History, column: int) -> str:
-        """Of a column of the history's table, which leaves out History's empty columns."""
-        place = history.table.column_positions[column] - self.history.left
-        return (self.formats[place] if self.formats else "") or history.table.formats[column]
-
-    def target_format(self, history: History) -> str:
-        own = self.number_format(history, history.table.index(history.schema.target))
+    @staticmethod
+    def target_format(history: History) -> str:
+        own = history.table.formats[history.table.index(history.schema.target)]
         return styles.amount_format(own, history.rows.target)

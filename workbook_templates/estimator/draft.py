@@ -1,7 +1,7 @@
 """What the functions that write an estimator's sheets share."""
 
 import re
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 from pyengine.table import Cell, Column, History
@@ -14,8 +14,6 @@ from workbook_templates.styles import Style
 from workbook_templates.writing import Book, Formula, Sheet, TableColumn
 
 LISTS = "Lists"
-# addin.call, handed in so that stored values come from the very code that cells run.
-Calculate = Callable[..., list[list[Cell]]]
 # Typed into an ordinary cell, such text can turn into a number, a date or a formula.
 _CONVERTIBLE = re.compile(r"^[-+=@#]|\d|^(true|false)$", re.IGNORECASE)
 
@@ -25,8 +23,9 @@ class Draft:
     book: Book
     estimator: Estimator
     history: History
-    calculate: Calculate
-    column_formulas: Mapping[str, str]  # by heading: what Excel fills into a new row of History
+    # Unused. sharing.sheets still passes them.
+    calculate: object = None
+    column_formulas: object = None
 
     @property
     def lists(self) -> Sheet:
@@ -58,7 +57,7 @@ class Draft:
             return styles.LEFT
         kind = self.history.schema.columns[index].kind
         if kind in ("number", "date"):
-            return styles.of_kind(kind, self.estimator.number_format(self.history, index))
+            return styles.of_kind(kind, self.history.table.formats[index])
         texts = (cell for cell in self.history.table.scan(index).cells if isinstance(cell, str))
         at_risk = any(_CONVERTIBLE.search(t) and not WHOLE_NUMBER.fullmatch(t) for t in texts)
         return styles.of_kind(kind, "@" if at_risk else "")

@@ -1,5 +1,6 @@
 """History: an Excel table, and the range through which formulas see it grow."""
 
+from collections.abc import Mapping
 from dataclasses import replace
 
 from xlsxwriter.utility import quote_sheetname, xl_col_to_name
@@ -16,7 +17,8 @@ ROOM_FOR_COLUMNS = 200
 FILTER_BUTTON = 2
 
 
-def write_history(draft: Draft) -> None:
+def write_history(draft: Draft, formulas: Mapping[str, str]) -> None:
+    """`formulas`, by heading, are what Excel fills into a new row."""
     block, table = draft.estimator.history, draft.history.table
     sheet = draft.book.sheets[block.sheet]
     names = dict(zip(table.column_positions, table.names, strict=True))
@@ -28,14 +30,7 @@ def write_history(draft: Draft) -> None:
         columns.append(TableColumn(header, block.cells(index), draft.style(name)))
     # Totals under the last project stay outside the table, or they would sum themselves.
     area = replace(block.area, height=table.row_positions[-1] - block.top + 1)
-    formulas = draft.column_formulas
-    described = [
-        {
-            "header": column.header,
-            "formula": formulas.get(column.header),
-        }
-        for column in columns
-    ]
+    described = [{"header": each.header, "formula": formulas.get(each.header)} for each in columns]
     options = {"name": draft.estimator.history_table, "style": "Table Style Light 1"}
     sheet.worksheet.add_table(*area.corners, options | {"columns": described})
     header_style = styles.HEADER | {"valign": "top"}

@@ -3,8 +3,8 @@
 from xlsxwriter.utility import xl_rowcol_to_cell
 
 from pyengine.estimates import HEADER
-from pyengine.table import Cell, CellError
-from pyengine.table.cells import is_blank, listing, show, show_date
+from pyengine.table import Cell
+from pyengine.table.cells import listing, show, show_date
 from workbook_templates import styles
 from workbook_templates.areas import Area
 from workbook_templates.estimator.content import INPUTS
@@ -21,10 +21,11 @@ UNSEEN = "The history has no such value. You can keep it: it gets a note and a w
 STATUS_ROW = 2
 
 
-def write_inputs(draft: Draft) -> None:
+def write_inputs(draft: Draft, results: list[list[Cell]]) -> None:
+    """`results` are stored for previews."""
     sheet, in_view = lay_out_inputs(draft)
     _grey_out(draft, sheet, draft.estimator.inputs.area)
-    _write_results(draft, sheet, draft.estimator.results)
+    _write_results(draft, sheet, results)
     write_status(draft, sheet, STATUS_ROW, in_view)
 
 
@@ -152,7 +153,7 @@ def _result_columns(draft: Draft, sheet: Sheet, area: Area) -> None:
     sheet.guide(area, "Calculated", "These cells follow the inputs beside them. Do not type here.")
 
 
-def _write_results(draft: Draft, sheet: Sheet, area: Area) -> None:
+def _write_results(draft: Draft, sheet: Sheet, stored: list[list[Cell]]) -> None:
     # Errors rather than blanks, or a sum of paused estimates would show as 0.
     header = ",".join(f'"{name}"' for name in HEADER)
     filled = "MMULT(1-ISBLANK(Projects),TRANSPOSE(COLUMN(Projects)))>0"
@@ -163,20 +164,5 @@ def _write_results(draft: Draft, sheet: Sheet, area: Area) -> None:
     )
     arguments = "Target,Projects,Confidence,MethodOptions,ColumnsTable"
     call = f"COST_PREDICT({history_range(draft)},{arguments})"
-    sheet.array(area, f"=IF({IS_LIVE},{call},WhilePaused)", _stored_results(draft), spills=True)
-
-
-def _stored_results(draft: Draft) -> list[list[Cell]]:
-    estimator, settings = draft.estimator, draft.estimator.settings
-    history, inputs, columns = estimator.history, estimator.inputs, estimator.columns
-    if not settings.is_live:
-        paused: list[Cell] = [*[CellError("#N/A")] * 3, "Paused"]
-        blank: list[Cell] = [None] * len(HEADER)
-        rows = [blank if all(map(is_blank, row)) else paused for row in inputs.rows[1:]]
-        return [list(HEADER), *rows]
-    return draft.calculate(
-        "COST_PREDICT",
-        *(history.rows, settings.target, inputs.rows, settings.confidence),
-        *(settings.option_rows(), columns.rows),
-        addresses=[history.area.address, "", inputs.area.address, "", "", columns.area.address],
-    )
+    formula = f"=IF({IS_LIVE},{call},WhilePaused)"
+    sheet.array(draft.estimator.results, formula, stored, spills=True)

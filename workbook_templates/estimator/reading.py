@@ -1,13 +1,15 @@
 """Reads an estimator workbook back. None of the workbook's own formulas is relied on."""
 
 import zipfile
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import replace
+from itertools import takewhile
 from pathlib import Path
 
 from pyengine.errors import InputError
 from pyengine.table import Cell, Workbook, read_sheets
 from pyengine.table.cells import describe_error, error_in, is_blank, key, show
+from pyengine.table.table import name_key
 from workbook_templates.areas import Area
 from workbook_templates.estimator.content import (
     FORMAT_VERSION,
@@ -44,42 +46,66 @@ def open_estimator(path: Path) -> Workbook:
     return book
 
 
-def read_inputs(book: Workbook) -> Block:
-    projects = named(book, "Projects")
-    return _block(book, _to_last_entry(book, projects, range(projects.left, projects.right + 1)))
+def is_deployed(book: Workbook) -> bool:
+    return MODEL_NAME in book.names
+
+
+def read_inputs(book: Workbook, drivers: Sequence[Cell] = ()) -> Block:
+    """With entries below the range, and with columns for any of `drivers` typed beside it."""
+    wanted = {name_key(show(name)) for name in drivers if not is_blank(name)}
+    area = _widened(book, named(book, "Projects"), lambda name: name_key(show(name)) in wanted)
+    return _block(book, _to_last_entry(book, area, range(area.left, area.right + 1)))
 
 
 def read_estimator(book: Workbook) -> Estimator:
-    if MODEL_NAME in book.names:
+    if is_deployed(book):
         raise InputError(
             "This is a deployed workbook: it holds a fitted model, and no history. Use the "
             "estimator workbook that it was deployed from."
         )
-    target = show(setting(book, "Target"))
-    if not target:
-        raise InputError(f"Name the column to estimate at {named(book, 'Target').address}.")
-    options = named(book, "MethodOptions")
-    settings = Settings(
-        target,
-        setting(book, "Confidence"),
-        _block(book, named(book, "Live")).rows[0][0],
-        _without_errors(_block(book, options)).rows,
-        show(_block(book, named(book, "About")).rows[0][0]) if book.area("About") else "",
-    )
+    settings = _read_settings(book)
     projects, results = named(book, "Projects"), book.area("Results")
     table_name, table = _history_table(book)
-    history = _block(book, _grown_history(book, table, target))
+    history = _block(book, _grown_history(book, table, settings.target))
+    # A column named like the target may be the analyst's own formula on the results.
+    drivers = [name for name in history.header if key(name) != key(settings.target)]
     return Estimator(
         settings,
         history,
         _block(book, named(book, "ColumnsTable")),
-        read_inputs(book),
+        read_inputs(book, drivers),
         formats=_formats(book, history.area),
-        start_sheet=options.sheet,
+        start_sheet=named(book, "MethodOptions").sheet,
         history_table=table_name,
         live_rows=projects.height - 1,
         results_left=results.left if results and results.left + INPUTS.left <= projects.left else 0,
     )
+
+
+def _read_settings(book: Workbook) -> Settings:
+    target = show(setting(book, "Target"))
+    if not target:
+        raise InputError(f"Name the column to estimate at {named(book, 'Target').address}.")
+    options = named(book, "MethodOptions")
+    if options.width != 2:
+        raise InputError(
+            f"The method's settings at {options.address} must be two columns, a name and its "
+            "value. Undo the column that was inserted or deleted there."
+        )
+    rows = _without_errors(_block(book, options)).rows
+    return Settings(target, setting(book, "Confidence"), _cell(book, "Live"), rows, about(book))
+
+
+def about(book: Workbook) -> str:
+    return show(_cell(book, "About")) if book.area("About") else ""
+
+
+def setting(book: Workbook, name: str) -> Cell:
+    return _without_errors(_block(book, named(book, name))).rows[0][0]
+
+
+def _cell(book: Workbook, name: str) -> Cell:
+    return _block(book, named(book, name)).rows[0][0]
 
 
 def named(book: Workbook, name: str) -> Area:
@@ -109,10 +135,6 @@ def _without_errors(block: Block) -> Block:
     return block
 
 
-def setting(book: Workbook, name: str) -> Cell:
-    return _without_errors(_block(book, named(book, name))).rows[0][0]
-
-
 def _history_table(book: Workbook) -> tuple[str, Area]:
     """The table may have been renamed, or replaced by cells pasted over the sheet."""
     tables = {name: named(book, name) for name in book.tables}
@@ -127,14 +149,17 @@ def _history_table(book: Workbook) -> tuple[str, Area]:
 
 def _grown_history(book: Workbook, table: Area, target: str) -> Area:
     """With what was typed beside or below the table: only Excel extends a table by itself."""
-    rows = book.sheets[table.sheet].rows
-    header = rows[table.top][table.left :] if table.top < len(rows) else ()
-    width = table.width
-    while width < len(header) and not is_blank(header[width]):
-        width += 1
-    columns = range(table.left, table.left + width)
-    targets = [i for i, name in zip(columns, header, strict=False) if key(name) == key(target)]
-    return _to_last_entry(book, replace(table, width=width), targets or columns)
+    area = _widened(book, table, lambda name: not is_blank(name))
+    columns = dict(enumerate(_block(book, area.header).header, area.left))
+    targets = [column for column, name in columns.items() if key(name) == key(target)]
+    return _to_last_entry(book, area, targets or list(columns))
+
+
+def _widened(book: Workbook, area: Area, belongs: Callable[[Cell], bool]) -> Area:
+    """Over the headings next to its own, up to the first that does not belong."""
+    rows = book.sheets[area.sheet].rows
+    beside = rows[area.top][area.right + 1 :] if area.top < len(rows) else ()
+    return replace(area, width=area.width + len(list(takewhile(belongs, beside))))
 
 
 def _to_last_entry(book: Workbook, area: Area, columns: Sequence[int]) -> Area:

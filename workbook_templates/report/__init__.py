@@ -32,6 +32,7 @@ SECTIONS: list[Callable[[Book, Run], None]] = [
 
 
 def write_report(run: Run, path: Path, overwrite: bool = False) -> None:
+    """A deployed model holds no history, which every other sheet needs."""
     with new_book(path, overwrite) as book:
-        for write in SECTIONS:
+        for write in SECTIONS if run.model.training else (write_estimates, write_inputs):
             write(book, run)
