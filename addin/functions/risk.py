@@ -14,9 +14,9 @@ from pyengine.risk.correlation import (
     read_correlation,
     read_matrix,
 )
-from pyengine.risk.simulating import TRIALS, Limits, simulate
+from pyengine.risk.monte_carlo import TRIALS, Limits, simulate
+from pyengine.risk.result_tables import TABLES
 from pyengine.risk.simulation import Simulation
-from pyengine.risk.tables import TABLES
 from pyengine.table import Cell, Range
 
 LIMITS = Limits(500, 3_000_000, "Use fewer trials, or Run (costgrove run), which takes more.")

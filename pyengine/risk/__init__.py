@@ -3,7 +3,7 @@
 from pyengine.risk.correlation import ImpossibleCorrelationError
 from pyengine.risk.inflation import inflate
 from pyengine.risk.learning import LearningCurve, fit_learning, learning_curve
-from pyengine.risk.simulating import simulate
+from pyengine.risk.monte_carlo import simulate
 from pyengine.risk.simulation import Simulation
 
 __all__ = [

@@ -2,7 +2,8 @@
 
 import math
 import re
-from collections.abc import Callable
+from collections import defaultdict
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import pairwise
@@ -10,30 +11,32 @@ from itertools import pairwise
 from pyengine.distribution import TAIL
 from pyengine.risk import distributions as shapes
 from pyengine.risk.distributions import Amount, Discrete, Fixed
-from pyengine.risk.entries import Entry
+from pyengine.risk.input_tables import Entry
 from pyengine.table import Cell
 from pyengine.table.cells import key, listing, quote
+from pyengine.table.numbers import PERCENT, parse_number
 from pyengine.table.table import name_key
 
 THREE_POINTS = ("Low", "Most likely", "High")
 # The first whose columns are filled is the default, but Mean and SD have none.
-SHAPES: dict[str, tuple[tuple[str, ...], Callable[..., Amount]]] = {
+_SHAPES: dict[str, tuple[tuple[str, ...], Callable[..., Amount]]] = {
     "triangular": (THREE_POINTS, shapes.Triangular),
     "pert": (THREE_POINTS, shapes.Pert),
     "uniform": (("Low", "High"), shapes.Uniform),
     "normal": (("Mean", "SD"), shapes.Normal),
     "lognormal": (("Mean", "SD"), shapes.Lognormal),
 }
-DISTRIBUTIONS = (*SHAPES, "discrete", "percentiles", "fixed")
+DISTRIBUTIONS = (*_SHAPES, "discrete", "percentiles", "fixed")
 _PARTS = (*THREE_POINTS, "Mean", "SD", "Outcomes")
+_FACTOR_UNITS = (PERCENT, "x")
 
 ReadNumber = Callable[[Entry, str, Cell], float]
 
 
 def read_factor(entry: Entry, column: str, cell: Cell) -> float:
-    number = entry.number(column, cell, ["%", "x"])
+    number = entry.number(column, cell, _FACTOR_UNITS)
     typed = key(entry.cell(column) if cell is None else cell)
-    if abs(number) >= 1 and not typed.endswith(("%", "x")):
+    if abs(number) >= 1 and not typed.endswith(_FACTOR_UNITS):
         raise entry.refusal(
             column,
             f"holds {number:g}, which as a factor is {number:.0%}. Enter {number:g}% or "
@@ -62,46 +65,49 @@ class AmountColumns:
     def _percentile(self) -> re.Pattern[str]:
         return re.compile(name_key(self.heading("P")) + r"(\d{1,2}(?:\.\d+)?)")
 
-    def level(self, heading_key: str) -> float | None:
-        """0.8 for a column headed P80."""
+    def level(self, heading_key: str) -> float:
+        """0.8 for a column headed P80, and 0 for one that is not a percentile."""
         found = self._percentile.fullmatch(heading_key)
         level = float(found[1]) / 100 if found else 0
-        return level if level >= TAIL else None
+        return level if level >= TAIL else 0
+
+    @cached_property
+    def _by_key(self) -> dict[str, str]:
+        return {name_key(heading): heading for heading in self.headings}
+
+    @cached_property
+    def _needs(self) -> dict[str, list[str]]:
+        """The headings of each distribution's cells."""
+        needs = {name: list(map(self.heading, parts)) for name, (parts, _) in _SHAPES.items()}
+        return needs | {"discrete": [self.heading("Outcomes")], "fixed": [self.fixed]}
 
     def filled(self, entry: Entry) -> list[str]:
-        named = [heading for heading in self.headings if entry.cell(heading) is not None]
-        return named + [heading for heading in entry.cells if self.level(heading)]
+        named = [heading for found, heading in self._by_key.items() if found in entry.cells]
+        others = (found for found in entry.cells if found not in self._by_key)
+        return named + sorted(filter(self.level, others), key=self.level)
 
     def read(self, entry: Entry, number: ReadNumber = Entry.number) -> Amount | None:
         """None if all its cells are blank."""
         if not self.filled(entry):
             return None
         name, given = self.shape(entry)
-        if name == "fixed":
-            return Fixed(number(entry, given[0], None))
         if name == "discrete":
-            outcomes = [(number(entry, given[0], o), p) for o, p in self.outcomes(entry)]
-            return Discrete(*zip(*sorted(outcomes), strict=True))
+            chances: dict[float, float] = defaultdict(float)
+            for outcome, chance in self.outcomes(entry):
+                chances[number(entry, given[0], outcome)] += chance
+            return Discrete(*zip(*sorted(chances.items()), strict=True))
         values = [number(entry, heading, None) for heading in given]
         if name in ("normal", "lognormal"):
-            if values[1] < 0:
-                raise entry.refusal(given[1], "is negative. A standard deviation is 0 or more.")
-            if name == "lognormal" and values[0] <= 0:
-                raise entry.refusal(given[0], "must be above zero for a lognormal.")
-            return SHAPES[name][1](*values) if values[1] else Fixed(values[0])
-        for (lower, low), (upper, high) in pairwise(zip(given, values, strict=True)):
-            if low > high:
-                raise entry.refusal(
-                    lower, f"is {low:g}, above {entry.place(upper)}, {high:g}. Put them in order."
-                )
+            return _from_mean(entry, name, given, *values)
+        _refuse_disorder(entry, given, values)
         if values[0] == values[-1]:
             return Fixed(values[0])
         if name == "percentiles":
-            levels = tuple(self.level(heading) or 0 for heading in given)
+            levels = tuple(map(self.level, given))
             if not levels[0] < 0.5 < levels[-1] or len(set(levels)) < len(levels):
                 raise entry.refusal(given[0], "needs different percentiles each side of P50.")
             return shapes.Percentiles(levels, tuple(values))
-        return SHAPES[name][1](*values)
+        return _SHAPES[name][1](*values)
 
     def shape(self, entry: Entry) -> tuple[str, list[str]]:
         """The distribution's name, and the headings of its cells in order."""
@@ -111,11 +117,11 @@ class AmountColumns:
             choices = listing(DISTRIBUTIONS, 9)
             raise entry.refusal(naming, f"holds {quote(entry.cell(naming))}. Choose: {choices}.")
         given = [heading for heading in self.filled(entry) if heading != naming]
-        needs = {name: list(map(self.heading, parts)) for name, (parts, _) in SHAPES.items()}
-        needs["discrete"] = [self.heading("Outcomes")]
-        needs["fixed"] = given if given == [self.heading("Most likely")] else [self.fixed]
+        needs = self._needs
+        if given == [self.heading("Most likely")]:
+            needs = needs | {"fixed": given}
         if len(given) > 1 and all(map(self.level, given)):
-            needs["percentiles"] = given = sorted(given, key=lambda name: self.level(name) or 0)
+            needs = needs | {"percentiles": given}
         fitting = [name for name in needs if needs[name] == given and named in ("", name)]
         if fitting == ["normal", "lognormal"]:
             raise entry.refusal(naming, "is blank. With Mean and SD, choose normal or lognormal.")
@@ -146,6 +152,46 @@ class AmountColumns:
             raise entry.refusal(heading, f"has chances that add up to {total:.1%}, not 100%.")
         return [(value, chance / total) for value, chance in outcomes]
 
-    def refuse_beside(self, entry: Entry, column: str, why: str) -> None:
+    def refuse_beside_model(self, entry: Entry) -> None:
         if filled := self.filled(entry):
-            raise entry.refusal(filled[0], f"is filled in as well as {entry.place(column)}. {why}")
+            raise entry.refusal(
+                filled[0], f"is filled in as well as {entry.place('Model')}. Keep one."
+            )
+
+
+def _from_mean(entry: Entry, name: str, given: list[str], mean: float, deviation: float) -> Amount:
+    if deviation < 0:
+        raise entry.refusal(given[1], "is negative. A standard deviation is 0 or more.")
+    if name == "lognormal" and mean <= 0:
+        raise entry.refusal(given[0], "must be above zero for a lognormal.")
+    return _SHAPES[name][1](mean, deviation) if deviation else Fixed(mean)
+
+
+def _refuse_disorder(entry: Entry, given: list[str], values: list[float]) -> None:
+    for (lower, low), (upper, high) in pairwise(zip(given, values, strict=True)):
+        if low > high:
+            raise entry.refusal(
+                lower, f"is {low:g}, above {entry.place(upper)}, {high:g}. Put them in order."
+            )
+
+
+def refuse_two_currencies(costs: Iterable[tuple[Entry, AmountColumns]]) -> None:
+    first = place = ""
+    for entry, columns in costs:
+        for column in columns.filled(entry):
+            for currency in _currencies(entry.cell(column)):
+                if not first:
+                    first, place = currency, entry.place(column)
+                elif currency != first:
+                    raise entry.refusal(
+                        column,
+                        f"is in {currency}, but {place} is in {first}. Convert them to one "
+                        "currency.",
+                    )
+
+
+def _currencies(cell: Cell) -> list[str]:
+    """Of an amount typed as text, or of each in a list of outcomes."""
+    parts = re.split("[;:]", cell) if isinstance(cell, str) else []
+    numbers = (parse_number(part.strip()) for part in parts)
+    return [number.currency for number in numbers if number and number.currency]

@@ -22,6 +22,12 @@ def _on_models(plan: Plan) -> Iterator[str]:
             yield from (f"Model {name}: {warning}" for warning in model.history.warnings())
         if (count := model.estimator.groups) < _FEW_PROJECTS:
             yield f"Model {name}: {count} past projects cannot confirm a P95. Its tail is assumed."
+    for code, project in plan.projects.items():
+        if code in plan.wbs.elements and project.model.method == "cocomo":
+            yield (
+                f'{code}: COCOMO\'s "{project.model.schema.target}" is added as it stands. If that '
+                "is effort and the rest is money, make a column of cost the model's target."
+            )
     for task in plan.schedule.tasks:
         if task in plan.projects and task not in plan.pairs:
             yield (
@@ -33,8 +39,8 @@ def _on_models(plan: Plan) -> Iterator[str]:
 def _on_elements(plan: Plan) -> Iterator[str]:
     for element in doubtful_subtotals(plan.wbs, plan.point_costs):
         yield (
-            f"{element.code} {element.name}".strip() + ": looks like a subtotal, but is added to "
-            "the rest. If it is one, clear its amount and make it their Parent."
+            f"{element.label}: looks like a subtotal, but is added to the rest. If it is one, "
+            "clear its amount and make it their Parent."
         )
     for code, line in plan.lines.items():
         amount = line.amount
@@ -51,7 +57,7 @@ def _on_risks(plan: Plan, trials: int) -> Iterator[str]:
     for risk in plan.risks:
         if 0 < risk.probability * trials < _FEW_HAPPENINGS:
             yield f"{risk.name}: too rare for {trials:,} trials to measure. Use more trials."
-    rates = [f"{e.code} {e.name}".strip() for e in plan.wbs.elements.values() if e.during]
+    rates = [element.label for element in plan.wbs.elements.values() if element.during]
     if rates and any(risk.cost and risk.delay for risk in plan.risks):
         yield (
             f"A risk's delay already adds to the cost of {', '.join(rates)}, so its own cost "

@@ -1,12 +1,14 @@
 """Rank correlations: one number for every pair, and a matrix for the pairs that differ."""
 
+from bisect import bisect_left
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
 
 from pyengine.errors import InputError
-from pyengine.risk.entries import Codes, Entry, code_key, read_entries
+from pyengine.risk.codes import Codes, code_key
+from pyengine.risk.input_tables import Entry, read_entries
 from pyengine.rows import Floats
 from pyengine.table import Cell, Source
 from pyengine.table.cells import listing, show
@@ -156,13 +158,18 @@ def asked_for(
             )
     asked[np.ix_(places, places)] = matrix.values[np.ix_(rows, rows)]
     if not is_possible(asked):
-        tried = (share / 100 * np.sign(usual) for share in range(int(abs(usual) * 100), -1, -1))
-        inside = np.eye(len(drawn), dtype=bool)
-        inside[np.ix_(places, places)] = True
-        nearest = next((rest for rest in tried if is_possible(np.where(inside, asked, rest))), 0)
         raise InputError(
             f"The matrix in {entry.table.sheet} cannot hold beside a correlation of {usual:g} for "
             f"the codes that it leaves out. Add them to it, or change {usual:g} to the nearest "
-            f"possible, {nearest:g}."
+            f"possible, {_nearest_usual(asked, places, usual):g}."
         )
     return asked
+
+
+def _nearest_usual(asked: Floats, places: list[int], usual: float) -> float:
+    """In hundredths, with the matrix at `places` kept. Zero is always possible."""
+    kept = np.eye(len(asked), dtype=bool)
+    kept[np.ix_(places, places)] = True
+    tried = np.sign(usual) * np.arange(int(abs(usual) * 100) + 1) / 100
+    too_far = bisect_left(tried, True, 1, key=lambda r: not is_possible(np.where(kept, asked, r)))
+    return float(tried[too_far - 1]) + 0.0

@@ -2,6 +2,7 @@
 
 import math
 from dataclasses import dataclass
+from functools import lru_cache
 from typing import Protocol
 
 import numpy as np
@@ -22,9 +23,14 @@ class Amount(Protocol):
 
 
 def normal_scores(levels: Floats) -> Floats:
+    return _normal_scores(levels.tobytes())
+
+
+@lru_cache(maxsize=1)  # every line of a plan asks for the same levels
+def _normal_scores(levels: bytes) -> Floats:
     from scipy.special import ndtri
 
-    return ndtri(levels)
+    return ndtri(np.frombuffer(levels))
 
 
 @dataclass(frozen=True)
@@ -104,7 +110,7 @@ class Discrete:
     @property
     def point(self) -> float:
         """The likeliest value; of several, the middle one."""
-        likeliest = np.array(self.values)[np.array(self.chances) == max(self.chances)]
+        likeliest = np.array(self.values)[np.isclose(self.chances, max(self.chances))]
         return float(likeliest[len(likeliest) // 2])
 
     def quantiles(self, levels: Floats) -> Floats:
@@ -124,11 +130,10 @@ class Percentiles:
 
     def quantiles(self, levels: Floats) -> Floats:
         logged = self.values[0] > 0
-        known, knots = (
-            np.log(self.values) if logged else np.array(self.values),
-            np.array(self.levels),
-        )
-        odds, wanted = log_odds(knots), log_odds(np.clip(levels, TAIL, 1 - TAIL))
+        known = np.log(self.values) if logged else np.array(self.values)
+        odds, wanted = log_odds(np.array(self.levels)), log_odds(np.clip(levels, TAIL, 1 - TAIL))
         below = np.clip(np.searchsorted(odds, wanted) - 1, 0, len(odds) - 2)
         working = known[below] + (wanted - odds[below]) * (np.diff(known) / np.diff(odds))[below]
-        return np.exp(working) if logged else np.maximum(working, -np.inf if known[0] else 0)
+        if logged:
+            return np.exp(working)
+        return np.maximum(working, 0) if self.values[0] == 0 else working

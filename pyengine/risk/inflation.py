@@ -1,13 +1,17 @@
 """Converts amounts between dollar years, with the analyst's own index."""
 
+import re
 from dataclasses import replace
+from itertools import pairwise
 
 from pyengine.errors import InputError
-from pyengine.risk.entries import read_entries
+from pyengine.risk.input_tables import read_entries
 from pyengine.table import Source
 from pyengine.table.sources import locate
 
-_LEAST_BASE = 0.25  # an index passes through 1 or 100, and yearly rates stay below this
+_HIGHEST_RATE = 0.25
+_PLUNGE = 0.6  # of the year before: rates often fall so far, and prices hardly ever
+_RATE_HEADING = re.compile(r"%|percent|\brates?\b", re.IGNORECASE)
 
 
 def read_index(source: Source) -> dict[float, float]:
@@ -25,11 +29,21 @@ def read_index(source: Source) -> dict[float, float]:
         index[year] = value
     if not index:
         raise InputError("The index has no years. Select it with its header row.")
-    if max(index.values()) < _LEAST_BASE:
+    if _are_yearly_rates(table.names[1], [index[year] for year in sorted(index)]):
         raise entries[0].refusal(
             "Index", "looks like a yearly rate. Compound the rates into an index: 1, 1.03, 1.06."
         )
     return index
+
+
+def _are_yearly_rates(heading: str, values: list[float]) -> bool:
+    """Whether 3% a year is written as 0.03, as 3 or as 1.03, where an index should be."""
+    least, most = min(values), max(values)
+    steepest_fall = min((after / before for before, after in pairwise(values)), default=1)
+    says_rate = bool(_RATE_HEADING.search(heading)) and "index" not in heading.lower()
+    as_percent = most < 100 * _HIGHEST_RATE and (says_rate or steepest_fall < _PLUNGE)
+    as_factor = least > 1 and most < 1 + _HIGHEST_RATE and steepest_fall < 1
+    return most < _HIGHEST_RATE or as_percent or as_factor
 
 
 def inflate(amount: float, from_year: float, to_year: float, index: Source) -> float:

@@ -8,7 +8,7 @@ import numpy as np
 
 from pyengine.errors import InputError
 from pyengine.options import plain_name
-from pyengine.risk.entries import Entry, read_entries
+from pyengine.risk.input_tables import Entry, read_entries
 from pyengine.rows import Floats
 from pyengine.table import Source
 

@@ -5,8 +5,8 @@ from collections.abc import Mapping
 import numpy as np
 
 from pyengine.model import Model
-from pyengine.risk.drivers import Project
-from pyengine.risk.entries import Codes
+from pyengine.risk.codes import Codes
+from pyengine.risk.modelled import Project
 from pyengine.rows import Floats, Integers
 from pyengine.table import History
 from pyengine.table.cells import listing, show

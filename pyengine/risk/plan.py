@@ -4,15 +4,19 @@ from collections import defaultdict
 from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import product
 
 import numpy as np
 
 from pyengine.model import Model
 from pyengine.risk import drivers as driver_rows
 from pyengine.risk import register, schedule, wbs
+from pyengine.risk.amounts import refuse_two_currencies
+from pyengine.risk.codes import Codes
 from pyengine.risk.distributions import Amount, Fixed, Uniform
-from pyengine.risk.drivers import Driver, Project, find_model, read_driver, with_drivers
-from pyengine.risk.entries import Codes, read_entries, refuse_two_currencies
+from pyengine.risk.drivers import Driver, read_driver
+from pyengine.risk.input_tables import read_entries
+from pyengine.risk.modelled import Project, find_model, with_drivers
 from pyengine.risk.pairing import find_partner, paired_ranks, share_history
 from pyengine.risk.register import Risk
 from pyengine.risk.schedule import Schedule, Task, Timeline
@@ -74,6 +78,12 @@ class Plan:
         }
 
     @cached_property
+    def certain(self) -> set[str]:
+        """Lines that are the same in every trial."""
+        scaled = {code for code, element in self.wbs.elements.items() if element.is_scaled}
+        return {code for code in self.lines if isinstance(self.amounts[code], Fixed)} - scaled
+
+    @cached_property
     def correlated(self) -> list[str]:
         uncertain = (code for code in self.lines if not isinstance(self.amounts[code], Fixed))
         return [code for code in uncertain if code not in self.pairs]
@@ -88,7 +98,7 @@ class Plan:
         """The point estimate, as a single trial."""
         return self.evaluate({name: np.array([at]) for name, at in self.point_draws().items()})
 
-    @property
+    @cached_property
     def point_costs(self) -> dict[str, float]:
         return {code: float(cost[0]) for code, cost in self.point.costs.items()}
 
@@ -97,14 +107,7 @@ class Plan:
         for code, project in self.projects.items():
             own[code], remarks = project.outcomes(draws, draws[code])
             notes += remarks
-        added: dict[str, list[Floats]] = defaultdict(list)
-        risk_costs = {}
-        for risk in self.risks:
-            if risk.cost:
-                risk_costs[risk.name] = risk.impact(risk.cost, draws[risk.stream])
-                added[risk.element].append(risk_costs[risk.name])
-            if risk.delay:
-                added[risk.task].append(risk.impact(risk.delay, draws[risk.stream]))
+        risk_costs, added = self._impacts(draws)
         timeline = self.schedule.timeline(
             {code: np.maximum(sum(added[code], own[code]), 0) for code in self.schedule.tasks}
         )
@@ -119,6 +122,19 @@ class Plan:
             costs[code] = _sum(parts + added[code])
         tops = [costs[code] for code, element in self.wbs.elements.items() if not element.ancestors]
         return Outcomes(_sum(tops + added[""]), costs, own, risk_costs, timeline, notes)
+
+    def _impacts(
+        self, draws: Mapping[str, Floats]
+    ) -> tuple[dict[str, Floats], dict[str, list[Floats]]]:
+        """Each risk's cost, and what risks add to each element, each task and "", the project."""
+        costs, added = {}, defaultdict(list)
+        for risk in self.risks:
+            if risk.cost:
+                costs[risk.name] = risk.impact(risk.cost, draws[risk.stream])
+                added[risk.element].append(costs[risk.name])
+            if risk.delay:
+                added[risk.task].append(risk.impact(risk.delay, draws[risk.stream]))
+        return costs, added
 
 
 def _sum(parts: list[Floats]) -> Floats:
@@ -142,10 +158,7 @@ def read_plan(
     )
     inputs = read_entries(drivers, "Drivers", driver_rows.HEADINGS, driver_rows.VALUE.level)
     refuse_two_currencies(
-        (entry, column)
-        for entries, amount in ((element_rows, wbs.COST), (risk_rows, register.COST))
-        for entry in entries
-        for column in amount.filled(entry)
+        [*product(element_rows, [wbs.COST]), *product(risk_rows, [register.COST])]
     )
     element_codes, task_codes = Codes(element_rows, "element"), Codes(task_rows, "task")
     codes = Codes(element_rows + task_rows, "element or task")

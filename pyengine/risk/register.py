@@ -6,8 +6,9 @@ from dataclasses import dataclass
 import numpy as np
 
 from pyengine.risk.amounts import AmountColumns
+from pyengine.risk.codes import Codes
 from pyengine.risk.distributions import Amount
-from pyengine.risk.entries import Codes, Entry
+from pyengine.risk.input_tables import Entry
 from pyengine.rows import Floats
 from pyengine.table.cells import key, show
 

@@ -8,8 +8,9 @@ import numpy as np
 from pyengine.distribution import TAIL
 from pyengine.errors import InputError
 from pyengine.risk.amounts import AmountColumns
+from pyengine.risk.codes import Codes, in_order
 from pyengine.risk.distributions import Amount
-from pyengine.risk.entries import Codes, Entry, in_order
+from pyengine.risk.input_tables import Entry
 from pyengine.rows import Flags, Floats
 
 DURATION = AmountColumns("Duration")
@@ -23,6 +24,10 @@ class Task:
     entry: Entry
     predecessors: tuple[str, ...]
     amount: Amount | None  # its duration, unless a model gives that
+
+    @property
+    def label(self) -> str:
+        return f"{self.code} {self.name}".strip()
 
 
 @dataclass(frozen=True)
@@ -79,7 +84,7 @@ def read_schedule(codes: Codes) -> Schedule:
 
 def _duration(entry: Entry) -> Amount | None:
     if entry.text("Model"):
-        DURATION.refuse_beside(entry, "Model", "Keep one.")
+        DURATION.refuse_beside_model(entry)
         return None
     if entry.text("Element"):
         raise entry.refusal(

@@ -3,42 +3,21 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from typing import NamedTuple
 
 import numpy as np
-from numpy.typing import ArrayLike
 
 from pyengine.errors import InputError
 from pyengine.options import DEFAULT_CONFIDENCE, read_level
-from pyengine.risk.distributions import Fixed
-from pyengine.risk.entries import code_key
+from pyengine.risk.input_tables import could_be_date
+from pyengine.risk.percentiles import percentiles, place_of
 from pyengine.risk.plan import Outcomes, Plan
+from pyengine.risk.result_tables import find_table
+from pyengine.risk.tornado import Swing, swings
 from pyengine.rows import Floats, Integers
 from pyengine.table import Cell
+from pyengine.table.cells import show
 
 _NEIGHBOURS = 0.05  # of the trials, each side of the budget, show how it is usually spent
-_SWING = np.array([0.1, 0.9])
-
-
-class Swing(NamedTuple):
-    """The total when one input is low and when it is high, with the rest at their point values."""
-
-    name: str
-    kind: str
-    low: float
-    high: float
-
-
-def percentiles(ordered: Floats, levels: ArrayLike) -> Floats:
-    """The least of the sorted trials that at least that share of them do not exceed."""
-    places = np.ceil(np.asarray(levels) * len(ordered) - 1e-9).astype(int) - 1
-    return ordered[np.clip(places, 0, len(ordered) - 1)]
-
-
-def percentile_errors(ordered: Floats, levels: Floats) -> Floats:
-    """Standard errors as for independent trials, which a Latin hypercube equals or betters."""
-    reach = 2 * np.sqrt(levels * (1 - levels) / len(ordered))
-    return (percentiles(ordered, levels + reach) - percentiles(ordered, levels - reach)) / 4
 
 
 @dataclass(frozen=True, eq=False)
@@ -68,19 +47,22 @@ class Simulation:
     def point_estimate(self) -> float:
         return float(self.point.total[0])
 
+    @property
+    def point_finish(self) -> float:
+        return self.point.timeline.span(self.plan.schedule.order).item()
+
     def trials(self, code: Cell = None) -> Floats:
         """An element's cost or a task's finish in each trial. Without a code, the total cost."""
         if code is None:
             return self.total
-        if self.plan.codes.could_be_two(code):
-            raise InputError(f"The code could be {code} or {code}0. Give it as text.")
-        known = self.plan.codes.by_key.get(code_key(code))
-        if known is None:
-            raise InputError(f"No element or task has the code '{code}'.")
+        if not isinstance(code, str) and (twin := self.plan.codes.twin_of(show(code))):
+            raise InputError(f"The code could be {show(code)} or {twin}. Give it as text.")
+        if not (known := self.plan.codes.find(code)):
+            raise InputError(f"No element or task has the code '{show(code)}'.")
         return {**self.outcomes.costs, **self.outcomes.timeline.finish}[known]
 
     def percentile(self, level: object, code: Cell = None) -> float:
-        return float(percentiles(np.sort(self.trials(code)), read_level(level)))
+        return float(percentiles(self.trials(code), read_level(level)))
 
     def chance(self, budget: float | None = None, deadline: float | None = None) -> float:
         """Of coming in at or under the budget, by the deadline, or both at once."""
@@ -89,15 +71,20 @@ class Simulation:
         if budget is not None:
             within &= self.total <= budget + 1e-12 * abs(budget)
         if deadline is not None:
+            if could_be_date(deadline) and deadline > 10 * self.finish.max():
+                raise InputError(
+                    f"The deadline is {deadline:g}, which looks like a date. Give the time from "
+                    "the start, such as 18 for 18 months."
+                )
             within &= self.finish <= deadline + 1e-12 * abs(deadline)
         return float(within.mean())
 
     def frontier(self, confidence: object = DEFAULT_CONFIDENCE) -> tuple[Floats, Floats]:
         """Deadlines, and the least budget that gives each of them this joint confidence."""
         level = read_level(confidence)
-        needed = int(np.ceil(level * len(self.total) - 1e-9)) - 1
+        needed = int(place_of(level, len(self.total)))
         steps = level + (1 - level) * np.linspace(0.1, 0.99, 20) ** 2
-        deadlines = np.unique(percentiles(np.sort(self.finish), steps))
+        deadlines = np.unique(percentiles(self.finish, steps))
         budgets = [np.partition(self.total[self.finish <= by], needed)[needed] for by in deadlines]
         return deadlines, np.array(budgets)
 
@@ -108,9 +95,7 @@ class Simulation:
         """
         level, count = read_level(confidence), len(self.total)
         reach = min(_NEIGHBOURS, level / 2, (1 - level) / 2)
-        least, budget, most = percentiles(
-            np.sort(self.total), [level - reach, level, level + reach]
-        )
+        least, budget, most = percentiles(self.total, [level - reach, level, level + reach])
         near = np.flatnonzero((self.total >= least) & (self.total <= most))
         if np.count_nonzero(self.total == budget) >= max(2, reach * count):
             near = np.flatnonzero(self.total == budget)  # a step in the curve needs no neighbours
@@ -129,43 +114,19 @@ class Simulation:
 
     @cached_property
     def swings(self) -> list[Swing]:
-        """Widest first. Inputs move from P10 to P90, and a risk from absent to its median."""
-        plan = self.plan
-        labels = {
-            code: (
-                f"{code} {line.name}".strip(),
-                "duration" if code in plan.schedule.tasks else "cost",
-            )
-            for code, line in plan.lines.items()
-        }
-        for driver in plan.drivers:
-            where = f" of {', '.join(driver.applies_to)}" * bool(driver.applies_to)
-            labels[driver.stream] = driver.name + where, "driver"
-        ends = {
-            name: amount.quantiles(_SWING)
-            for name, amount in plan.amounts.items()
-            if not isinstance(amount, Fixed)
-        }
-        for risk in plan.risks:
-            labels[risk.stream] = risk.name, "risk"
-            ends[risk.stream] = np.array([0, 1 - risk.probability / 2])
-        if not ends:
-            return []
-        draws = {name: np.full(2 * len(ends), value) for name, value in plan.point_draws().items()}
-        for index, (name, values) in enumerate(ends.items()):
-            draws[name][2 * index : 2 * index + 2] = values
-        totals = plan.evaluate(draws).total.reshape(-1, 2).tolist()
-        swings = [Swing(*labels[name], *pair) for name, pair in zip(ends, totals, strict=True)]
-        return sorted(swings, key=lambda swing: (-abs(swing.high - swing.low), swing.name))
+        return swings(self.plan)
 
     def achieved(self, codes: Sequence[str]) -> Floats:
         """The rank correlations of these elements' and tasks' own draws."""
         return np.atleast_2d(np.corrcoef([self.ranks[code] for code in codes]))
 
+    def mean_achieved(self) -> float:
+        """Over every pair. All ranks have one variance, so that of their sum gives it away."""
+        ranks = [self.ranks[code] for code in self.plan.correlated]
+        return float((np.var(sum(ranks)) / ranks[0].var() / len(ranks) - 1) / (len(ranks) - 1))
+
     def table(
         self, name: str = "summary", confidence: object = DEFAULT_CONFIDENCE
     ) -> list[list[Cell]]:
         """One of the result tables, header first. Budgets and reserves are at `confidence`."""
-        from pyengine.risk.tables import find_table
-
         return find_table(name)(self, read_level(confidence))

@@ -7,8 +7,9 @@ from itertools import pairwise
 
 from pyengine.errors import InputError
 from pyengine.risk.amounts import AmountColumns, read_factor
+from pyengine.risk.codes import Codes, code_key, in_order
 from pyengine.risk.distributions import Amount
-from pyengine.risk.entries import Codes, Entry, code_key, in_order
+from pyengine.risk.input_tables import Entry, could_be_date
 from pyengine.table.cells import key, quote
 from pyengine.table.summaries import is_total_label
 
@@ -16,6 +17,8 @@ COST = AmountColumns("Amount")
 KINDS = ("Factor on", "Rate during", "Model")
 HEADINGS = ("Code", "Name", "Parent", *COST.headings, *KINDS)
 WHOLE_SCHEDULE = "all"
+_LAST_PART = re.compile(r"[-.]?[^-.]*$")
+_OUTLINE_NUMBER = re.compile(r"\d\d?([-./]\d+)*")
 
 
 @dataclass(frozen=True)
@@ -28,6 +31,15 @@ class Element:
     amount: Amount | None = None  # a cost, a factor or a rate; a parent or a model has none
     factor_on: tuple[str, ...] = ()
     during: tuple[str, ...] = ()  # the tasks over whose span a rate is paid
+
+    @property
+    def label(self) -> str:
+        return f"{self.code} {self.name}".strip()
+
+    @property
+    def is_scaled(self) -> bool:
+        """Whether its amount is a factor or a rate, and not a cost."""
+        return bool(self.factor_on or self.during)
 
     @property
     def basis(self) -> str:
@@ -49,30 +61,20 @@ def read_wbs(codes: Codes, tasks: Codes) -> Wbs:
     entries = codes.entries
     if not entries:
         raise InputError("The WBS has no elements. Give each a row, with a Code and an amount.")
+    _refuse_dates(entries)
     parents = {code: _parent(code, codes) for code in entries}
     children: dict[str, list[str]] = {code: [] for code in ("", *entries)}
     for code in sorted(entries, key=code_key):
         children[parents[code]].append(code)
     bases = {code: codes.named_in(entry, "Factor on") for code, entry in entries.items()}
-
-    def circular(cycle: list[str]) -> InputError:
-        factors = [code for code, needed in pairwise(cycle) if needed in bases[code]]
-        named = next((code for code in cycle if entries[code].text("Parent")), cycle[0])
-        code, column = (factors[0], "Factor on") if factors else (named, "Parent")
-        mend = " Name the elements beside it, not a parent that includes it." * bool(factors)
-        return entries[code].refusal(column, f"makes a cycle: {' needs '.join(cycle)}.{mend}")
-
-    order = in_order({code: [*children[code], *bases[code]] for code in entries}, circular)
+    needs = {code: [*children[code], *bases[code]] for code in entries}
+    order = in_order(needs, lambda cycle: _circular(cycle, entries, bases))
     ancestors: dict[str, tuple[str, ...]] = {}
     for code in reversed(order):
         ancestors[code] = (parents[code], *ancestors[parents[code]]) if parents[code] else ()
     elements = {}
     for code, entry in entries.items():
-        for base in bases[code]:
-            if twice := set(ancestors[base]).intersection(bases[code]):
-                raise entry.refusal(
-                    "Factor on", f"counts {base} twice, as it is part of {min(twice)}. Keep one."
-                )
+        _refuse_overlap(entry, bases[code], ancestors)
         if children[code]:
             _refuse_own_cost(entry, children[code][0])
         elements[code] = Element(
@@ -88,15 +90,56 @@ def read_wbs(codes: Codes, tasks: Codes) -> Wbs:
     return Wbs(elements, order)
 
 
+def _refuse_dates(entries: Mapping[str, Entry]) -> None:
+    """A spreadsheet turns the code 1-2 into a date, which would then be no part of 1."""
+    if not any(_OUTLINE_NUMBER.fullmatch(code) for code in entries):
+        return
+    for code, entry in entries.items():
+        if could_be_date(entry.cell("Code")) and not entry.text("Parent"):
+            raise entry.refusal(
+                "Code",
+                f"holds {code}, which looks like a code that became a date. Format the column as "
+                "text, and type it again.",
+            )
+
+
 def _parent(code: str, codes: Codes) -> str:
     """As named, or else the longest code that this one extends: 1.2 for 1.2.3 or 1.2-3."""
     if named := codes.one_named_in(codes.entries[code], "Parent"):
         return named
     stem = code_key(code)
-    while stem := re.sub(r"[-.]?[^-.]*$", "", stem, count=1):
-        if stem in codes.by_key:
-            return codes.by_key[stem]
+    while stem := _LAST_PART.sub("", stem, count=1):
+        if parent := codes.find(stem):
+            return parent
+        if twin := codes.twin_of(stem):
+            raise codes.entries[twin].refusal(
+                "Code",
+                f"is {twin}, but may have been typed as {stem}, the parent of {code}. Format the "
+                f"column as text and type it again, or give {stem} a row of its own.",
+            )
     return ""
+
+
+def _circular(
+    cycle: list[str], entries: Mapping[str, Entry], bases: Mapping[str, tuple[str, ...]]
+) -> InputError:
+    what = f"makes a cycle: {' needs '.join(cycle)}."
+    for code, needed in pairwise(cycle):
+        if needed in bases[code]:
+            mend = "Name the elements beside it, not a parent that includes it."
+            return entries[code].refusal("Factor on", f"{what} {mend}")
+    named = next((code for code in cycle if entries[code].text("Parent")), cycle[0])
+    return entries[named].refusal("Parent", what)
+
+
+def _refuse_overlap(
+    entry: Entry, bases: tuple[str, ...], ancestors: Mapping[str, tuple[str, ...]]
+) -> None:
+    for base in bases:
+        if twice := set(ancestors[base]).intersection(bases):
+            raise entry.refusal(
+                "Factor on", f"counts {base} twice, as it is part of {min(twice)}. Keep one."
+            )
 
 
 def _refuse_own_cost(entry: Entry, child: str) -> None:
@@ -118,7 +161,7 @@ def _leaf_amount(entry: Entry) -> Amount | None:
             + timed * ("Rate during" in kinds),
         )
     if kinds == ["Model"]:
-        COST.refuse_beside(entry, "Model", "Keep one.")
+        COST.refuse_beside_model(entry)
         return None
     for column in ("Code", "Name"):
         if is_total_label(entry.cell(column)) and not kinds:
@@ -138,7 +181,7 @@ def _leaf_amount(entry: Entry) -> Amount | None:
 
 
 def _during(entry: Entry, tasks: Codes) -> tuple[str, ...]:
-    if key(entry.cell("Rate during")) != WHOLE_SCHEDULE or WHOLE_SCHEDULE in tasks.by_key:
+    if key(entry.cell("Rate during")) != WHOLE_SCHEDULE or tasks.find(WHOLE_SCHEDULE):
         return tasks.named_in(entry, "Rate during")
     if not tasks.entries:
         raise entry.refusal("Rate during", "needs a schedule, and there are no tasks.")

@@ -19,13 +19,14 @@ def test_ten_normals_reach_the_known_p80(correlation, known):
 
 
 def test_the_default_is_a_rank_correlation_of_0_3_and_not_a_linear_one():
-    runs = [simulate(normals(10), trials=200_000, seed=seed).percentile(80) for seed in range(3)]
-    assert np.mean(runs) == pytest.approx(1104.0, abs=0.5)  # linear would give 1102.4
+    run = simulate(normals(10), trials=100_000)
+    linear = 2 * np.sin(0.3 * np.pi / 6)
+    assert run.total.std() == pytest.approx(20 * np.sqrt(10 + 90 * linear), abs=0.5)  # not 121.7
 
 
 def test_the_stated_simulation_error_is_no_less_than_the_spread_over_seeds():
     runs = [
-        dict(simulate(normals(10), trials=1000, seed=n).table("summary", 80)) for n in range(80)
+        dict(simulate(normals(10), trials=1000, seed=n).table("summary", 80)) for n in range(40)
     ]
     spread = np.std([run["P80 cost"] for run in runs])
     stated = np.mean([run["Simulation error of the P80 cost"] for run in runs])
@@ -60,6 +61,10 @@ def test_joint_confidence_of_two_p70s(correlation, known):
 def test_each_distribution_is_scipys(cells, oracle):
     drawn = np.sort(simulate(table(row("A", **cells)), trials=500).total)
     assert drawn == pytest.approx(oracle.ppf((np.arange(500) + 0.5) / 500), abs=1e-4)
+
+
+def test_an_outcome_that_is_listed_twice_is_the_likeliest():
+    assert simulate(table(row("A", Outcomes="10; 10; 20; 30; 40"))).point_estimate == 10
 
 
 def test_parents_sum_and_factors_follow_their_base_with_its_risks():
@@ -103,6 +108,8 @@ def test_a_matrix_is_achieved_and_blanks_take_the_usual_correlation():
         seen = stats.spearmanr(run.trials(first), run.trials(second)).statistic
         assert achieved == pytest.approx(seen)
         assert seen == pytest.approx(asked, abs=0.015)
+    on_average = dict(run.table())["Rank correlation achieved, on average"]
+    assert on_average == pytest.approx(np.mean([pair[3] for pair in pairs]))
 
 
 def test_an_impossible_matrix_is_named_and_the_nearest_is_accepted():

@@ -10,6 +10,7 @@ import addin
 import pyengine
 from pyengine.risk import simulate
 from tests.risk.tables import past_projects, row, table
+from workbook_templates.samples.software import SOFTWARE
 
 STEEL = {"Driver": "Material", "Value": "Steel"}
 TONNES = {"Driver": "Tonnes", "Value": 45}
@@ -31,12 +32,26 @@ def models():
 
 @pytest.mark.parametrize("method", ["forest", "quantile forest"])
 def test_with_fixed_drivers_an_element_has_its_models_percentiles(method):
-    model = fit(past_projects(), "Cost", "Months", method=method)
+    model = fit(past_projects(), "Cost", "Months", method=method, trees=10)
     run = simulate(ONE, drivers=FIXED, models={"Cost": model})
     simulated = [run.percentile(level, "A") for level in LEVELS]
     assert simulated == pytest.approx(model.quantiles(BRIDGE, LEVELS)[0], rel=1e-3)
     assert run.total.mean() == pytest.approx(model.mean(BRIDGE)[0], rel=1e-3)
     assert run.point_estimate == pytest.approx(model.predict(BRIDGE).estimate[0])
+
+
+def test_cocomo_is_a_leaf_like_any_other_and_says_what_it_cannot_take():
+    software = SOFTWARE.estimator()
+    model = pyengine.fit(software.read_history(), method="cocomo")
+    project = software.inputs.rows[:2]
+    drivers = [["Driver", "Value"], *list(zip(*project, strict=True))[1:]]
+    run = simulate(ONE, drivers=drivers, models={"cost": model})
+    simulated = [run.percentile(level) for level in LEVELS]
+    assert simulated == pytest.approx(model.quantiles(project, LEVELS)[0], rel=2e-3)
+    assert '"Person-months" is added as it stands' in run.notes[0]
+    drivers = [(name, "Extra high" if name == "RELY" else value) for name, value in drivers]
+    with pytest.raises(pyengine.InputError, match="cannot estimate A: RELY is 'Extra high'"):
+        simulate(ONE, drivers=drivers, models={"cost": model})
 
 
 def test_in_cells_a_models_percentiles_stand_in_for_it(models):
@@ -52,7 +67,7 @@ def test_a_discrete_driver_mixes_the_models_distributions_with_its_own_error(mod
         {"Driver": "Tonnes", "Value": 45},
         {"Driver": "Material", "Outcomes": "Steel: 75%; alloy: 25%"},
     )
-    run = simulate(ONE, drivers=drivers, models=models)
+    run = simulate(ONE, drivers=drivers, models=models, trials=4000)
     for budget in (400, 500, 900):
         chances = models["cost"].chance_under([*BRIDGE, [45, "Alloy"]], budget)
         assert run.chance(budget) == pytest.approx(chances @ [0.75, 0.25], abs=0.012)
@@ -140,6 +155,6 @@ def test_a_doubtful_pairing_is_refused(models):
     two = table(row("A", Model="cost"), row("B", Model="cost"))
     with pytest.raises(pyengine.InputError, match="Name the one whose duration this is"):
         simulate(two, None, TASK, FIXED, models)
-    leaky = models | {"cost": pyengine.fit(past_projects(), "Cost")}
+    leaky = models | {"cost": pyengine.fit(past_projects(), "Cost", "cer")}
     with pytest.raises(pyengine.InputError, match='has "Months" as a driver'):
         simulate(ONE, None, TASK, [*FIXED, ["Months", 45]], leaky)

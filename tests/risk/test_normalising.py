@@ -57,12 +57,29 @@ def test_dollar_years_convert_both_ways():
 
 
 @pytest.mark.parametrize(
+    ("heading", "values", "is_index"),
+    [
+        ("CPI", [0.012, 0.047, 0.08], False),
+        ("Inflation %", [1.2, 4.7, 8.0], False),
+        ("CPI", [4.7, 8.0, 4.1], False),
+        ("CPI", [1.047, 1.08, 1.041], False),
+        ("CPI", [1.0, 1.08, 1.041], True),
+        ("CPI", [2.1, 2.3, 2.2], True),
+        ("Labour rate", [80, 95, 110], True),
+    ],
+)
+def test_yearly_rates_do_not_pass_for_an_index(heading, values, is_index):
+    index = [["Year", heading], *enumerate(values, 2020)]
+    [[result]] = addin.call("COST_INFLATE", values[0], 2020, 2022, index)
+    assert result == pytest.approx(values[2]) if is_index else "a yearly rate" in result.reason
+
+
+@pytest.mark.parametrize(
     ("call", "message"),
     [
         (("COST_INFLATE", 1, 2019, 2021, INDEX), "no year 2019"),
         (("COST_INFLATE", 1, 2020, 2022, INDEX), "no year 2022"),
         (("COST_INFLATE", 1, 2020, 2021, [*INDEX, [2020, 1]]), "Index!A5 (Year) repeats"),
-        (("COST_INFLATE", 1, 1, 2, [["Year", "Rate"], [1, 0.02], [2, 0.03]]), "a yearly rate"),
         (("COST_LEARNING", 100, 0.15, 4), "85% for a saving of 15%"),
         (("COST_LEARNING", 100, 0.85, 9, 4), "from unit 9 to 4"),
         (("COST_LEARNING_FIT", [LOTS, [1, 5, 50], [5, 9, 40]]), "Lots!A3 (First unit) overlaps"),

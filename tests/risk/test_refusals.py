@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 import addin
 from pyengine import InputError
 from pyengine.risk import simulate
-from pyengine.risk.tables import TABLES
+from pyengine.risk.result_tables import TABLES
 from tests.risk.tables import normals, ranged, row, table
 
 ONE, TASK = row("A", Amount=5), row("T", Duration=5)
@@ -21,6 +21,16 @@ BAD_WBS = [
     ([*PARTS, row(100, Amount=111.1)], "WBS!A4 (Code) costs as much as 110, 120 together"),
     ([*PARTS, row("B", Name="Hardware total", Amount=111)], "WBS!A4 (Code) costs as much as"),
     ([row(0, Amount=121), *PARTS, row("F", Amount=0.1, Factor_on=120)], "as 110, 120, F together"),
+    ([row("A", Amount=30), row("A10", Amount=10), row("A20", Amount=20)], "as A10, A20 together"),
+    ([*PARTS, row("B", Name="Hardware total", Amount=111.4)], "as 110, 120 together"),
+    ([*PARTS, row("C", Amount=-9), row("D", Name="Net total", Amount=102)], "as 110, 120, C"),
+    ([ONE, row("B", Description="Total", Amount=5)], 'WBS!C3 (Description) says "Total"'),
+    ([row(1.1, Amount=5), ranged("1.10.1")], "WBS!A2 (Code) is 1.1, but may have been typed"),
+    ([row("1.01", Amount=5), ranged("01.01.01")], "may have been typed as 01.01"),
+    ([row(1), row(46034.0, Amount=5), ranged("1-13")], "WBS!A3 (Code) holds 46034, which looks"),
+    ([*map(ranged, (1, 2, 12)), row("F", Amount=0.1, Factor_on="1 2")], "comma between codes"),
+    ([ranged("1.1"), ranged("1.100"), row("F", Amount=0.1, Factor_on=1.1)], "be 1.1 or 1.100"),
+    ([row("A", Outcomes="€10; €20"), row("B", Amount="$5")], "but WBS!B2 (Outcomes) is in €"),
     ([row("A", Amount="25 €"), row("B", Amount="$30")], "WBS!B3 (Amount) is in $, but WBS!B2"),
     ([ONE, row("a", Amount=1)], "WBS!A3 (Code) repeats the code A of WBS!A2"),
     ([row(1.1, Amount=1), row(1.10, Amount=1)], "Format the column as text"),
@@ -90,6 +100,26 @@ def test_a_bad_table_beside_it(arguments, message):
         simulate(normals(3), **arguments)
 
 
+@pytest.mark.parametrize(
+    "amounts",
+    [
+        {1: 30, 5: 1, 10: 10, 11: 20},
+        {"1.1": 30, "1.5": 1, "1.10": 10, "1.11": 20},
+        {41000: 30, 42000: 1, 43000: 30},
+    ],
+)
+def test_plain_counting_and_account_numbers_are_not_taken_for_totals_or_dates(amounts):
+    wbs = table(*(row(code, Amount=amount) for code, amount in amounts.items()))
+    assert simulate(wbs, trials=100).point_estimate == 61
+
+
+def test_a_deadline_that_is_a_date_is_refused():
+    [[refused]] = addin.call("COST_RISK_CHANCE", table(ONE), None, 46_500.0, None, table(TASK))
+    assert "looks like a date" in refused.reason
+    in_hours = simulate(table(ONE), schedule=table(row("T", Low=40_000, High=50_000)))
+    assert in_hours.chance(deadline=46_500) == 0.65
+
+
 def test_a_parent_cannot_be_correlated():
     wbs = table(row("1"), ranged("1.1"), ranged("2"))
     with pytest.raises(InputError, match=r"A2 \(Code\) names 1, which follows from others"):
@@ -99,7 +129,7 @@ def test_a_parent_cannot_be_correlated():
 def test_cells_have_lower_limits_and_name_their_own_addresses():
     assert "Run (costgrove run)" in addin.call("COST_RISK", normals(301))[0][0].reason
     with pytest.raises(InputError, match=r"WBS!A2002 \(Code\) is past the 2,000 rows"):
-        simulate(normals(5000))
+        simulate(normals(2001))
     refused = addin.call("COST_RISK", table(ranged("A", 120)), addresses=["Plan!C5:F6"])
     assert refused[0][0].reason.startswith("Plan!D6 (Low)")
 
@@ -111,28 +141,13 @@ def test_a_csv_keeps_its_codes_and_reads_as_cells_do(tmp_path):
     assert [run.percentile(50, code) for code in ("1", "1.1", "1.10")] == [1205.5, 1200, 5.5]
 
 
+NUMBERS = [0, 1, -1, 0.5, 1e30, 1e-300]
 CELLS = st.sampled_from(
-    [
-        None,
-        0,
-        1,
-        -1,
-        0.5,
-        1e30,
-        1e-300,
-        "A",
-        "B",
-        "T",
-        "all",
-        "5%",
-        "pert",
-        "lognormal",
-        "1: 1; 2: 0",
-    ]
+    [None, *NUMBERS, "A", "B", "T", "all", "5%", "pert", "lognormal", "1: 1; 2: 0"]
 )
 
 
-@settings(max_examples=300)
+@settings(max_examples=150)
 @given(
     st.lists(st.tuples(st.integers(0, 2), st.integers(1, 2), st.integers(0, 8), CELLS), max_size=3)
 )

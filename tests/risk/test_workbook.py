@@ -1,8 +1,10 @@
 """The risk workbook and its report, through the command."""
 
 import re
+import shutil
 import zipfile
 from datetime import date
+from pathlib import Path
 
 import numpy as np
 import openpyxl
@@ -13,7 +15,7 @@ from pyengine import InputError
 from pyengine.risk import simulate
 from tests.risk.tables import by_heading, past_projects, ranged, row, table
 from tests.workbooks.books import costgrove, edited
-from workbook_templates.risk.sample import write_sample
+from workbook_templates.risk import sample
 
 WBS = table(row("1", Name="=1+1"), ranged("1.1", Name="@SUM(A1)"), ranged("1.10", high=400))
 
@@ -35,13 +37,20 @@ def rows_of(sheet, top=4):
     return [list(line) for line in sheet.iter_rows(min_row=top, values_only=True)]
 
 
-@pytest.fixture
-def book(tmp_path):
-    costgrove("new-risk", "-o", tmp_path / "plan.xlsx")
-    with edited(tmp_path / "plan.xlsx") as cells:
+@pytest.fixture(scope="module")
+def filled_in(tmp_path_factory):
+    costgrove("new-risk", "-o", path := tmp_path_factory.mktemp("risk") / "plan.xlsx")
+    with edited(path) as cells:
         fill(cells["WBS"], WBS)
         cells["Start"]["B10"] = 500
-    return tmp_path / "plan.xlsx"
+        for sheet in cells.worksheets[1:]:
+            sheet.delete_rows(12, 200)  # shaded and empty, and slow to load
+    return path
+
+
+@pytest.fixture
+def book(filled_in, tmp_path):
+    return Path(shutil.copy(filled_in, tmp_path))
 
 
 def test_ones_own_workbook_gives_pythons_numbers_and_keeps_text(book):
@@ -53,6 +62,13 @@ def test_ones_own_workbook_gives_pythons_numbers_and_keeps_text(book):
     assert np.array(rows_of(report["Trials"], 2))[:, 4] == pytest.approx(run.trials("1.10"))
     assert not [c for sheet in report for line in sheet for c in line if c.data_type == "f"]
     assert book.read_bytes() == before
+    assert report["Trials"].print_area == "'Trials'!$A$1:$E$31"
+    (last,) = report["Elements"][report["Elements"].print_area.split("!")[1]][3][-1:]
+    assert (last.value, last.offset(0, 1).value) == ("P95", "P5 error")
+
+
+def test_printing_the_workbook_leaves_out_no_row(book):
+    assert not any(sheet.print_area for sheet in openpyxl.load_workbook(book))
 
 
 @pytest.mark.parametrize("roles", [{"Ignore": "Months"}, {"Columns": "Roles"}])
@@ -64,7 +80,7 @@ def test_a_model_is_fitted_from_its_sheet_and_its_notes_reach_the_report(book, r
             for line in lines:
                 sheet.append(line)
         model = {"Model": "M", "History": "Past bridges", "Target": "Cost"} | roles
-        fill(cells["Models"], table(model | {"Method": "quantile forest", "Options": "seed=2"}))
+        fill(cells["Models"], table(model | {"Method": "quantile forest", "Options": "trees=5; "}))
         fill(cells["Drivers"], [["Driver", "Value"], ["Tonnes", 200], ["Material", "Steel"]])
         cells["WBS"]["A300"], cells["WBS"]["H300"] = "2", "M"
     report = report_on(book)
@@ -114,8 +130,9 @@ def test_a_workbook_with_nothing_uncertain_is_reported(book):
     assert by_heading(rows_of(report_on(book)["Reserve"]))[None]["Budget"] == 5
 
 
-def test_the_sample_converts_dollar_years_and_its_report_can_be_recomputed(tmp_path):
-    write_sample(path := tmp_path / "sample.xlsx")
+def test_the_sample_converts_dollar_years_and_its_report_can_be_recomputed(tmp_path, monkeypatch):
+    monkeypatch.setitem(sample.SETTINGS, "Trials", 500)
+    sample.write_sample(path := tmp_path / "sample.xlsx")
     stored = openpyxl.load_workbook(path, data_only=True)
     formula = openpyxl.load_workbook(path)["History"]["H2"].value
     assert formula == "=COST_INFLATE(G2,F2,2025,PriceIndex)"
@@ -134,15 +151,8 @@ def test_the_sample_converts_dollar_years_and_its_report_can_be_recomputed(tmp_p
         results["P70 cost"]
     )
     assert [line[:2] for line in rows_of(report["Correlation"]) if line[2] == "from history"] == [
-        ["1.1", "T2"],
-        ["1.2", "T3"],
+        ["1.1 Imager", "T2 Build imager"],
+        ["1.2 Sounder", "T3 Build sounder"],
     ]
     parts = zipfile.ZipFile(tmp_path / "sample report.xlsx").namelist()
     assert sum(name.startswith("xl/charts/chart") for name in parts) == 6
-
-
-def test_printing_leaves_out_most_trials_and_the_simulation_errors(book):
-    report = report_on(book)
-    assert report["Trials"].print_area == "'Trials'!$A$1:$B$31"
-    (last,) = report["Elements"][report["Elements"].print_area.split("!")[1]][3][-1:]
-    assert (last.value, last.offset(0, 1).value) == ("P95", "P5 error")

@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from pathlib import Path
+from typing import Any
 
 from pyengine.methods import METHODS
 from pyengine.risk.amounts import DISTRIBUTIONS
@@ -16,15 +17,27 @@ from workbook_templates.risk.layout import (
     VERSION_NAME,
     Form,
 )
-from workbook_templates.writing import Book, TableColumn, new_book
+from workbook_templates.writing import Book, Sheet, TableColumn, new_book
 
 Record = Mapping[str, Cell]
 HEADER_ROW = 3
 AS_TEXT = styles.LEFT | styles.number("@")  # so that the code 1.10 does not become 1.1
-_CODES = ("Code", "Parent", "Factor on", "Rate during", "Element", "Task")
-_WORDS = dict.fromkeys(("Name", "Risk", "Notes", "Outcomes", "Ignore", "Options"), 24) | (
-    dict.fromkeys(("Model", "History", "Target", "Method", "Columns", "Driver"), 16)
+_CODES = (
+    "Code",
+    "Parent",
+    "Factor on",
+    "Rate during",
+    "Element",
+    "Task",
+    "Predecessors",
+    "Applies to",
 )
+_WORD_WIDTHS = {
+    **dict.fromkeys(("Name", "Risk", "Ignore"), 22),
+    **dict.fromkeys(("Model", "History", "Target", "Method", "Options", "Driver"), 16),
+    **dict.fromkeys(("Outcomes", "Columns", "Notes"), 12),
+}
+_SHARE = styles.number("0.0%")
 _STEPS = (
     "Fill in WBS, and whichever of Risks, Schedule, Drivers, Models and Correlation you need. "
     "Select a cell for its help. Then press Run on the Costgrove tab, or save and use: costgrove "
@@ -78,25 +91,32 @@ def _write_form(book: Book, form: Form, records: Sequence[Record]) -> None:
     table = sheet.table(HEADER_ROW, 0, columns, styles.INPUT, header)
     sheet.paragraph(1, range(min(table.width, 9)), form.help)
     sheet.freeze_header(HEADER_ROW, 2 if "Name" in headings else 1)
-    sheet.worksheet.print_area(0, 0, HEADER_ROW + max(len(records) + 3, 25), table.right)
-    for index, (heading, help_text) in enumerate(form.columns.items()):
-        choices = DISTRIBUTIONS if heading.lower().endswith("distribution") else ()
-        choices = tuple(METHODS) if heading == "Method" else choices
-        rule = {"validate": "list", "source": list(choices)} if choices else {}
-        sheet.guide(table.body.column(index), heading, help_text, **rule)
+    _guide(sheet, table, form)
     for index, column in enumerate(columns):
         if column.style == AS_TEXT:  # also below the shaded rows
             sheet.worksheet.set_column(index, index, sheet.widths[index], book.format(AS_TEXT))
     for row, record in enumerate(records, table.body.top):
         for index, column in enumerate(columns if record.get("Factor on") else ()):
             if isinstance(share := record.get(column.header), float):
-                sheet.write(row, index, share, styles.INPUT | column.style | styles.number("0%"))
+                sheet.write(row, index, share, styles.INPUT | column.style | _SHARE)
+
+
+def _guide(sheet: Sheet, table: Area, form: Form) -> None:
+    for index, (heading, help_text) in enumerate(form.columns.items()):
+        rule: dict[str, Any] = {}
+        if heading == "Method" or _names_distribution(heading):
+            choices = list(METHODS if heading == "Method" else DISTRIBUTIONS)
+            rule = {"validate": "list", "source": choices}
+        sheet.guide(table.body.column(index), heading, help_text, **rule)
+
+
+def _names_distribution(heading: str) -> bool:
+    return heading.lower().endswith("distribution")
 
 
 def _column(heading: str, cells: list[Cell]) -> TableColumn:
-    if heading in (*_CODES, "Predecessors", "Applies to"):
-        return TableColumn(heading, cells, AS_TEXT, least=9)
-    if heading in _WORDS or heading.lower().endswith("distribution"):
-        return TableColumn(heading, cells, styles.LEFT, least=_WORDS.get(heading, 11))
-    shown_as = styles.number("0%" * (heading == "Probability"))
-    return TableColumn(heading, cells, styles.RIGHT | shown_as)
+    if heading in _CODES:
+        return TableColumn(heading, cells, AS_TEXT)
+    if heading in _WORD_WIDTHS or _names_distribution(heading):
+        return TableColumn(heading, cells, styles.LEFT, least=_WORD_WIDTHS.get(heading, 11))
+    return TableColumn(heading, cells, styles.RIGHT | (_SHARE if heading == "Probability" else {}))

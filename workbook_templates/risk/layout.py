@@ -7,7 +7,7 @@ from typing import Any
 from pyengine.errors import InputError
 from pyengine.options import DEFAULT_CONFIDENCE, SEED, Option, read_level
 from pyengine.risk.correlation import DEFAULT_CORRELATION, read_correlation
-from pyengine.risk.simulating import TRIALS
+from pyengine.risk.monte_carlo import TRIALS
 from pyengine.table import Cell
 from pyengine.table.cells import show
 
@@ -43,7 +43,7 @@ SETTINGS = (
         DEFAULT_CONFIDENCE,
         "The percentile at which the budget, the reserve and the joint frontier are set.",
         read_level,
-        "0%",
+        "0.0%",
     ),
     Setting(
         "Correlation",
@@ -174,7 +174,7 @@ MODELS = Form(
     "Models",
     "Models",
     "Optional. Paste each table of past projects on a sheet of its own, and name that sheet here. "
-    "One model's target is never another's driver.",
+    "Without a Columns table, models of one sheet ignore each other's targets.",
     {
         "Model": "The name that WBS and Schedule use.",
         "History": "The name of the sheet of past projects.",

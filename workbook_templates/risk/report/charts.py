@@ -5,24 +5,29 @@ from typing import Any
 
 import numpy as np
 
-from pyengine.risk.simulation import Swing, percentiles
+from pyengine.risk.percentiles import percentiles
+from pyengine.risk.tornado import Swing
 from pyengine.rows import Floats
 from workbook_templates import styles
 from workbook_templates.charts import DOT, SMALL_FONT, axis, data, new_chart
 from workbook_templates.writing import Book
 
 MOST_DOTS = 1_500
+_MOST_STEPS = 8
 _NO_MARKER = {"type": "none"}
 _MARK_COLOURS = (styles.AMBER, "#2563EB", styles.SLATE)
 _MISSED = "#B8BEC7"
 
 
-def spanning(label: str, number_format: str, values: Floats) -> dict[str, Any]:
+def _spanning(label: str, number_format: str, values: Floats) -> dict[str, Any]:
     """An axis that starts near the values, where a spreadsheet would start it at zero."""
     if not np.ptp(values):
         return axis(label, number_format)
-    step = 10.0 ** np.floor(np.log10(np.ptp(values) / 1.5))
-    return axis(label, number_format, min=step * np.floor(values.min() / step), crossing="min")
+    least_step = np.ptp(values) / _MOST_STEPS
+    power = 10.0 ** np.floor(np.log10(least_step))
+    step = power * next((size for size in (2, 5) if size * power >= least_step), 10)
+    least = step * np.floor(values.min() / step)
+    return axis(label, number_format, min=least, major_unit=step, crossing="min")
 
 
 def _points(book: Book, name: str, x: Floats, y: Floats) -> dict[str, Any]:
@@ -43,7 +48,7 @@ def s_curve(
 ) -> Any:
     """`marks` are named points on the curve: an amount and its chance."""
     levels = np.arange(1, 200) / 200
-    amounts = percentiles(np.sort(trials), levels)
+    amounts = percentiles(trials, levels)
     chart = new_chart(book, title, "scatter", legend=True)
     line = {"marker": _NO_MARKER, "line": {"color": styles.GREEN, "width": 2.25}}
     chart.add_series(_points(book, "Simulated", amounts, levels) | line)
@@ -51,7 +56,7 @@ def s_curve(
         point = _points(book, f"{name} ({chance:.0%})", np.array([amount]), np.array([chance]))
         chart.add_series(point | {"marker": _marker(colour, 9)})
     shown = np.append(amounts, [amount for amount, _ in marks.values()])
-    chart.set_x_axis(spanning(label, number_format, shown))
+    chart.set_x_axis(_spanning(label, number_format, shown))
     chart.set_y_axis(axis("Chance of this or less", "0%", min=0, max=1))
     return chart
 
@@ -97,6 +102,6 @@ def joint(
     # Calc draws the first series on top, and Excel the last.
     chart.add_series(curve)
     chart.set_legend({"position": "bottom", "font": SMALL_FONT, "delete_series": [0]})
-    chart.set_x_axis(spanning(*axes[0], finish))
-    chart.set_y_axis(spanning(*axes[1], cost))
+    chart.set_x_axis(_spanning(*axes[0], finish))
+    chart.set_y_axis(_spanning(*axes[1], cost))
     return chart

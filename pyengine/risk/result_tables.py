@@ -1,15 +1,20 @@
 """A simulation's results as tables, header first: the same for cells, Python and the report."""
 
-from collections.abc import Callable
+from __future__ import annotations
+
+from collections.abc import Callable, Sequence
 from itertools import combinations
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
 from pyengine.errors import InputError
-from pyengine.risk.simulation import Simulation, percentile_errors, percentiles
+from pyengine.risk.percentiles import percentiles, percentiles_and_errors
 from pyengine.rows import Floats
 from pyengine.table.cells import key
+
+if TYPE_CHECKING:
+    from pyengine.risk.simulation import Simulation
 
 Rows = list[list[Any]]
 SHOWN_LEVELS = (0.05, 0.1, 0.2, 0.3, 0.5, 0.7, 0.8, 0.9, 0.95)
@@ -20,64 +25,63 @@ def label(level: float) -> str:
     return f"P{100 * level:g}"
 
 
-def _spread_header(confidence: float) -> tuple[Floats, list[str]]:
+def _spreads(lines: Sequence[Floats], confidence: float) -> Rows:
+    """A header, then each line's mean, standard deviation, percentiles and their errors."""
     levels = np.array(sorted({*SHOWN_LEVELS, confidence}))
     names = list(map(label, levels))
-    return levels, ["Mean", "SD", *names, *(f"{name} error" for name in names)]
+    figures = np.hstack([list(map(_moments, lines)), *percentiles_and_errors(lines, levels)])
+    return [["Mean", "SD", *names, *(f"{name} error" for name in names)], *figures.tolist()]
 
 
-def _spread(trials: Floats, levels: Floats) -> list[float]:
-    ordered = np.sort(trials)
-    moved = ordered - ordered[0]  # so that a fixed amount has no spread at all
-    figures = [[ordered[0] + moved.mean(), moved.std()], percentiles(ordered, levels)]
-    return np.concatenate([*figures, percentile_errors(ordered, levels)]).tolist()
+def _moments(trials: Floats) -> tuple[float, float]:
+    moved = trials - trials[0]  # so that a fixed amount has no spread at all
+    mean = moved.mean()
+    return trials[0] + mean, np.sqrt(max(moved @ moved / len(moved) - mean**2, 0))
+
+
+def _side_by_side(left: Rows, right: Rows) -> Rows:
+    return [first + rest for first, rest in zip(left, right, strict=True)]
 
 
 def summary(run: Simulation, confidence: float) -> Rows:
-    at, ordered, point = label(confidence), np.sort(run.total), run.point_estimate
-    budget = float(percentiles(ordered, confidence))
+    at, point = label(confidence), run.point_estimate
+    budget, error = np.ravel(percentiles_and_errors([run.total], np.array([confidence]))).tolist()
     rows: Rows = [
         ["Result", "Value"],
         ["Point estimate", point],
         ["Chance of meeting the point estimate", run.chance(point)],
         ["Mean cost", float(run.total.mean())],
         [f"{at} cost", budget],
-        [
-            f"Simulation error of the {at} cost",
-            percentile_errors(ordered, np.array(confidence)).item(),
-        ],
+        [f"Simulation error of the {at} cost", error],
         [f"Reserve to reach {at}", budget - point],
     ]
-    if order := run.plan.schedule.order:
-        planned = float(run.point.timeline.span(order)[0])
-        finish = float(percentiles(np.sort(run.finish), confidence))
+    if run.plan.schedule.tasks:
+        finish = float(percentiles(run.finish, confidence))
         rows += [
-            ["Point finish", planned],
-            ["Chance of meeting the point finish", run.chance(deadline=planned)],
+            ["Point finish", run.point_finish],
+            ["Chance of meeting the point finish", run.chance(deadline=run.point_finish)],
             [f"{at} finish", finish],
             [f"Chance of meeting both the {at} cost and finish", run.chance(budget, finish)],
         ]
-    if len(codes := run.plan.correlated) > 1:
-        pairs = np.triu_indices(len(codes), 1)
+    if (count := len(run.plan.correlated)) > 1:
+        asked = run.asked[np.triu_indices(count, 1)]
         rows += [
-            ["Rank correlation asked for, on average", float(run.asked[pairs].mean())],
-            ["Rank correlation achieved, on average", float(run.achieved(codes)[pairs].mean())],
+            ["Rank correlation asked for, on average", float(asked.mean())],
+            ["Rank correlation achieved, on average", run.mean_achieved()],
         ]
-    return [*rows, ["Trials", len(ordered)], ["Seed", run.seed]]
+    return [*rows, ["Trials", len(run.total)], ["Seed", run.seed]]
 
 
 def elements(run: Simulation, confidence: float) -> Rows:
     """Each element with its risks, under the total."""
-    levels, header = _spread_header(confidence)
-    lines = [(None, "Total", "sum", run.point.total, run.total)] + [
-        (code, element.name, element.basis, run.point.costs[code], run.outcomes.costs[code])
-        for code, element in run.plan.wbs.elements.items()
-    ]
-    budgets = run.allocate([line[-1] for line in lines], confidence).tolist()
-    return [["Code", "Name", "Basis", "Point", "Reserve", *header]] + [
-        [code, name, basis, point.item(), budget - point.item(), *_spread(trials, levels)]
-        for (code, name, basis, point, trials), budget in zip(lines, budgets, strict=True)
-    ]
+    wbs = run.plan.wbs.elements
+    lines: Rows = [[None, "Total", "sum", run.point_estimate]]
+    lines += [[code, e.name, e.basis, run.plan.point_costs[code]] for code, e in wbs.items()]
+    costs = [run.total, *(run.outcomes.costs[code] for code in wbs)]
+    budgets = run.allocate(costs, confidence).tolist()
+    rows = [[*line, budget - line[-1]] for line, budget in zip(lines, budgets, strict=True)]
+    header = ["Code", "Name", "Basis", "Point", "Reserve"]
+    return _side_by_side([header, *rows], _spreads(costs, confidence))
 
 
 def reserve(run: Simulation, confidence: float) -> Rows:
@@ -98,10 +102,10 @@ def reserve(run: Simulation, confidence: float) -> Rows:
 
 def s_curve(run: Simulation, confidence: float) -> Rows:
     levels = np.arange(1, 100) / 100
-    ordered = np.sort(run.total)
-    figures = [levels, percentiles(ordered, levels), percentile_errors(ordered, levels)]
+    [costs], [errors] = percentiles_and_errors([run.total], levels)
+    figures = [levels, costs, errors]
     if run.plan.schedule.tasks:
-        figures.append(percentiles(np.sort(run.finish), levels))
+        figures.append(percentiles(run.finish, levels))
     header = ["Chance", "Cost", "Simulation error", "Finish"][: len(figures)]
     return [header, *np.transpose(figures).tolist()]
 
@@ -113,15 +117,15 @@ def tornado(run: Simulation, confidence: float) -> Rows:
 
 def schedule(run: Simulation, confidence: float) -> Rows:
     """When each task finishes, under the whole project."""
-    levels, header = _spread_header(confidence)
-    whole, planned = _spread(run.finish, levels), run.point.timeline
-    rows: Rows = [["Code", "Name", "Criticality", "Point", *header]]
-    rows.append([None, "Whole project", None, planned.span(run.plan.schedule.order).item(), *whole])
+    tasks, planned = run.plan.schedule.tasks, run.point.timeline.finish
+    finishes = [run.finish, *(run.outcomes.timeline.finish[code] for code in tasks)]
+    rows: Rows = [
+        ["Code", "Name", "Criticality", "Point"],
+        [None, "Whole project", None, run.point_finish],
+    ]
     for code, critical in run.criticality().items():
-        spread = _spread(run.outcomes.timeline.finish[code], levels)
-        name = run.plan.schedule.tasks[code].name
-        rows.append([code, name, critical, planned.finish[code].item(), *spread])
-    return rows
+        rows.append([code, tasks[code].name, critical, planned[code].item()])
+    return _side_by_side(rows, _spreads(finishes, confidence))
 
 
 def frontier(run: Simulation, confidence: float) -> Rows:
@@ -155,7 +159,7 @@ def trial_columns(run: Simulation) -> list[tuple[str, Floats]]:
         ("Trial", np.arange(1.0, len(run.total) + 1)),
         ("Total", run.total),
         *([("Finish", run.finish)] if plan.schedule.tasks else []),
-        *((f"{c} {e.name}".strip(), outcomes.costs[c]) for c, e in plan.wbs.elements.items()),
+        *((element.label, outcomes.costs[code]) for code, element in plan.wbs.elements.items()),
         *((f"Risk: {name}", costs) for name, costs in outcomes.risk_costs.items()),
         *((f"Finish of {code}", outcomes.timeline.finish[code]) for code in plan.schedule.tasks),
     ]
@@ -171,11 +175,16 @@ def notes(run: Simulation, confidence: float) -> Rows:
 
 
 TABLES = {
-    table.__name__.replace("_", "-"): table
-    for table in (
-        *(summary, elements, reserve, s_curve, tornado),
-        *(schedule, frontier, correlation, trials, notes),
-    )
+    "summary": summary,
+    "elements": elements,
+    "reserve": reserve,
+    "s-curve": s_curve,
+    "tornado": tornado,
+    "schedule": schedule,
+    "frontier": frontier,
+    "correlation": correlation,
+    "trials": trials,
+    "notes": notes,
 }
 
 

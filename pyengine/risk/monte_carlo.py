@@ -1,4 +1,4 @@
-"""From an analyst's tables to a simulation."""
+"""Runs a simulation: reads the plan, draws its trials and works each one out."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass
@@ -11,9 +11,9 @@ from pyengine.model import Model
 from pyengine.options import SEED, Option
 from pyengine.risk import sampling
 from pyengine.risk.cautions import cautions
+from pyengine.risk.codes import code_key
 from pyengine.risk.correlation import DEFAULT_CORRELATION, asked_for, read_correlation, read_matrix
-from pyengine.risk.distributions import Fixed
-from pyengine.risk.entries import MOST_ROWS, code_key
+from pyengine.risk.input_tables import MOST_ROWS
 from pyengine.risk.pairing import follow
 from pyengine.risk.plan import Plan, read_plan
 from pyengine.risk.simulation import Simulation
@@ -51,7 +51,8 @@ def simulate(
 
     `correlation` is the rank correlation of every pair of elements and tasks that `matrix` omits.
     """
-    usual, count, start = read_correlation(correlation), int(TRIALS.read(trials)), SEED.read(seed)
+    usual = read_correlation(correlation)
+    count, start = int(TRIALS.read(trials)), int(SEED.read(seed))
     plan = read_plan(wbs, risks, schedule, drivers, models or {})
     if plan.size > limits.rows or plan.size * count > limits.draws:
         raise InputError(
@@ -59,17 +60,11 @@ def simulate(
             f"and {limits.draws:,} rows times trials. {limits.mend}"
         )
     refuse_subtotals(plan.wbs, plan.point_costs)
-    certain = {
-        code
-        for code, line in plan.lines.items()
-        if isinstance(line.amount, Fixed)
-        and not (line.entry.text("Factor on") or line.entry.text("Rate during"))
-    }
-    asked = asked_for(plan.correlated, certain, plan.codes, usual, read_matrix(matrix, usual))
-    ranks = _ranks(plan, asked, count, int(start))
+    asked = asked_for(plan.correlated, plan.certain, plan.codes, usual, read_matrix(matrix, usual))
+    ranks = _ranks(plan, asked, count, start)
     outcomes = plan.evaluate(_draws(plan, ranks, count))
     notes = [*outcomes.notes, *cautions(plan, count)]
-    return Simulation(plan, outcomes, asked, ranks, int(start), tuple(notes))
+    return Simulation(plan, outcomes, asked, ranks, start, tuple(notes))
 
 
 def _ranks(plan: Plan, asked: Floats, trials: int, seed: int) -> dict[str, Integers]:

@@ -1,0 +1,113 @@
+"""Reads a risk workbook's settings and tables, and refuses what only a cell's format gives away."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import Any
+
+from pyengine.errors import InputError
+from pyengine.risk.input_tables import REMARKS
+from pyengine.table import (
+    Cell,
+    Range,
+    Sheet,
+    Workbook,
+)
+from pyengine.table.cells import describe_error, error_in, is_blank, key, show
+from pyengine.table.dates import is_date_format
+from pyengine.table.sheets import cell_address
+from pyengine.table.table import name_key
+from workbook_templates.risk import layout
+from workbook_templates.risk.layout import FORMAT_VERSION, SETTINGS, VERSION_NAME, Form
+
+_AMOUNT_FORMS = (layout.WBS, layout.RISKS, layout.SCHEDULE)
+
+
+@contextmanager
+def blaming(place: str) -> Iterator[None]:
+    try:
+        yield
+    except InputError as refusal:
+        raise InputError(f"{place}: {refusal}") from refusal
+
+
+def refuse_newer_format(book: Workbook, file_name: str) -> None:
+    place, version = _named_cell(book, VERSION_NAME)
+    if not isinstance(version, int | float) or version > FORMAT_VERSION:
+        raise InputError(
+            f"{file_name} has risk workbook format {show(version) or '(blank)'} at {place}, and "
+            f"this Costgrove reads formats up to {FORMAT_VERSION}. Upgrade Costgrove, or restore "
+            "that cell if it was edited."
+        )
+
+
+def read_settings(book: Workbook) -> tuple[dict[str, Any], dict[str, str]]:
+    """Each setting's value, and its cell's address, by label."""
+    values, places = {}, {}
+    for setting in SETTINGS:
+        places[setting.label], cell = _named_cell(book, setting.name)
+        with blaming(f"{places[setting.label]} ({setting.label})"):
+            values[setting.label] = setting.default if is_blank(cell) else setting.read(cell)
+    return values, places
+
+
+def _named_cell(book: Workbook, name: str) -> tuple[str, Cell]:
+    area = book.area(name)
+    if area is None or area.sheet not in book.sheets:
+        raise InputError(
+            f'The cell named "{name}" has been deleted from Start. Undo that, or copy your tables '
+            "into a fresh workbook from costgrove new-risk."
+        )
+    place, cell = cell_address(area.sheet, area.top, area.left), book.range(name).rows[0][0]
+    if error := error_in(cell):
+        raise InputError(f"{place} {describe_error(error)}")
+    if _is_date(book.sheets[area.sheet], area.top, area.left, cell):
+        raise InputError(
+            f"{place} is a date. Format the cell as General and enter a number: a deadline is the "
+            "time from the start, such as 18 for 18 months."
+        )
+    return place, cell
+
+
+def read_form(book: Workbook, form: Form) -> Range:
+    """From its header to the end of the sheet, so that nothing typed on it is missed."""
+    # A sheet that was only renamed would otherwise drop its risks from the budget unseen.
+    sheet = next((each for each in book.sheets.values() if key(each.name) == key(form.sheet)), None)
+    if sheet is None:
+        raise InputError(f"The workbook needs its sheet {form.sheet}, even if it is left empty.")
+    first = next(iter(form.columns))
+    top = next((top for top, row in enumerate(sheet.rows) if key(first) in map(key, row)), None)
+    if top is None:
+        raise InputError(f"{sheet.name} has no header row with the column {first}. Put it back.")
+    for area in sheet.merged:
+        if top < area.top < area.bottom:
+            raise InputError(f"{area} is merged, so only its first row has the value. Unmerge it.")
+    if form in _AMOUNT_FORMS:
+        _refuse_misleading_formats(sheet, top)
+    return Range(sheet.rows[top:], cell_address(sheet.name, top, 0))
+
+
+def _refuse_misleading_formats(sheet: Sheet, top: int) -> None:
+    """A pasted 1-2 or 10-20 becomes a date near 46,000, and 10% would pass for a cost of 0.1."""
+    headings = [name_key(show(heading)) for heading in sheet.rows[top]]
+    for index, row in enumerate(sheet.rows[top + 1 :], top + 1):
+        cells = list(zip(headings, row, strict=False))
+        is_factor = not is_blank(dict(cells).get("factoron"))
+        for column, (heading, cell) in enumerate(cells):
+            if not isinstance(cell, int | float) or heading.startswith(REMARKS):
+                continue
+            place = cell_address(sheet.name, index, column)
+            if _is_date(sheet, index, column, cell):
+                raise InputError(
+                    f"{place} is a date. Format the cell as Text for a code, or as General for an "
+                    "amount or a length of time, and type it again."
+                )
+            is_percentage = cell and "%" in sheet.formats.get((index, column), "")
+            if is_percentage and not is_factor and heading != "probability":
+                raise InputError(
+                    f"{place} is a percentage, which only an element with a Factor on can be. "
+                    "Fill that in, or enter the amount itself."
+                )
+
+
+def _is_date(sheet: Sheet, row: int, column: int, cell: Cell) -> bool:
+    return isinstance(cell, int | float) and is_date_format(sheet.formats.get((row, column), ""))

@@ -1,0 +1,81 @@
+"""The sheets on time: when each task finishes, and cost and finish together."""
+
+import numpy as np
+
+from pyengine.risk.percentiles import percentiles
+from workbook_templates.charts import axis, bars, place
+from workbook_templates.risk.report import charts
+from workbook_templates.risk.report.pages import (
+    BOLD,
+    CHART_ROWS,
+    MOST_BARS,
+    beside,
+    table_page,
+)
+from workbook_templates.risk.running import RiskRun
+from workbook_templates.writing import Book
+
+_HALF_WIDTH = 520  # two such charts fit under the schedule
+
+
+def write_schedule(book: Book, run: RiskRun) -> None:
+    if not run.simulation.plan.schedule.tasks:
+        return
+    about = (
+        "When each task finishes, counted from the start. Criticality is the share of trials in "
+        "which it lies on the critical path."
+    )
+    simulation, rows = run.simulation, run.table("schedule")
+    finish, formats = (
+        run.in_units("Finish", "Time unit"),
+        {"": run.time_format, "Criticality": "0%"},
+    )
+    sheet, table = table_page(book, "Schedule", finish, about, rows, formats, CHART_ROWS + 2)
+    sheet.highlight(table.body, f'=${table.body.first_cell}=""', BOLD)
+    most = sorted(rows[2:], key=lambda row: -row[2])[:MOST_BARS]
+    names, shares = [row[1] or row[0] for row in most], np.array([row[2] for row in most])
+    share = "Share of trials on the critical path"
+    chart = bars(book, "Criticality", names, shares, share, "0%")
+    chart.set_x_axis(axis(share, "0%", min=0, max=1))
+    place(sheet, chart, table.bottom + 2, 0, _HALF_WIDTH, CHART_ROWS)
+    times = {"Point finish": simulation.point_finish, "Deadline": run.settings["Deadline"]}
+    marks = {n: (at, simulation.chance(deadline=at)) for n, at in times.items() if at is not None}
+    curve = charts.s_curve(
+        book, "S-curve of finish", simulation.finish, marks, finish, run.time_format
+    )
+    place(sheet, curve, table.bottom + 2, 7, _HALF_WIDTH, CHART_ROWS)
+
+
+def write_joint(book: Book, run: RiskRun) -> None:
+    if not run.simulation.plan.schedule.tasks:
+        return
+    simulation, percent = run.simulation, f"{100 * run.confidence:g}%"
+    finish, cost = run.in_units("Finish", "Time unit"), run.in_units("Total cost")
+    frontier = simulation.frontier(run.confidence)
+    rows = [[finish, cost], *np.transpose(frontier).tolist()]
+    title, formats = (
+        f"The {percent} joint confidence frontier",
+        {"": run.cost_format, finish: run.time_format},
+    )
+    sheet, table = table_page(book, "Joint confidence", title, "", rows, formats)
+    trials = simulation.finish, simulation.total
+    deadline, budget = (
+        float(percentiles(outcomes, run.confidence)) if limit is None else limit
+        for outcomes, limit in zip(
+            trials, (run.settings["Deadline"], run.settings["Budget"]), strict=True
+        )
+    )
+    axes = [(finish, run.time_format), (cost, run.cost_format)]
+    chart = charts.joint(book, trials, (deadline, budget), frontier, f"{percent} frontier", axes)
+    beside(sheet, table, chart, CHART_ROWS + 4)
+    about = (
+        f"Each finish and cost listed has a {percent} chance of both being met. Green trials "
+        f"meet a cost of {_shown(budget, run.cost_format)} and a finish of "
+        f"{_shown(deadline, run.time_format)}, as {simulation.chance(budget, deadline):.1%} of all "
+        "trials do."
+    )
+    sheet.paragraph(1, range(table.width + 1, table.width + 2), about)
+
+
+def _shown(amount: float, number_format: str) -> str:
+    return f"{amount:,.{len(number_format.partition('.')[2])}f}"
