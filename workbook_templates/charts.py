@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 
 from pyengine.rows import Floats
+from pyengine.table.cells import clipped
 from workbook_templates import styles
 from workbook_templates.areas import Area
 from workbook_templates.writing import Book, Sheet
@@ -87,7 +88,7 @@ def intervals(
         "minus_values": data(book, estimate - low),
         "line": {"color": styles.GREEN, "width": 1.5},
     }
-    series = {"categories": data(book, names), "line": {"none": True}}
+    series = {"categories": data(book, [clipped(n, 28) for n in names]), "line": {"none": True}}
     dots = {"values": data(book, estimate), "marker": DOT | {"size": 8}, "y_error_bars": whiskers}
     chart.add_series(series | dots | {"name": "Estimate"})
     # The ends are series too, since not every program makes the axis reach past a whisker.
@@ -131,7 +132,7 @@ def bars(
 ) -> Any:
     """A bar for each name, from the top down."""
     chart = new_chart(book, title, "bar")
-    short = [name if len(name) <= 28 else f"{name[:27]}…" for name in names]
+    short = [clipped(name, 28) for name in names]
     series = {"categories": data(book, short[::-1]), "values": data(book, values[::-1])}
     look: dict[str, Any] = {"name": _literal(label), "fill": {"color": styles.GREEN}, "gap": 60}
     if give_or_take is not None:
@@ -158,7 +159,11 @@ def lines(
     looks: list[dict[str, Any]] = []
     for name, colour in zip(series, cycle(LINE_COLOURS)):
         paint = {"color": colour}
-        marker = DOT | {"size": 8 if name == dots else 4, "fill": paint, "border": paint}
+        marker = DOT | {
+            "size": 7 if name == dots and len(series[name][0]) < 40 else 4,
+            "fill": paint,
+            "border": paint,
+        }
         line = {"none": True} if name == dots else paint | {"width": 1.5}
         looks.append({"marker": marker, "line": line})
     everything = [*series.items(), *(guides or {}).items()]
@@ -172,8 +177,8 @@ def lines(
 
 def amount_axis(label: str, number_format: str, values: Floats) -> dict[str, Any]:
     """Logarithmic when a few large amounts would otherwise flatten the rest."""
-    smallest, largest = values.min(), values.max()
-    if smallest <= 0 or largest < 50 * smallest:
+    known = values[np.isfinite(values)]
+    if not len(known) or (smallest := known.min()) <= 0 or known.max() < 50 * smallest:
         return axis(label, number_format)
     floor = 10.0 ** math.floor(math.log10(smallest))
     options = {"log_base": 10, "min": floor, "crossing": "min"}
@@ -182,9 +187,9 @@ def amount_axis(label: str, number_format: str, values: Floats) -> dict[str, Any
 
 def from_zero(values: Floats) -> dict[str, Any]:
     """Left to itself, an axis zooms in until a trifling difference fills the chart."""
-    if values.min() >= 0:
+    if not (values < 0).any():
         return {"min": 0}
-    return {"max": 0} if values.max() <= 0 else {}
+    return {} if (values > 0).any() else {"max": 0}
 
 
 def _literal(text: str) -> str:

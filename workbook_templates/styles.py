@@ -57,8 +57,17 @@ def of_kind(kind: str, number_format: str = "") -> Style:
 def useful_decimals(values: ArrayLike) -> int:
     """Enough to give the smaller of these amounts three significant digits."""
     sizes = np.abs(np.asarray(values, dtype=float))
-    sizes = sizes[sizes > 0]
+    sizes = sizes[(sizes > 0) & np.isfinite(sizes)]
     return max(0, 2 - math.floor(math.log10(np.quantile(sizes, 0.25)))) if len(sizes) else 0
+
+
+def lined_up(values: ArrayLike) -> str:
+    """A format for a driver's values: no needless decimals, and no comma in a year."""
+    numbers = np.asarray(values, dtype=float)
+    most = max(2, useful_decimals(numbers))
+    decimals = next((n for n in range(most) if (numbers.round(n) == numbers).all()), most)
+    whole = "#,##0" if np.abs(numbers).max(initial=0) >= 10_000 else "0"
+    return f"{whole}.{'0' * decimals}".rstrip(".")
 
 
 def amount_format(own_format: str, values: ArrayLike) -> str:

@@ -1,11 +1,12 @@
 """Writes workbooks. Text is always written as text, and a formula only when given as a Formula."""
 
+import io
 import math
 import textwrap
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
@@ -19,10 +20,12 @@ from pyengine.table.numbers import rounded
 from pyengine.version import VERSION
 from workbook_templates import styles
 from workbook_templates.areas import Area
+from workbook_templates.columns import TableColumn
 from workbook_templates.styles import Style
 
 STORABLE_ERRORS = ("#DIV/0!", "#N/A", "#NAME?", "#NULL!", "#NUM!", "#REF!", "#VALUE!")
-LINE_HEIGHT = 15
+USUAL_WIDTH = 8.43  # characters
+LINE_HEIGHT = 15  # points
 MAX_ROW_HEIGHT = 409
 MOST_FROZEN_ROWS = 8  # more would leave a laptop little to scroll
 
@@ -33,32 +36,14 @@ class Formula:
     value: Cell = None  # what a preview shows before anything is calculated
 
 
-@dataclass(frozen=True)
-class TableColumn:
-    header: str
-    cells: Sequence[Any] | np.ndarray
-    style: Style = field(default_factory=dict)
-    width: float | None = None  # fitted to the cells if not given
-    least: float = 8  # the narrowest that it is fitted to
-
-    def fitting_width(self) -> float:
-        words = max(map(len, self.header.split()), default=0)
-        header = max(words, math.ceil(len(self.header) / 2.5))
-        number_format = self.style.get("num_format", "")
-        cells = [cell for cell in self.cells[:2000] if cell is not None]
-        longest = max((shown_length(cell, number_format) for cell in cells), default=0)
-        return min(
-            48, max(self.least, 1.05 * header + 1, longest + 1) + 1.5 * self.style.get("indent", 0)
-        )
-
-
 @contextmanager
 def new_book(path: Path, overwrite: bool = False) -> Iterator["Book"]:
     with new_file(path, overwrite) as draft:
         # In memory, or XlsxWriter would put each sheet in the system's temporary folder.
-        book = Book(xlsxwriter.Workbook(draft, {"in_memory": True}))
+        book = Book(xlsxwriter.Workbook(content := io.BytesIO(), {"in_memory": True}))
         yield book
         book.workbook.close()
+        draft.write_bytes(content.getbuffer())
 
 
 class Book:
@@ -155,25 +140,37 @@ class Sheet:
 
     def style_at(self, row: int, column: int) -> Style | None:
         """None where nothing has been written."""
-        return next((style for rows, style in self._written[column][::-1] if row in rows), None)
+        return next((style for rows, style in reversed(self._written[column]) if row in rows), None)
 
     def set_widths(self, *widths: float, left: int = 0) -> None:
         for column, width in enumerate(widths, left):
             self.widths[column] = width
             self.worksheet.set_column(column, column, width)
 
+    def widen(self, column: int, width: float) -> None:
+        if width > self.widths.get(column, 0):
+            self.set_widths(width, left=column)
+
+    def pixels_across(self, columns: range) -> int:
+        return round(sum(7 * self.widths.get(column, USUAL_WIDTH) + 5 for column in columns))
+
+    def pixels_down(self, rows: range) -> int:
+        return round(sum(self._heights.get(row, LINE_HEIGHT) for row in rows) * 4 / 3)
+
     def make_room(self, row: int, text: str, width: float, padding: float = 0) -> None:
         """Heightens a row for wrapped text, which spreadsheets do not do in merged cells."""
-        lines = max(1, len(textwrap.wrap(text, max(1, int(width)))))
-        height = min(MAX_ROW_HEIGHT, LINE_HEIGHT * lines + padding)
-        if height > self._heights.get(row, LINE_HEIGHT):
-            self._heights[row] = height
-            self.worksheet.set_row(row, height)
+        lines = 1 if len(text) <= width else len(textwrap.wrap(text, max(1, int(width))))
+        self.heighten(row, min(MAX_ROW_HEIGHT, LINE_HEIGHT * lines + padding))
+
+    def heighten(self, row: int, points: float) -> None:
+        if points > self._heights.get(row, LINE_HEIGHT):
+            self._heights[row] = points
+            self.worksheet.set_row(row, points)
 
     def title(self, text: str, column: int = 0) -> None:
         self.write(0, column, text, styles.TITLE)
         self.prose.add(text)
-        self.make_room(0, "", 1, padding=15)
+        self.heighten(0, 30)
 
     def paragraph(
         self, row: int, columns: range, text: str | Formula, style: Style = styles.HELP
@@ -186,7 +183,7 @@ class Sheet:
         self.write(row, columns[0], text, style)
         if isinstance(text, str):
             self.prose.add(text)
-            width = sum(self.widths.get(column, 8.43) for column in columns)
+            width = sum(self.widths.get(column, USUAL_WIDTH) for column in columns)
             self.make_room(row, text, 1.05 * width, padding=4)
 
     def table(
@@ -199,13 +196,12 @@ class Sheet:
     ) -> Area:
         """A header and its rows. Columns only ever widen, so tables can share a sheet."""
         for index, column in enumerate(columns, left):
-            width = max(column.width or column.fitting_width(), self.widths.get(index, 0))
-            self.set_widths(width, left=index)
+            self.widen(index, column.width or column.fitting_width())
             alignment = {
                 key: column.style[key] for key in ("align", "indent") & column.style.keys()
             }
             self.write(top, index, column.header, header | alignment)
-            self.make_room(top, column.header, width - 1, padding=6)
+            self.make_room(top, column.header, self.widths[index] - 1, padding=6)
             self.write_down(top + 1, index, column.cells, body | column.style)
         height = max(len(column.cells) for column in columns) + 1
         return Area(self.name, top, left, height, len(columns))
@@ -268,13 +264,3 @@ def _stored(value: Cell) -> bool | float | str:
         return "" if value == UNSAVED else _code(value)
     # XlsxWriter stores empty text as no value at all, which reads as never calculated.
     return " " if value is None or value == "" else value
-
-
-def shown_length(cell: Any, number_format: str) -> int:
-    if isinstance(cell, str):
-        return len(cell)
-    if not isinstance(cell, int | float | np.number):
-        return 8
-    if number_format in ("", "General", "@"):
-        return len(f"{cell:.11g}")
-    return len(f"{cell:,.0f}") + min(8, len(number_format.split(";")[0].replace("#,##0", "")))

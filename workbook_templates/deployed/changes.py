@@ -12,11 +12,12 @@ from pyengine.storage import is_model_file
 from pyengine.table import Cell, Source
 from pyengine.table.cells import counted
 from workbook_templates import styles
+from workbook_templates.columns import TableColumn
 from workbook_templates.deployed.agreement import refuse_contradiction
 from workbook_templates.deployed.reading import Deployed, read_deployed
 from workbook_templates.estimator.reading import is_deployed, is_estimator, open_estimator
 from workbook_templates.runs import Run
-from workbook_templates.writing import Book, TableColumn
+from workbook_templates.writing import Book
 
 _MOST_PAST = 2_000
 

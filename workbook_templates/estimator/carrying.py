@@ -13,8 +13,10 @@ from pathlib import Path
 from typing import Any
 from zipfile import ZipFile
 
+from xlsxwriter.exceptions import OverlappingRange
 from xlsxwriter.utility import quote_sheetname
 
+from pyengine.errors import InputError
 from pyengine.table import Cell, Workbook
 from pyengine.table.cells import key, listing
 from workbook_templates import styles
@@ -49,7 +51,10 @@ class OldWorkbook:
         with ZipFile(path) as archive:
             self.parts = archive.namelist()
         self.cells, self.estimator = cells, estimator
-        self.moved: set[str] = set()
+        self.lists = named(cells, VERSION_NAME).sheet  # which is written afresh
+        if any(key(name) == key(LISTS) for name in self.source.sheetnames if name != self.lists):
+            raise InputError(f"A rebuilt estimator needs the sheet name {LISTS}. Rename your own.")
+        self.moved = {self.lists}
         self.remarks: dict[str, list[str]] = defaultdict(list)
 
     def column_formulas(self) -> dict[str, str]:
@@ -76,7 +81,7 @@ class OldWorkbook:
         if _settings_moved(before.settings, rebuilt.settings):
             self.moved.add(before.start_sheet)
         for source in self.source.worksheets:
-            if source.title not in (named(self.cells, VERSION_NAME).sheet, LISTS):
+            if source.title != self.lists:
                 areas = [area for area in kept if area.sheet == source.title]
                 self._carry_sheet(book, source, areas, results)
         self._carry_names(book)
@@ -92,7 +97,10 @@ class OldWorkbook:
         sheet = book.sheets.get(source.title) or _blank_copy(book, source)
         for table in source.tables.values():
             if table.displayName != self.estimator.history_table:
-                _carry_table(sheet, table)
+                try:
+                    _carry_table(sheet, table)
+                except OverlappingRange:
+                    self.remarks[LOST].append(f"the table {table.displayName}")
         arrays = []
         for cell in chain.from_iterable(source.iter_rows()):
             row, column = cell.row - 1, cell.column - 1

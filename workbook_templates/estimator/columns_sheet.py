@@ -5,9 +5,9 @@ from pyengine.table.cells import show
 from pyengine.table.table import name_key
 from workbook_templates import styles
 from workbook_templates.areas import Area
+from workbook_templates.columns import TableColumn
 from workbook_templates.estimator.draft import Draft
 from workbook_templates.estimator.preparing import SEEN, places
-from workbook_templates.writing import TableColumn
 
 AS_TEXT = styles.INPUT | styles.PROSE | styles.number("@")
 WIDTHS = {"Column": 28, "Role": 12, "Type": 12, "Order": 36, "Applies to": 20, SEEN: 62}

@@ -8,10 +8,11 @@ from pyengine.table import Cell, Column, History
 from pyengine.table.cells import show
 from workbook_templates import styles
 from workbook_templates.areas import Area
+from workbook_templates.columns import TableColumn
 from workbook_templates.estimator.content import Estimator
 from workbook_templates.estimator.preparing import WHOLE_NUMBER
 from workbook_templates.styles import Style
-from workbook_templates.writing import Book, Formula, Sheet, TableColumn
+from workbook_templates.writing import Book, Formula, Sheet
 
 LISTS = "Lists"
 # Typed into an ordinary cell, such text can turn into a number, a date or a formula.

@@ -9,8 +9,9 @@ from pyengine.table.cells import show
 from pyengine.table.table import unnamed
 from workbook_templates import styles
 from workbook_templates.areas import SHEET_ROWS, Area
+from workbook_templates.columns import TableColumn
 from workbook_templates.estimator.draft import Draft
-from workbook_templates.writing import Formula, TableColumn
+from workbook_templates.writing import Formula
 
 ROOM_FOR_ROWS = 10_000  # more than a formula fits, so a history that outgrows it is refused
 ROOM_FOR_COLUMNS = 200

@@ -5,14 +5,16 @@ from xlsxwriter.utility import xl_rowcol_to_cell
 from pyengine.estimates import HEADER
 from pyengine.table import Cell
 from pyengine.table.cells import listing, show, show_date
+from pyengine.table.readings import Reading
 from workbook_templates import styles
 from workbook_templates.areas import Area
+from workbook_templates.columns import TableColumn, shown_length
 from workbook_templates.estimator.content import INPUTS
 from workbook_templates.estimator.draft import Draft
 from workbook_templates.estimator.history_sheet import history_range, roomy, whole_columns
 from workbook_templates.estimator.preparing import whole_numbers
 from workbook_templates.estimator.status import IS_LIVE, below, write_status
-from workbook_templates.writing import Formula, Sheet, TableColumn, shown_length
+from workbook_templates.writing import Formula, Sheet
 
 NOTE_WIDTH = 36
 NAME_WIDTH = 18
@@ -74,14 +76,13 @@ def _guide(draft: Draft, sheet: Sheet, area: Area, name: Cell) -> None:
     )
     if column is None or reading is None:
         sheet.guide(area, show(name), "For your own use: it does not affect the estimate.")
+    elif reading.is_empty:
+        sheet.guide(area, column.name, "It is blank throughout the history, so it has no effect.")
     elif column.kind in ("number", "date"):
-        ends = map(
-            show_date if column.kind == "date" else "{:,.6g}".format, (reading.low, reading.high)
-        )
         sheet.guide(
             area,
             column.name,
-            f"A {column.kind}. The history runs from {' to '.join(ends)}. Blank means unknown.",
+            f"A {column.kind}. The history runs from {span(reading)}. Blank means unknown.",
             validate="decimal",
             criteria="between",
             minimum=-1e300,
@@ -98,6 +99,15 @@ def _guide(draft: Draft, sheet: Sheet, area: Area, name: Cell) -> None:
         sheet.dropdown(area, column.name, about, choices, UNSEEN)
     else:
         sheet.guide(area, column.name, "Describe the project in the history's own words.")
+
+
+def span(reading: Reading) -> str:
+    """A number or date column's least and greatest value in the history."""
+    ends = reading.low, reading.high
+    commas = "," * (max(map(abs, ends)) >= 10_000)  # but none in a year
+    return " to ".join(
+        show_date(n) if reading.kind == "date" else f"{n:{commas}.10g}" for n in ends
+    )
 
 
 def _natural(level: str) -> tuple[float, str]:

@@ -32,7 +32,7 @@ OPTION_ROWS = (
         "Select drivers",
         "No",
         ("Yes", "No"),
-        "Yes keeps only the drivers that pass Boeing's three-step selection. The fit takes longer.",
+        "Yes keeps only drivers that pass Boeing's three-step selection.",
     ),
 )
 

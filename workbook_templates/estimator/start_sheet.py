@@ -14,7 +14,7 @@ from workbook_templates.estimator.status import write_status
 from workbook_templates.styles import Style
 from workbook_templates.writing import Sheet
 
-WIDTHS = (24, 24, 82)
+WIDTHS = (24, 20, 70)
 STEPS = {
     "1  Check the history": "History holds your past projects; add new ones under the last row. "
     "Columns shows how each column is read. Correct any guess that is wrong.",
@@ -57,7 +57,7 @@ def _entry(sheet: Sheet, row: int, label: str, value: Cell, about: str, shown: s
     sheet.write(row, 0, label, styles.LABEL)
     sheet.write(row, 1, value, ENTRY | styles.number(shown))
     sheet.paragraph(row, range(2, 3), about, EXPLANATION)
-    sheet.make_room(row, "", 1, padding=6)
+    sheet.heighten(row, 21)
     return Area(sheet.name, row, 1)
 
 
@@ -74,10 +74,10 @@ def _write_settings(draft: Draft, sheet: Sheet, top: int) -> None:
     shown = '[<=1]0.0%;0.0"%"'  # 70 means 70% too
     cell = _entry(sheet, top + 1, "Confidence", settings.confidence, about, shown)
     book.define("Confidence", cell)
-    limits = {"validate": "decimal", "criteria": "between", "minimum": 0.01, "maximum": 99.9}
+    limits = {"validate": "decimal", "criteria": "between", "minimum": 0.01, "maximum": 99.8}
     sheet.guide(cell, "Confidence", about, error_message="Give one such as 70%.", **limits)
 
-    about = "Choose No while you edit a long History, so that it is not refitted at each change."
+    about = "Choose No while you edit a long History, to stop the refitting."
     book.define("Live", cell := _entry(sheet, top + 2, "Live estimates", settings.live, about))
     sheet.dropdown(cell, "Live estimates", about, draft.add_list("Live", ["Yes", "No"]))
 
@@ -95,7 +95,7 @@ def _write_options(draft: Draft, sheet: Sheet, top: int) -> int:
     area = Area(sheet.name, top + len(OPTION_ROWS), 0, len(spare), 2)
     for index in range(2):
         sheet.write_down(area.top, index, [row[index] for row in spare], ENTRY)
-    about = "Optional: a method's option on the left, and its value. Blank rows are ignored."
+    about = "Optional: one of the method's options on the left, then its value."
     sheet.paragraph(area.top, range(2, 3), about, EXPLANATION)
     methods = pyengine.METHODS.values()
     names = sorted({option.name.replace("_", " ") for each in methods for option in each.options})

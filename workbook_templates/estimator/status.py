@@ -64,6 +64,6 @@ def write_status(draft: Draft, sheet: Sheet, row: int, columns: range) -> None:
     )
     formula = Formula(text, stored if settings.is_live else PAUSED)
     sheet.paragraph(row, columns, formula, styles.BANNER)
-    sheet.make_room(row, "", 1, padding=21)
+    sheet.heighten(row, 36)
     area = Area(sheet.name, row, columns[0], 1, len(columns))
     sheet.highlight(area, f'={WARNINGS}<>""', styles.FLAGGED)

@@ -4,8 +4,9 @@ import numpy as np
 
 from pyengine.evidence.backtest import Backtest, finish_column, has_actuals
 from pyengine.evidence.refits import MOST_ROWS
+from pyengine.rows import Floats
 from workbook_templates import charts, styles
-from workbook_templates.report.flow import COUNT, PERCENT, PROSE, SIGNED, TEXT, Flow, cell_style
+from workbook_templates.report.flow import COUNT, PERCENT, PROSE, SIGNED, TEXT, Flow
 from workbook_templates.runs import Run
 from workbook_templates.writing import Book
 
@@ -16,38 +17,41 @@ def write_backtests(book: Book, run: Run) -> None:
     finished, date = has_actuals(run.model, run.projects), finish_column(run.history)
     if not (finished or date):
         return
-    flow = Flow(book, "Backtest", "How it would have done", (24, *[11] * 6, 38))
+    flow = Flow(book, "Backtest", "How it would have done", (24, *[10] * 6, 38))
     evidence = run.model.evidence
     if finished:
         with flow.part("On newly finished projects"):
             flow.say(f"The inputs that have an actual {run.target}, estimated from the history.")
-            entered = run.projects.take(np.array(run.entered))
-            _write(flow, run, evidence.backtest(entered, run.confidence))
+            _write(flow, run, evidence.backtest(run.only(run.entered), run.confidence))
     if date:
         with flow.part(f"In order of {date}"):
-            flow.say(
-                "Later past projects, each estimated only from projects with an earlier date."
-                + f" It uses a sample of {MOST_ROWS:,}." * (run.model.rows_used > MOST_ROWS)
-            )
+            flow.say("Later past projects, each estimated only from projects with an earlier date.")
+            if run.model.rows_used > MOST_ROWS:
+                flow.say(f"It uses a sample of {MOST_ROWS:,}.")
             _write(flow, run, evidence.backtest_by_date(date, run.confidence))
 
 
 def _write(flow: Flow, run: Run, tested: Backtest) -> None:
     cells = tested.summary_cells()
     summary = flow.table(cells, [TEXT, PERCENT])
-    flow.sheet.write(summary.top + 1, 1, cells[1][1], styles.BODY | cell_style(COUNT))
-    flow.row += 1
-    flow.say(
-        "An error is a share of the actual; above 0, the estimate was too high."
-        + f" The first {MOST_LISTED} projects are listed." * (len(tested.names) > MOST_LISTED)
-    )
+    flow.cell(summary.top + 1, 1, cells[1][1], COUNT)
+    _chart_errors(flow, tested.error[:MOST_LISTED])
+    flow.skip_a_row()
+    flow.say("An error is a share of the actual; above 0, the estimate was too high.")
+    if len(tested.names) > MOST_LISTED:
+        flow.say(f"The first {MOST_LISTED} projects are listed.")
     formats = [TEXT, *[run.number_format] * 4, SIGNED, TEXT, PROSE]
-    held = flow.table(tested.project_cells()[: MOST_LISTED + 1], formats).body.column(6)
+    table = flow.table(tested.project_cells()[: MOST_LISTED + 1], formats)
+    flow.sheet.worksheet.repeat_rows(table.top)
+    held = table.body.column(6)
     flow.sheet.highlight(held, f'={held.first_cell}="No"', styles.FLAGGED)
-    if len(rows := np.flatnonzero(np.isfinite(tested.error[:MOST_LISTED]))):
-        ends = np.array([0.0, rows[-1] + 2])
-        goal = {"20% high": (ends, np.full(2, 0.2)), "20% low": (ends, np.full(2, -0.2))}
-        series = {"Error": (rows.astype(float) + 1, tested.error[rows])}
-        axes = charts.axis("Project, as listed", COUNT), charts.axis("Error", SIGNED)
-        chart = charts.lines(flow.book, "Each project's error", series, *axes, goal, dots="Error")
-        flow.chart(chart, 17)
+
+
+def _chart_errors(flow: Flow, errors: Floats) -> None:
+    if not len(rows := np.flatnonzero(np.isfinite(errors))):
+        return
+    ends = np.array([0.0, rows[-1] + 2])
+    goal = {"20% high": (ends, np.full(2, 0.2)), "20% low": (ends, np.full(2, -0.2))}
+    series = {"Error": (rows.astype(float) + 1, errors[rows])}
+    axes = charts.axis("Project, as listed", COUNT), charts.axis("Error", SIGNED)
+    flow.chart(charts.lines(flow.book, "Each project's error", series, *axes, goal, dots="Error"))

@@ -12,11 +12,13 @@ from pyengine.inside import inside
 from pyengine.methods import METHODS
 from pyengine.methods.equation import Equation
 from pyengine.table import Finding, History
-from pyengine.table.cells import counted, listing, show, show_date
+from pyengine.table.cells import counted, listing
 from pyengine.table.readings import Reading
 from pyengine.table.sheets import parse_area
 from pyengine.version import VERSION
 from workbook_templates import styles
+from workbook_templates.estimator.inputs_sheet import span
+from workbook_templates.report.fit import HELD_OUT
 from workbook_templates.report.flow import FIGURE, PERCENT, PROSE, TEXT, Flow
 from workbook_templates.runs import Run
 from workbook_templates.sharing.release import Kept
@@ -41,8 +43,7 @@ _WHY_LEFT_OUT = {
 
 
 def write_basis(book: Book, run: Run, kept: Kept = EVERYTHING) -> None:
-    flow = Flow(book, "Basis", f"Basis of estimate: {run.target}", (30, 16, 16, 16, 56))
-    flow.sheet.worksheet.set_portrait()
+    flow = Flow(book, "Basis", f"Basis of estimate: {run.target}", (29, 13, 13, 13, 42))
     flow.say(f"Written by Costgrove {VERSION}. It does not follow later changes to the inputs.")
     if run.about:
         flow.say(run.about)
@@ -137,8 +138,7 @@ def _normalisation(flow: Flow, run: Run, kept: Kept) -> None:
 def _method(flow: Flow, run: Run, kept: Kept) -> None:
     model, own = run.model, inside(run.model)
     _field(flow, "Method", f"{run.method}. {METHODS[own.method].summary}")
-    options = [f"{key.replace('_', ' ')} {show(v)}" for key, v in model.options.items() if v != ""]
-    _field(flow, "Options", ", ".join(options))
+    _field(flow, "Options", run.options or "None.")
     if len(own.drivers) < len(model.schema.drivers):
         _field(flow, "Drivers selected", ", ".join(dict.fromkeys(d.column for d in own.drivers)))
     if isinstance(own.frozen, Equation):
@@ -165,7 +165,7 @@ def _alternatives(flow: Flow, run: Run, kept: Kept) -> None:
 def _record(flow: Flow, run: Run, kept: Kept) -> None:
     evidence = run.model.evidence
     figures, record = evidence.statistics().held_out, evidence.interval_record(run.confidence)
-    flow.say("Each past project was estimated by a model fitted without it, as a new one would be.")
+    flow.say(HELD_OUT)
     _field(flow, "Interval", record.sentence(record.tallies[0]))
     for label, value, shown in (
         ("R²", figures.r2, "{:.2f}, of the amounts themselves and not their logarithms"),
@@ -182,8 +182,7 @@ def _range(reading: Reading) -> str:
         return f"{reading.levels[int(reading.low)]} to {reading.levels[int(reading.high)]}"
     if reading.scale or reading.words:
         return listing(reading.words or reading.levels, 12)
-    shown = show_date if reading.kind == "date" else "{:,.10g}".format
-    return f"{shown(reading.low)} to {shown(reading.high)}"
+    return span(reading)
 
 
 def _drivers(flow: Flow, run: Run, kept: Kept) -> None:
@@ -195,9 +194,8 @@ def _drivers(flow: Flow, run: Run, kept: Kept) -> None:
 
 def _analogies(flow: Flow, run: Run, kept: Kept) -> None:
     history, rows = run.history, []
-    estimated = np.flatnonzero(np.isfinite(run.estimates.estimate))
-    for project in estimated[:MOST_PROJECTS].tolist():
-        found = run.model.evidence.analogies(run.projects.take(np.array([project])))
+    for project in run.estimated[:MOST_PROJECTS]:
+        found = run.model.evidence.analogies(run.only([project]))
         for row in found.rows[:ANALOGIES].tolist():
             number = history.table.row_positions[history.positions[row]] + 1
             past = [history.rows.target[row], history.labels[row]] if kept.labels else []
@@ -205,7 +203,7 @@ def _analogies(flow: Flow, run: Run, kept: Kept) -> None:
     header = ["Project", "History row", "Weight", *["Actual", "Past project"] * kept.labels]
     formats = [TEXT, "0", PERCENT, run.number_format, PROSE]
     _table(flow, header, rows, formats, "No project was estimated.")
-    if len(estimated) > MOST_PROJECTS:
+    if len(run.estimated) > MOST_PROJECTS:
         flow.say(f"For the first {MOST_PROJECTS} projects.")
 
 

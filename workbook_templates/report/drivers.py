@@ -7,7 +7,7 @@ from pyengine.evidence.typical import DriverColumn, readable
 from pyengine.selection import SELECT_DRIVERS
 from pyengine.table import Cell
 from pyengine.table.cells import DATE_FORMAT, listing, show
-from workbook_templates import charts
+from workbook_templates import charts, styles
 from workbook_templates.report.flow import FIGURE, TEXT, Flow
 from workbook_templates.runs import Run
 from workbook_templates.writing import Book
@@ -15,8 +15,10 @@ from workbook_templates.writing import Book
 MOST_CHARTED, MOST_CURVES = 15, 20
 
 
-def value_format(column: DriverColumn) -> str:
-    return {"number": "", "date": DATE_FORMAT}.get(column.kind, TEXT)
+def value_format(column: DriverColumn, values: list[Cell]) -> str:
+    if column.kind == "number":
+        return styles.lined_up([value for value in values if isinstance(value, float)])
+    return DATE_FORMAT if column.kind == "date" else TEXT
 
 
 def value_labels(column: DriverColumn, values: list[Cell]) -> list[str]:
@@ -33,8 +35,8 @@ def write_drivers(book: Book, run: Run) -> None:
     if not run.model.schema.drivers:
         return
     selected = run.model.options[SELECT_DRIVERS.name]
-    widths = (26, 26, *[12] * 5) if selected else (30, 18, 16, 16)
-    flow = Flow(book, "Drivers", f"What drives {run.target}", widths, portrait=True)
+    widths = (24, 17, *[10] * 5) if selected else (28, 17, 11, 11)
+    flow = Flow(book, "Drivers", f"What drives {run.target}", widths, 420)
     ranked = sorted({driver.column for driver in run.model.schema.drivers})
     with flow.part("Importance"):
         ranked = _importance(flow, run)
@@ -46,10 +48,12 @@ def write_drivers(book: Book, run: Run) -> None:
     flow.say(
         "The average estimate of past projects, were they all given each value. A curve shows what "
         "the model does, not what would cause a change."
-        + f" These are the {MOST_CURVES} most important drivers; COST_EFFECT gives any other."
-        * (len(ranked) > MOST_CURVES)
     )
-    _effects(flow, run, ranked[:MOST_CURVES])
+    if len(ranked) > MOST_CURVES:
+        flow.say(f"These are the {MOST_CURVES} most important; COST_EFFECT gives any other.")
+    for driver in ranked[:MOST_CURVES]:
+        with flow.part(driver):
+            _effect(flow, run, driver)
 
 
 def _importance(flow: Flow, run: Run) -> list[str]:
@@ -57,9 +61,9 @@ def _importance(flow: Flow, run: Run) -> list[str]:
     flow.say(
         "How much the squared error on held-out projects rises when a driver is shuffled: 100% "
         "means that it doubles. Drivers that say the same thing share their importance."
-        + f" It is measured on a sample of {MOST_ROWS:,}."
-        * (run.model.rows_used > MOST_ROWS)
     )
+    if run.model.rows_used > MOST_ROWS:
+        flow.say(f"It is measured on a sample of {MOST_ROWS:,}.")
     flow.table(found.cells(), [TEXT, "#,##0%", "#,##0%", ""])
     top = slice(MOST_CHARTED)
     title, label = "Importance, give or take a standard error", "Rise in held-out squared error"
@@ -100,25 +104,19 @@ def _selection(flow: Flow, run: Run) -> list[str]:
     return found.kept
 
 
-def _effects(flow: Flow, run: Run, drivers: list[str]) -> None:
-    amount = f"Average {run.target}"
-    for driver in drivers:
-        with flow.part(driver):
-            found = run.model.evidence.effect(driver)
-            column, title = found.column, f"Effect of {driver}"
-            flow.table(found.cells(), [value_format(column), run.number_format])
-            if value_format(column) == TEXT:
-                names = value_labels(column, found.values)
-                chart = charts.bars(
-                    flow.book, title, names, found.estimate, amount, run.number_format
-                )
-            else:
-                values = np.array(found.values, dtype=float)
-                across = charts.amount_axis(driver, value_format(column), values)
-                up = charts.amount_axis(amount, run.number_format, found.estimate)
-                if "log_base" not in up:
-                    up |= charts.from_zero(found.estimate)
-                chart = charts.lines(
-                    flow.book, title, {amount: (values, found.estimate)}, across, up
-                )
-            flow.chart(chart, 16 if len(found.values) > 6 else 12)
+def _effect(flow: Flow, run: Run, driver: str) -> None:
+    found = run.model.evidence.effect(driver)
+    title, amount = f"Effect of {driver}", f"Average {run.target}"
+    shown = value_format(found.column, found.values)
+    flow.table(found.cells(), [shown, run.number_format])
+    if shown == TEXT:
+        names = value_labels(found.column, found.values)
+        chart = charts.bars(flow.book, title, names, found.estimate, amount, run.number_format)
+    else:
+        values = np.array(found.values, dtype=float)
+        across = charts.amount_axis(driver, shown if shown == DATE_FORMAT else "", values)
+        up = charts.amount_axis(amount, run.number_format, found.estimate)
+        if "log_base" not in up:
+            up |= charts.from_zero(found.estimate)
+        chart = charts.lines(flow.book, title, {amount: (values, found.estimate)}, across, up)
+    flow.chart(chart, 15 if len(found.values) > 6 else 11)

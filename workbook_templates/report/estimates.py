@@ -1,14 +1,14 @@
 """The estimates, and a record of the inputs and settings behind them."""
 
-import numpy as np
-
 from pyengine.estimates import HEADER
-from pyengine.table.cells import counted, show
+from pyengine.table.cells import counted
+from pyengine.table.table import name_key
 from pyengine.version import VERSION
 from workbook_templates import charts, styles
 from workbook_templates.areas import Area
+from workbook_templates.columns import TableColumn
 from workbook_templates.runs import Run
-from workbook_templates.writing import Book, Sheet, TableColumn
+from workbook_templates.writing import Book, Sheet
 
 MOST_CHARTED = 40
 MOST_ABOVE_CHART = 20
@@ -20,7 +20,7 @@ def write_estimates(book: Book, run: Run) -> None:
     rows = [all_cells[row] for row in run.entered]
     amount = styles.RIGHT | styles.number(run.number_format)
     columns = [
-        _names(run),
+        TableColumn("Project", [run.name(row) for row in run.entered], styles.LEFT, least=16),
         *(
             TableColumn(name, [row[index] for row in rows], amount | {"bold": index == 0}, least=12)
             for index, name in enumerate(HEADER[:3])
@@ -38,19 +38,14 @@ def write_estimates(book: Book, run: Run) -> None:
     _chart(sheet, run, area)
 
 
-def _names(run: Run) -> TableColumn:
-    return TableColumn("Project", [run.name(row) for row in run.entered], styles.LEFT, least=16)
-
-
 def _chart(sheet: Sheet, run: Run, table: Area) -> None:
     estimates = run.estimates
-    estimated = np.flatnonzero(np.isfinite(estimates.estimate))
-    if not len(rows := estimated[:MOST_CHARTED]):
+    if not (rows := run.estimated[:MOST_CHARTED]):
         return
     title = f"Estimates with {run.percent} intervals"
     chart = charts.intervals(
         sheet.book,
-        title if len(rows) == len(estimated) else f"{title}: the first {len(rows)} projects",
+        title if len(rows) == len(run.estimated) else f"{title}: the first {len(rows)} projects",
         [run.name(row) for row in rows],
         estimates.estimate[rows],
         estimates.low[rows],
@@ -65,21 +60,19 @@ def _chart(sheet: Sheet, run: Run, table: Area) -> None:
 
 
 def write_inputs(book: Book, run: Run) -> None:
-    projects, model = run.projects, run.model
-    kinds = {column.name: column.kind for column in model.schema.columns}
-    rows = [projects.row_positions[row] + 1 for row in run.entered]
-    columns = [TableColumn("Row", rows, styles.RIGHT)] + [
-        TableColumn(name, [cells[row] for row in run.entered], styles.of_kind(kinds.get(name, "")))
-        for name, cells in zip(projects.names, projects.columns, strict=True)
-    ]
-    options = [
-        f"{name.replace('_', ' ')} {'yes' if value is True else show(value)}"
-        for name, value in model.options.items()
-        if value is not False and value != ""
-    ]
-    settings = (
-        f"Method: {', '.join([model.method, *options])}. Confidence: {run.percent}. "
-        f"Costgrove {VERSION}."
-    )
+    entered = run.only(run.entered)
+    columns = [TableColumn("Row", [row + 1 for row in entered.row_positions], styles.RIGHT)]
+    for name, cells in zip(entered.names, entered.columns, strict=True):
+        columns.append(TableColumn(name, cells, _style_in_history(run, name)))
+    method = ", ".join(filter(None, [run.model.method, run.options]))
+    settings = f"Method: {method}. Confidence: {run.percent}. Costgrove {VERSION}."
     sheet = book.add_sheet("Inputs")
     sheet.page("Inputs and settings of this run", columns, [(settings, styles.HELP)], frozen=2)
+
+
+def _style_in_history(run: Run, name: str) -> styles.Style:
+    for index, column in enumerate(run.model.schema.columns):
+        if name_key(column.name) == name_key(name):
+            shown = run.history.table.formats[index] if run.model.training else ""
+            return styles.of_kind(column.kind, shown)
+    return styles.LEFT

@@ -3,19 +3,20 @@
 import numpy as np
 
 from pyengine.evidence.metrics import MEASURES
-from pyengine.evidence.record import CONFIDENCES, MOST_TRAINING_ROWS, sides
+from pyengine.evidence.record import CONFIDENCES, MOST_TRAINING_ROWS, Tally, sides
 from workbook_templates import charts, styles
-from workbook_templates.report.flow import COUNT, PERCENT, PROSE, TEXT, Flow, cell_style
+from workbook_templates.columns import TableColumn
+from workbook_templates.report.flow import COUNT, PERCENT, PROSE, SIGNED, TEXT, Flow
 from workbook_templates.runs import Run
-from workbook_templates.writing import Book, TableColumn
+from workbook_templates.writing import Book
 
 MOST_CHARTED, MOST_LISTED = 3000, 10_000
-MOST_CURVES = 6
+MOST_CURVES, FEWEST_FOR_A_CURVE = 5, 10
 HELD_OUT = "Each past project was estimated by a model fitted without it, as a new one would be."
 
 
 def write_fit(book: Book, run: Run) -> None:
-    flow = Flow(book, "Fit", "How well it estimates past projects", (22, *[14] * 5, 20))
+    flow = Flow(book, "Fit", "How well it estimates past projects", (17, *[12] * 5), 420)
     with flow.part("Errors"):
         _statistics(flow, run)
         _against_actuals(flow, run)
@@ -24,15 +25,14 @@ def write_fit(book: Book, run: Run) -> None:
         flow.say(record.sentence(record.tallies[0]), styles.WRAPPED)
         flow.table([row[:-1] for row in record.cells()], [TEXT, COUNT, COUNT, PERCENT, COUNT])
         flow.row += 1
-        _calibration(flow, run)
+        _calibration(flow, run, record.tallies)
 
 
 def _statistics(flow: Flow, run: Run) -> None:
+    seen = f"{MOST_TRAINING_ROWS:,} " if run.model.rows_used > MOST_TRAINING_ROWS else ""
     flow.say(
-        f"Quote Held out. {HELD_OUT} Training scores the model on projects that it has seen, "
-        "which flatters it"
-        + f", here {MOST_TRAINING_ROWS:,} of them" * (run.model.rows_used > MOST_TRAINING_ROWS)
-        + "."
+        f"Quote Held out. {HELD_OUT} Training scores the model on {seen}projects that it has "
+        "seen, which flatters it."
     )
     cells = run.model.evidence.statistics().cells()
     table = flow.table(cells, [TEXT, "", "", PROSE])
@@ -40,8 +40,8 @@ def _statistics(flow: Flow, run: Run) -> None:
     formats |= {"amount": run.number_format, "square": "0.00E+00", "word": ""}
     for row, measure in enumerate(MEASURES, 1):
         for column in (1, 2):
-            style = styles.BODY | cell_style(formats[measure.unit]) | {"bold": column == 1}
-            flow.sheet.write(table.top + row, column, cells[row][column], style)
+            style = styles.BODY | {"bold": column == 1}
+            flow.cell(table.top + row, column, cells[row][column], formats[measure.unit], style)
 
 
 def _against_actuals(flow: Flow, run: Run) -> None:
@@ -57,12 +57,13 @@ def _against_actuals(flow: Flow, run: Run) -> None:
     flow.chart(charts.against_actual(flow.book, title, *figures, run.target, run.number_format), 19)
 
 
-def _calibration(flow: Flow, run: Run) -> None:
+def _calibration(flow: Flow, run: Run, tallies: list[Tally]) -> None:
     found, asked = run.model.evidence.calibration(), np.array(CONFIDENCES)
+    enough = [n for n, tally in enumerate(tallies) if not n or tally.count >= FEWEST_FOR_A_CURVE]
+    shown = enough[:MOST_CURVES]
     flow.say("The share held at each confidence. A few projects can stray far from it by chance.")
-    flow.table([row[: MOST_CURVES + 1] for row in found.cells()], [PERCENT])
-    shares = zip(found.names[:MOST_CURVES], found.share_held.T, strict=False)
-    series = {name: (asked, held) for name, held in shares}
+    flow.table([[first, *(rest[n] for n in shown)] for first, *rest in found.cells()], [PERCENT])
+    series = {found.names[n]: (asked, found.share_held[:, n]) for n in shown}
     across, up = (charts.axis(name, PERCENT, min=0, max=1) for name in ("Confidence", "Share held"))
     ideal = {"As claimed": (np.array([0.0, 1.0]), np.array([0.0, 1.0]))}
     flow.chart(charts.lines(flow.book, "Calibration", series, across, up, ideal), 18)
@@ -87,7 +88,7 @@ def write_past_projects(book: Book, run: Run) -> None:
         TableColumn("History row", rows, styles.RIGHT),
         TableColumn("Project", [history.labels[i] for i in order], styles.LEFT, least=16),
         *(TableColumn(name, cells[order], amount, least=12) for name, cells in amounts.items()),
-        TableColumn("Error", errors, styles.RIGHT | styles.number("+0%;-0%;0%"), 10),
+        TableColumn("Error", errors, styles.RIGHT | styles.number(SIGNED), 10),
         TableColumn(
             "Interval held", np.where(sides(past)[order] == 0, "Yes", "No").tolist(), styles.LEFT
         ),

@@ -1,4 +1,4 @@
-"""A sheet of evidence, read downwards: a heading, a few words, a table, and its chart beside it."""
+"""A sheet of evidence, read downwards: a heading, a few words, a table, and its chart."""
 
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
@@ -7,11 +7,13 @@ from typing import Any
 from pyengine.errors import InputError
 from workbook_templates import charts, styles
 from workbook_templates.areas import Area
+from workbook_templates.columns import shown_length
 from workbook_templates.styles import Style
 from workbook_templates.writing import Book
 
-CHART_WIDTH, CHART_ROWS = 560, 14
-_LANDSCAPE, _PORTRAIT = 0.7, 1.25  # a printed page's height over its width
+# A printed page's height over its width, on the shorter of A4 and Letter.
+_LANDSCAPE, _PORTRAIT = 0.65, 1.29
+_LONGEST_WORD = 28  # that a column widens for
 _HEADINGS = 6  # rows, too few for a page of their own
 TEXT = "@"  # in place of a column's number format
 PROSE = "prose"  # likewise, for a last column of sentences that runs to the right edge
@@ -25,42 +27,43 @@ def cell_style(number_format: str) -> Style:
 
 
 class Flow:
+    """Charts go beside the tables if they have a `chart_width`, in pixels, and else below."""
+
     def __init__(
-        self, book: Book, name: str, title: str, widths: Sequence[float], portrait: bool = False
+        self,
+        book: Book,
+        name: str,
+        title: str,
+        widths: Sequence[float],
+        chart_width: int = 0,
+        portrait: bool = True,
     ) -> None:
         self.book, self.sheet = book, book.add_sheet(name)
         self.sheet.set_widths(*widths, 2)
         self.sheet.title(title)
         self.columns, self.row = range(len(widths)), 1
+        self._chart_width = chart_width
         self._part_top = self._chart_end = 0
         self._page_tops = [0]
+        self._page_shape = _PORTRAIT if portrait else _LANDSCAPE
         if portrait:
             self.sheet.worksheet.set_portrait()
-        shape = _PORTRAIT if portrait else _LANDSCAPE
-        self._page_rows = int(shape * (7 * sum(widths) + CHART_WIDTH) / charts.ROW_PIXELS)
 
     def say(self, text: str, style: Style = styles.HELP) -> None:
         self.sheet.paragraph(self.row, self.columns, text, style)
         self.row += 1
 
-    def _skip_a_row(self) -> None:
-        self.row = max(self.row, self._chart_end) + 1
-
-    def _start_page(self, row: int) -> None:
-        self._page_tops.append(row)
-        self.sheet.worksheet.set_h_pagebreaks(self._page_tops[1:])
-
     def banner(self, text: str) -> None:
-        """Starts a printed page, unless it is the first."""
-        self._skip_a_row()
-        if self._part_top:
+        """Starts a printed page, unless most of this one is still free."""
+        self.skip_a_row()
+        if self._page_used() > 0.5:
             self._start_page(self.row)
         self.say(text, styles.BANNER | {"font_size": 12})
 
     @contextmanager
     def part(self, heading: str) -> Iterator[None]:
         """Evidence that has no meaning here gives its reason, and does not stop the report."""
-        self._skip_a_row()
+        self.skip_a_row()
         self._part_top = self.row
         self.sheet.write(self.row, 0, heading, styles.HEADING)
         self.row += 1
@@ -69,27 +72,55 @@ class Flow:
         except InputError as refusal:
             self.say(str(refusal), styles.CAUTION)
         # A part that would run off the page, perhaps through its chart, starts the next one.
-        top, bottom = self._page_tops[-1], max(self.row, self._chart_end)
-        if bottom - top > self._page_rows and self._part_top - top > _HEADINGS:
+        if self._page_used() > 1 and self._part_top - self._page_tops[-1] > _HEADINGS:
             self._start_page(self._part_top)
 
     def table(self, cells: Sequence[Sequence[Any]], formats: Sequence[str]) -> Area:
         """`cells` start with their header. The last format serves any further columns."""
-        sheet, top = self.sheet, self.row
-        for row, values in enumerate(cells, top):
-            base = styles.HEADER if row == top else styles.BODY
+        top = self.row
+        for values in cells:
+            base = styles.HEADER if self.row == top else styles.BODY
             for column, value in enumerate(values):
-                shown = formats[min(column, len(formats) - 1)]
-                if shown == PROSE:
-                    sheet.paragraph(row, self.columns[column:], value or "", base | styles.PROSE)
-                    continue
-                sheet.write(row, column, value, base | cell_style(shown))
-                if isinstance(value, str) and (row == top or shown == TEXT):
-                    sheet.make_room(row, value, sheet.widths.get(column, 9) - 1, padding=1)
-        self.row += len(cells)
-        return Area(sheet.name, top, 0, len(cells), len(cells[0]))
+                self.cell(self.row, column, value, formats[min(column, len(formats) - 1)], base)
+            self.row += 1
+        return Area(self.sheet.name, top, 0, len(cells), len(cells[0]))
 
-    def chart(self, chart: Any, rows: int = CHART_ROWS) -> None:
-        top = max(self._part_top, self._chart_end)
-        charts.place(self.sheet, chart, top, len(self.columns) + 1, CHART_WIDTH, rows)
-        self._chart_end = top + rows
+    def cell(
+        self, row: int, column: int, value: Any, shown: str, base: Style = styles.BODY
+    ) -> None:
+        """Text wraps between its words. A number or a long word widens the column."""
+        sheet = self.sheet
+        if shown == PROSE:
+            sheet.paragraph(row, self.columns[column:], value or "", base | styles.PROSE)
+        elif isinstance(value, str):
+            sheet.write(row, column, value, base | cell_style(shown) | {"text_wrap": True})
+            sheet.widen(column, min(_LONGEST_WORD, max(map(len, value.split()), default=0) + 1))
+            sheet.make_room(row, value, sheet.widths[column] - 1, padding=1)
+        else:
+            sheet.write(row, column, value, base | cell_style(shown))
+            if shown and value is not None:
+                sheet.widen(column, shown_length(value, shown) + 2)
+
+    def chart(self, chart: Any, rows: int = 14) -> None:
+        if self._chart_width:
+            top, left = max(self._part_top, self._chart_end), len(self.columns) + 1
+        else:
+            top, left = self.row + 1, 0
+        width = self._chart_width or min(700, self.sheet.pixels_across(self.columns))
+        charts.place(self.sheet, chart, top, left, width, rows)
+        # Rows of wrapped text are taller, so the chart covers fewer of them.
+        ends = range(top + 1, top + rows + 1)
+        height = rows * charts.ROW_PIXELS
+        self._chart_end = next(n for n in ends if self.sheet.pixels_down(range(top, n)) >= height)
+
+    def skip_a_row(self) -> None:
+        self.row = max(self.row, self._chart_end) + 1
+
+    def _page_used(self) -> float:
+        rows = range(self._page_tops[-1], max(self.row, self._chart_end))
+        width = self.sheet.pixels_across(self.columns) + self._chart_width
+        return self.sheet.pixels_down(rows) / (self._page_shape * width)
+
+    def _start_page(self, row: int) -> None:
+        self._page_tops.append(row)
+        self.sheet.worksheet.set_h_pagebreaks(self._page_tops[1:])

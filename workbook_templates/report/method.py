@@ -8,7 +8,7 @@ from pyengine.methods.equation import Equation
 from pyengine.methods.network import Network
 from pyengine.table import Cell
 from pyengine.workings import cers, workings
-from pyengine.workings.blocks import Block, Kind, new_projects
+from pyengine.workings.blocks import Block, new_projects
 from workbook_templates import charts, styles
 from workbook_templates.report.flow import COUNT, FIGURE, PERCENT, PROSE, SIGNED, TEXT, Flow
 from workbook_templates.runs import Run
@@ -16,6 +16,7 @@ from workbook_templates.writing import Book
 
 MOST_DESCRIBED, MOST_COMPARED, MOST_INFLUENCES = 20, 4, 500  # projects
 _CURVE_POINTS = 60
+_FIGURE = "#,##0.0000"
 
 
 def write_method_sheets(book: Book, run: Run) -> None:
@@ -25,49 +26,49 @@ def write_method_sheets(book: Book, run: Run) -> None:
 
 def write_method(book: Book, run: Run) -> None:
     model, own, described = run.model, inside(run.model), run.entered[:MOST_DESCRIBED]
-    table = run.projects.take(np.array(described)) if described else None
+    table = run.only(described) if described else None
     projects = new_projects(model.schema, table, lambda row: run.name(described[row]))
-    blocks = workings(model, projects, run.confidence)
-    if not blocks:
+    if not (blocks := workings(model, projects, run.confidence)):
         return
-    if isinstance(own.frozen, Equation) and model.rows_used <= MOST_INFLUENCES:
-        blocks.append(cers.influence(cers.cer_of(model), run.history))
-    widest = max(
-        4 if isinstance(own.frozen, Network) else 7,
-        *(len(block.rows[0]) if block.rows else 0 for block in blocks),
-    )
-    title = f"Inside the method: {own.method}" + ", chosen by auto" * (own.method != model.method)
-    flow = Flow(book, "Method", title, (34, *[14] * (widest - 1)))
+    widest = max(7, *(len(block.rows[0]) if block.rows else 0 for block in blocks))
+    widths = (30, *[13] * (widest - 1))
+    flow = Flow(book, "Method", f"Inside the method: {run.method}", widths, portrait=widest < 9)
     if len(run.entered) > MOST_DESCRIBED:
         flow.say(f"The first {MOST_DESCRIBED} new projects are described.")
     for block in blocks:
         with flow.part(block.heading):
             _write_block(flow, block, run.number_format)
-            if isinstance(own.frozen, Network) and block is blocks[0]:
-                _chart_training(flow, own.frozen)
+    if isinstance(own.frozen, Network):
+        with flow.part("Training"):
+            _chart_training(flow, own.frozen)
+    if isinstance(own.frozen, Equation) and model.rows_used <= MOST_INFLUENCES:
+        block = cers.influence(cers.cer_of(model), run.history)
+        with flow.part(block.heading):
+            flow.say(block.about)
+            flow.table(block.cells(), [TEXT, run.number_format, run.number_format, FIGURE])
 
 
 def _write_block(flow: Flow, block: Block, amount: str) -> None:
-    formats = {
-        "text": TEXT,
-        "prose": PROSE,
-        "figure": "General",
-        "amount": amount,
-        "share": PERCENT,
-        "count": COUNT,
-    }
     if block.about:
-        is_equation = block.heading == "Equation"
-        flow.say(block.about, styles.BANNER if is_equation else styles.HELP)
-    if block.rows:
-        kinds = [*block.kinds, *[block.kinds[-1]] * len(block.rows[0])]
-        cells = [[*map(_brief, row, kinds)] for row in block.cells()]
-        flow.table(cells, [formats[kind] for kind in block.kinds])
+        flow.say(block.about, styles.BANNER if block.heading == "Equation" else styles.HELP)
+    if not block.rows:
+        return
+    by_kind = {"text": TEXT, "prose": PROSE, "amount": amount, "share": PERCENT, "count": COUNT}
+    formats = [by_kind.get(kind, _FIGURE) for kind in block.kinds]
+    cells = block.cells()
+    table = flow.table(cells, formats)
+    for row, values in enumerate(cells, table.top):
+        for column, value in enumerate(values):
+            is_figure = formats[min(column, len(formats) - 1)] == _FIGURE
+            if is_figure and (shown := _unlike_its_column(value)):
+                flow.cell(row, column, value, shown)
 
 
-def _brief(cell: Cell, kind: Kind) -> Cell:
-    """No number format gives a count of significant digits."""
-    return float(f"{cell:.6g}") if kind == "figure" and isinstance(cell, float) else cell
+def _unlike_its_column(figure: Cell) -> str:
+    """The format for a count, or for a figure too small to show in four decimals."""
+    if isinstance(figure, int):
+        return COUNT
+    return "0.00E+00" if isinstance(figure, float) and 0 < abs(figure) < 0.001 else ""
 
 
 def _chart_training(flow: Flow, network: Network) -> None:
@@ -83,17 +84,16 @@ def _chart_training(flow: Flow, network: Network) -> None:
         series = {"Training rows": (across, taught), "Stopping rows": (across, watched)}
         guides = {"Kept": (np.full(2, float(network.kept_step)), np.array([0, watched.max()]))}
         axes = charts.axis("Epoch", COUNT), charts.axis("Root mean square log error", "0.00")
-    chart = charts.lines(flow.book, "Training curve", series, *axes, guides)
-    charts.place(flow.sheet, chart, 2, len(flow.columns) + 1, 560, 16)
+    flow.chart(charts.lines(flow.book, "Training curve", series, *axes, guides), 16)
 
 
 def write_contest(book: Book, run: Run) -> None:
     compared = run.entered[:MOST_COMPARED]
-    widths = (26, *[9.5] * (len(HEADER) - 1), *[13] * len(compared), 52)
-    flow = Flow(book, "Contest", "Which method to believe", widths)
+    widths = (25, *[10.5] * (len(HEADER) - 1), *[12] * len(compared), 44)
+    flow = Flow(book, "Contest", "Which method to believe", widths, portrait=False)
     with flow.part("Every method on the same held-out past projects"):
         held = contest(run.model)
-        projects = run.projects.take(np.array(compared)) if compared else None
+        projects = run.only(compared) if compared else None
         cells = held.cells(run.confidence, projects)
         cells[0][len(HEADER) : -1] = map(run.name, compared)
         flow.say(held.verdict, styles.BANNER)
@@ -101,9 +101,9 @@ def write_contest(book: Book, run: Run) -> None:
             "Log error ranks them: 0.2 is about 20% off. Typical error, bias and width are "
             f"medians; a bias above 0 runs high. Coverage is how often the {run.percent} "
             "interval held. Chance is how often luck alone would put the leader this far ahead."
-            + f" The first {MOST_COMPARED} new projects are estimated."
-            * (len(run.entered) > MOST_COMPARED)
         )
+        if len(run.entered) > MOST_COMPARED:
+            flow.say(f"The first {MOST_COMPARED} new projects are estimated.")
         shares = PERCENT, SIGNED, PERCENT, PERCENT, PERCENT
         flow.table(cells, [TEXT, FIGURE, *shares, *[run.number_format] * len(compared), PROSE])
         names = [each.name for each in held.standings]
@@ -111,4 +111,4 @@ def write_contest(book: Book, run: Run) -> None:
         chart = charts.bars(
             book, "Held-out error: lower is better", names, errors, "Log error", "0.00"
         )
-        charts.place(flow.sheet, chart, flow.row + 1, 0, 620, 15)
+        flow.chart(chart, 15)

@@ -7,7 +7,7 @@ from pyengine.evidence.working import forward_text
 from pyengine.table import Table
 from workbook_templates import charts, styles
 from workbook_templates.report.drivers import value_format, value_labels
-from workbook_templates.report.flow import COUNT, FIGURE, SIGNED, TEXT, Flow, cell_style
+from workbook_templates.report.flow import COUNT, FIGURE, SIGNED, TEXT, Flow
 from workbook_templates.runs import Run
 from workbook_templates.writing import Book, Formula
 
@@ -15,17 +15,16 @@ MOST_PROJECTS, MOST_LISTED = 10, 10
 
 
 def write_why(book: Book, run: Run) -> None:
-    estimated = np.flatnonzero(np.isfinite(run.estimates.estimate))
-    if not len(estimated):
+    if not (estimated := run.estimated):
         return
-    flow = Flow(book, "Why", "Why each estimate is what it is", (34, *[16] * 5), portrait=True)
+    flow = Flow(book, "Why", "Why each estimate is what it is", (25, 12, 12, 10, 9, 10), 420)
     if len(estimated) > MOST_PROJECTS:
         flow.say(
             f"The first {MOST_PROJECTS} of {len(estimated):,} projects. For any other, use "
             "COST_CONTRIBUTIONS, COST_ANALOGIES and COST_WHAT_IF, or move it up and run again."
         )
-    for row in estimated[:MOST_PROJECTS].tolist():
-        project = run.projects.take(np.array([row]))
+    for row in estimated[:MOST_PROJECTS]:
+        project = run.only([row])
         flow.banner(run.name(row))
         steps = None
         with flow.part("From the typical project to this one"):
@@ -61,9 +60,8 @@ def _analogies(flow: Flow, run: Run, project: Table) -> None:
     table = flow.table(cells[:-1], [TEXT, COUNT, run.number_format, "0.0%", "0.0000"])
     formula = found.formula(*(table.body.column(index).reference for index in (3, 4)))
     total = styles.RESULT | styles.LABEL
-    flow.sheet.paragraph(flow.row, range(4), str(cells[-1][0]), total | styles.LEFT)
-    live = Formula(f"={formula}", found.estimate)
-    flow.sheet.write(flow.row, 4, live, total | cell_style(run.number_format))
+    flow.sheet.paragraph(flow.row, range(4), str(cells[-1][0]), total | styles.PROSE)
+    flow.cell(flow.row, 4, Formula(f"={formula}", found.estimate), run.number_format, total)
     flow.row += 1
     rows = found.rows[:MOST_LISTED]
     names, weights = [run.history.labels[row] for row in rows], found.sum.weight[rows]
@@ -75,7 +73,7 @@ def _what_if(flow: Flow, run: Run, project: Table, driver: str) -> None:
     found = tried.estimates
     # Without the notes, which are those on Estimates.
     cells = [row[:4] for row in tried.cells()]
-    flow.table(cells, [value_format(tried.column), run.number_format])
+    flow.table(cells, [value_format(tried.column, tried.values), run.number_format])
     if len(rows := np.flatnonzero(np.isfinite(found.estimate))):
         names = np.array(value_labels(tried.column, tried.values))[rows].tolist()
         figures = found.estimate[rows], found.low[rows], found.high[rows]

@@ -44,7 +44,7 @@ def new_plant(name: str, *numbers: float, flags: str) -> dict[str, str | float]:
 NUCLEAR = Sample(
     name="nuclear",
     about="Real data: 32 US light water reactors, from Cox and Snell, Applied Statistics (1981), "
-    "as `nuclear` in R's boot package (Canty and Ripley). The plants on Inputs are made up.",
+    "by way of R's boot package (Canty and Ripley). The plants on Inputs are made up.",
     target=TARGET,
     target_format='"$"#,##0',
     history=history,
