@@ -1,14 +1,15 @@
 """The one table reader: cells, to typed columns, to numeric drivers."""
 
 from pyengine.table.cells import UNSAVED, Cell, CellError
+from pyengine.table.check_list import TOPICS
 from pyengine.table.columns import KINDS, ROLES, Column
-from pyengine.table.findings import TOPICS
+from pyengine.table.file_source import FileSource
+from pyengine.table.files import read_sheets
 from pyengine.table.history import History, read_history
 from pyengine.table.schema import Projects, Schema
 from pyengine.table.sheets import Range, Sheet, Workbook
-from pyengine.table.sources import FileSource, Source, read_table
+from pyengine.table.sources import Source, read_table
 from pyengine.table.table import Finding, Table
-from pyengine.table.workbook_files import read_sheets
 
 __all__ = [
     "KINDS",

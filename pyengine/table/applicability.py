@@ -4,65 +4,78 @@ import numpy as np
 
 from pyengine.errors import InputError
 from pyengine.rows import Flags
-from pyengine.table import guesses
+from pyengine.table import column_guesses
 from pyengine.table.cells import key, listing
 from pyengine.table.columns import EVERY_METHOD
-from pyengine.table.learning import Candidate
-from pyengine.table.ratings import recognise
+from pyengine.table.history_columns import HistoryColumn
+from pyengine.table.levels import Levels
 from pyengine.table.scan import ERROR, NUMBER, TEXT
 
 
-def find_method(candidates: list[Candidate]) -> int | None:
+def find_method(columns: list[HistoryColumn]) -> int | None:
     """The column said to be the method, or else the one that best explains others' gaps."""
-    roles = [candidate.choice.role for candidate in candidates]
+    roles = [column.choice.role for column in columns]
     if "method" in roles:
         return roles.index("method")
-    gappy = [c for c in candidates if c.choice.role in ("", "driver") and not _filled(c).all()]
+    gappy = [c for c in columns if c.choice.role in ("", "driver") and not _filled(c).all()]
     merits = {}
-    for index, candidate in enumerate(candidates):
-        if _could_be_method(candidate):
-            levels, name = candidate.levels, candidate.cells.name
+    for index, column in enumerate(columns):
+        if _could_be_method(column):
+            levels, name = column.levels, column.cells.name
             explained = sum(
-                bool(guesses.methods_it_applies_to(levels, _filled(other)))
+                bool(_methods_it_is_filled_for(levels, _filled(other)))
                 for other in gappy
-                if other is not candidate
+                if other is not column
             )
-            named = guesses.is_named_method(name)
+            named = column_guesses.is_named_method(name)
             if explained or named:
                 content = levels.counts.tolist(), levels.keys
                 merits[index] = (explained, named, -len(levels.names), content, name)
     return max(merits, key=merits.__getitem__, default=None)
 
 
-def _could_be_method(candidate: Candidate) -> bool:
-    choice, cells = candidate.choice, candidate.cells
+def _could_be_method(column: HistoryColumn) -> bool:
+    choice, cells = column.choice, column.cells
     if choice.role or choice.kind not in ("", "category") or choice.order:
         return False
-    if not 1 < len(cells.scan.present(NUMBER, TEXT)) <= 3 * guesses.MOST_METHODS:
+    if not 1 < len(cells.scan.present(NUMBER, TEXT)) <= 3 * column_guesses.MOST_METHODS:
         return False
-    levels = candidate.levels
+    levels = column.levels
     return (
         bool(cells.table.headings[cells.column])
-        and not candidate.quantity_kind
-        and 1 < len(levels.names) <= guesses.MOST_METHODS
-        and guesses.repeats(levels)
-        and not recognise(levels.names)
-        and not guesses.why_only_a_label(cells.name, levels)
+        and not column.quantity_kind
+        and 1 < len(levels.names) <= column_guesses.MOST_METHODS
+        and column_guesses.repeats(levels)
+        and not column.usual_order
+        and not column_guesses.why_only_a_label(cells.name, levels)
     )
 
 
-def _filled(candidate: Candidate) -> Flags:
-    return candidate.cells.scan.row_states >= ERROR
+def _filled(column: HistoryColumn) -> Flags:
+    return column.cells.scan.row_states >= ERROR
 
 
-def methods_for(candidate: Candidate, method: Candidate | None) -> list[int]:
+def _methods_it_is_filled_for(method: Levels, filled: Flags) -> list[int]:
+    """The methods for which a column is filled, if it is empty for all others and not by chance."""
+    known = np.isfinite(method.values)
+    filled_by = np.bincount(method.values[known].astype(int), filled[known], len(method.names))
+    applies = filled_by > 0
+    rows_with, rows_without = method.counts[applies].sum(), method.counts[~applies].sum()
+    if not rows_with or rows_without < 3:
+        return []
+    gap_rate = (rows_with - filled_by.sum() + 1) / (rows_with + 2)
+    unlikely = gap_rate <= 0.4 and gap_rate**rows_without < 0.01
+    return np.flatnonzero(applies).tolist() if unlikely else []
+
+
+def methods_for(column: HistoryColumn, method: HistoryColumn | None) -> list[int]:
     """The levels of the method column to which a column applies; none means all."""
-    choice = candidate.choice
+    choice = column.choice
     if choice.role not in ("", "driver") or list(map(key, choice.applies_to)) == [EVERY_METHOD]:
         return []
     if not choice.applies_to:
-        return guesses.methods_it_applies_to(method.levels, _filled(candidate)) if method else []
-    start = f'The Columns table says at {choice.where} that "{candidate.cells.name}" applies to'
+        return _methods_it_is_filled_for(method.levels, _filled(column)) if method else []
+    start = f'The Columns table says at {choice.where} that "{column.cells.name}" applies to'
     if method is None:
         raise InputError(
             f"{start} {listing(choice.applies_to)}, but no column has the role method. Give one "
@@ -80,6 +93,6 @@ def methods_for(candidate: Candidate, method: Candidate | None) -> list[int]:
     return [level for level, name in enumerate(method.levels.keys) if name in wanted]
 
 
-def greyed_rows(method: Candidate, applies_to: list[int]) -> Flags:
+def greyed_rows(method: HistoryColumn, applies_to: list[int]) -> Flags:
     values = method.levels.values
     return np.isfinite(values) & ~np.isin(values, applies_to)

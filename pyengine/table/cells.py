@@ -2,11 +2,13 @@
 
 import re
 import unicodedata
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from datetime import date, datetime, time, timedelta
 from decimal import Decimal
 from math import isfinite
 from numbers import Real
+from typing import Any
 
 import numpy as np
 
@@ -80,6 +82,10 @@ def plain(value: object) -> Cell:
     return value if isinstance(value, CellError) else str(value)
 
 
+def plain_cells(values: Sequence[Any]) -> Sequence[Cell]:
+    return values if PLAIN_TYPES.issuperset(map(type, values)) else tuple(map(plain, values))
+
+
 def is_blank(cell: Cell) -> bool:
     if isinstance(cell, str):
         return not cell or cell.isspace()
@@ -113,6 +119,11 @@ def show(cell: Cell) -> str:
     return "" if cell is None or cell != cell else f"{cell + 0.0:.15g}"
 
 
+def brief(number: float) -> str:
+    """A number for a sentence: 12,346 or 0.123457."""
+    return f"{number:,.0f}" if 1e4 <= abs(number) < 1e15 else f"{number + 0.0:.6g}"
+
+
 def quote(cell: Cell) -> str:
     text = show(cell)
     return f'"{text}"' if len(text) <= 40 else f'"{text[:39]}…"'
@@ -137,7 +148,7 @@ def is_gap(text_key: str) -> bool:
     return text_key in GAPS or not text_key.strip("-?_")
 
 
-def listing(names: list[str] | tuple[str, ...], most: int = 6) -> str:
+def listing(names: Sequence[str], most: int = 6) -> str:
     more = f" and {len(names) - most:,} more" if len(names) > most else ""
     return ", ".join(names[:most]) + more
 

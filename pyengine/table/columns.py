@@ -1,12 +1,12 @@
 """The Columns table, where the analyst corrects what was guessed about each column."""
 
 import csv
-import io
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from pyengine.errors import InputError
 from pyengine.table.cells import Cell, describe_error, error_in, is_blank, key, quote, show
+from pyengine.table.column_guesses import is_exclusion
 from pyengine.table.dates import DAY_FIRST, MONTH_FIRST
 from pyengine.table.ratings import rating_key
 from pyengine.table.sheets import Range
@@ -49,12 +49,8 @@ def columns_table(columns: Sequence[Column]) -> list[list[Cell]]:
 
 
 def _join(items: Sequence[str]) -> str | None:
-    def field(item: str) -> str:
-        text = io.StringIO()
-        csv.writer(text, lineterminator="").writerow([item])
-        return text.getvalue()
-
-    return ", ".join(map(field, items)) or None
+    quoted = (item.replace('"', '""') for item in items)
+    return ", ".join(f'"{item}"' if "," in item or '"' in item else item for item in quoted) or None
 
 
 def _split(cell: Cell) -> tuple[str, ...]:
@@ -70,6 +66,8 @@ def read_choices(source: Source | None, history: Table, target: int) -> list[Cho
         # A former target is an outcome too, so it is not known in time to be a driver.
         if index == target or choice.role == "target":
             choices[index] = Choice("target" if index == target else "ignore", "number")
+        elif not choice.role and is_exclusion(history.names[index]):
+            choices[index] = replace(choice, role="exclude")
     for role in ("method", "group", "weight"):
         holders = [choice for choice in choices if choice.role == role]
         if len(holders) > 1:

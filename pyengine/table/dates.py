@@ -2,20 +2,24 @@
 
 import re
 from datetime import datetime
-from math import nan
+from math import isnan, nan
 from typing import NamedTuple
 
+from pyengine.rows import Flags, Floats
 from pyengine.table.cells import serial, standardise
 from pyengine.table.numbers import rounded
 
 DAY_FIRST, MONTH_FIRST = "day-first", "month-first"
 # 1927 to 2118. A smaller number among dates is a year or a count, not a serial.
 EARLIEST_SERIAL, LATEST_SERIAL = 10_000, 80_000
+EARLIEST_YEAR, LATEST_YEAR = 1800, 2199
 
-_MONTH_NAMES = "january february march april may june july august september october november "
+_MONTH_NAMES = (
+    "january february march april may june july august september october november december"
+)
 _MONTHS = {
     name[:length]: number
-    for number, name in enumerate(f"{_MONTH_NAMES}december".split(), 1)
+    for number, name in enumerate(_MONTH_NAMES.split(), 1)
     for length in (3, 4, 9)
 }
 _YEAR = r"(?P<year>(?:1[89]|2[01])\d\d)"
@@ -57,9 +61,13 @@ class WrittenDate(NamedTuple):
     def is_ambiguous(self) -> bool:
         return abs(self.day_first - self.month_first) > 0
 
+    @property
+    def has_one_order(self) -> bool:
+        return isnan(self.day_first) or isnan(self.month_first)
+
     def value(self, order: str) -> float:
         first, second = self if order == DAY_FIRST else reversed(self)
-        return first if first == first else second
+        return second if isnan(first) else first
 
 
 def parse_date(text: str) -> WrittenDate | None:
@@ -80,7 +88,7 @@ def parse_date(text: str) -> WrittenDate | None:
             month = _MONTHS.get(parts["name"], 0) if "name" in parts else int(parts["month"])
         days = _serial(parts, month, int(parts.get("day", 1)))
         written = WrittenDate(days, days)
-    return written if any(days == days for days in written) else None
+    return None if all(map(isnan, written)) else written
 
 
 def _serial(parts: dict[str, str], month: int, day: int) -> float:
@@ -96,10 +104,14 @@ def _serial(parts: dict[str, str], month: int, day: int) -> float:
         return nan
 
 
+def are_serials(numbers: Floats) -> Flags:
+    return (numbers >= EARLIEST_SERIAL) & (numbers <= LATEST_SERIAL)
+
+
 def date_order(dates: list[WrittenDate]) -> str:
     """The order that the unambiguous dates show, or "" if they show none or both."""
-    day_first = any(date.month_first != date.month_first for date in dates)
-    month_first = any(date.day_first != date.day_first for date in dates)
+    day_first = any(isnan(date.month_first) for date in dates)
+    month_first = any(isnan(date.day_first) for date in dates)
     return "" if day_first == month_first else DAY_FIRST if day_first else MONTH_FIRST
 
 

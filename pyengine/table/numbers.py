@@ -1,7 +1,7 @@
 """Numbers as people type them: $ 1,350, (90), 1.350,00, 12%, 40 kg."""
 
 import re
-from math import isfinite, nan
+from math import isfinite, isnan, nan
 from typing import NamedTuple
 
 from pyengine.table.cells import standardise
@@ -13,6 +13,7 @@ _CODES = "USD|EUR|GBP|JPY|CNY|RMB|CAD|AUD|NZD|CHF|SEK|NOK|DKK|INR|KRW|BRL|MXN|ZA
 _CURRENCY = rf"(?:US|CA|AU|NZ|HK|[ACRS])?\$|[€£¥₹₩₽₺₪]|(?:{_CODES}|kr\.?|Rs\.?|zł)(?![A-Za-z])"
 _SIGN_OF_CODE = {"USD": "$", "US$": "$", "EUR": "€", "GBP": "£", "JPY": "¥", "INR": "₹"}
 _POWERS = {"k": 3, "m": 6, "mm": 6, "mn": 6, "million": 6, "b": 9, "bn": 9, "billion": 9}
+_SINGULARS = {"hour", "hr", "day", "week", "wk", "month", "year", "yr", "lb", "ton", "mile", "unit"}
 _WRITTEN = re.compile(
     rf"""'?(?P<open>\()?\ ?(?P<sign>[-+])?\ ?(?P<before>{_CURRENCY})?
     \ ?(?P<inner>[-+(])?\ ?
@@ -49,7 +50,7 @@ class Written(NamedTuple):
 
     def value(self, decimal: str) -> float:
         first, second = (self.comma, self.point) if decimal == "," else (self.point, self.comma)
-        return first if first == first else second
+        return second if isnan(first) else first
 
 
 def rounded(number: float) -> float:
@@ -77,6 +78,7 @@ def parse_number(text: str) -> Written | None:
         return None
     currency = _sign(found["before"] or found["after"] or "")
     unit = (found["unit"] or "").lower().rstrip(".")
+    unit += "s" * (unit in _SINGULARS)
     power = int(found["exponent"] or 0)
     if unit == PERCENT:
         power -= 2
@@ -84,10 +86,10 @@ def parse_number(text: str) -> Written | None:
         power, unit = power + _POWERS[unit], SCALED
     sign = "-" if marks in ("-", "()") else ""
     point, comma = (_value(p, sign, found["digits"], power) for p in (_WITH_POINT, _WITH_COMMA))
-    if point != point and comma != comma:
+    if isnan(point) and isnan(comma):
         return None
-    if point == point and point != comma and found["before"] in ("$", "£", "¥", "US$"):
-        comma = nan  # where these signs lead, the decimal mark is a point
+    if not isnan(point) and "," in found["digits"] and found["before"] in ("$", "£", "¥", "US$"):
+        comma = nan  # $1,350 is never 1.35, though $1.350 may be 1350 pesos
     return Written(point, comma, unit, currency)
 
 

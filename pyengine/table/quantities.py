@@ -9,10 +9,21 @@ import numpy as np
 from pyengine.errors import InputError
 from pyengine.rows import NOT_APPLICABLE, Floats, Integers
 from pyengine.table.cells import describe_error, error_in, quote, show, show_date
-from pyengine.table.dates import DAY_FIRST, EARLIEST_SERIAL, MONTH_FIRST, date_order
+from pyengine.table.dates import (
+    DAY_FIRST,
+    EARLIEST_SERIAL,
+    LATEST_SERIAL,
+    LATEST_YEAR,
+    MONTH_FIRST,
+    are_serials,
+    date_order,
+)
 from pyengine.table.numbers import PERCENT, SCALED
 from pyengine.table.scan import ERROR, INAPPLICABLE, NUMBER, TEXT, Scan
 from pyengine.table.table import Finding, Table
+
+_ANOTHER_SCALE = 100  # times larger or smaller than all the rest
+_FEWEST_SWAPPED = 4
 
 
 @dataclass(frozen=True)
@@ -24,17 +35,29 @@ class Cells:
     rows: Integers
     scan: Scan
 
+    @staticmethod
+    def of(table: Table, column: int, rows: Integers | None = None) -> "Cells":
+        """`rows` must be rising."""
+        if rows is None or len(rows) == len(table):
+            return Cells(table, column, np.arange(len(table)), table.scan(column))
+        return Cells(table, column, rows, table.scan(column).take(rows))
+
     @property
     def name(self) -> str:
         return self.table.names[self.column]
+
+    def first(self, distinct: list[int]) -> int:
+        """The one of these values that comes first in the column."""
+        return int(self.scan.codes[self.scan.rows_holding(distinct)[0]])
 
     def place(self, *distinct: int) -> str:
         """Names the first cell that holds one of these values."""
         row = self.rows[self.scan.rows_holding(distinct)[0]]
         return f"{self.table.address(row, self.column)} ({self.name})"
 
-    def first(self, distinct: list[int]) -> int:
-        return int(self.scan.codes[self.scan.rows_holding(distinct)[0]])
+    def holding(self, distinct: list[int]) -> str:
+        """Starts a sentence on the first cell that holds one of these values."""
+        return f"{self.place(*distinct)} holds {quote(self.scan.cells[self.first(distinct)])}"
 
     def refuse_errors(self) -> None:
         if errors := self.scan.present(ERROR):
@@ -54,8 +77,8 @@ class Cells:
     @cached_property
     def other_units(self) -> list[int]:
         """Numbers such as "5 years" among years, which cannot be compared with the rest."""
-        usual = (self.unit, PERCENT)
-        return [i for i, u in self.scan.units.items() if u not in usual and self.scan.counts[i]]
+        units = ((i, unit) for i, unit in self.scan.units.items() if unit not in (PERCENT, SCALED))
+        return [index for index, unit in units if unit != self.unit and self.scan.counts[index]]
 
 
 @dataclass(frozen=True)
@@ -70,10 +93,11 @@ class Quantities:
 def read_numbers(cells: Cells) -> Quantities:
     scan = cells.scan
     decimal, doubts = _decimal_mark(cells)
-    first, second = (scan.comma, scan.point) if decimal == "," else (scan.point, scan.comma)
-    values = np.where(np.isnan(first), second, first)
+    values = scan.numbers(decimal)
     values[cells.other_units] = np.nan
-    _refuse_mixed_percentages(cells, values)
+    if scan.units:
+        _refuse_mixed_percentages(cells, abs(values))
+        _refuse_mixed_scales(cells, abs(values))
     values[scan.state == INAPPLICABLE] = NOT_APPLICABLE
     strays = scan.present(TEXT) + cells.other_units
     return Quantities(values[scan.codes], strays, decimal, _currency(cells), doubts)
@@ -81,38 +105,56 @@ def read_numbers(cells: Cells) -> Quantities:
 
 def _decimal_mark(cells: Cells) -> tuple[str, tuple[Finding, ...]]:
     scan, table = cells.scan, cells.table
+    if table.decimal:
+        return table.decimal, ()
     own = "".join(scan.decimal_marks)
-    ambiguous = np.flatnonzero((abs(scan.point - scan.comma) > 0) & (scan.counts > 0)).tolist()
-    if table.decimal or (len(own) == 1) or not (ambiguous or own):
-        return table.decimal or own, ()
-    if not ambiguous:
-        index = cells.first(np.flatnonzero(np.isnan(scan.point) & ~np.isnan(scan.comma)).tolist())
-        what = (
-            f"{quote(scan.cells[index])} is read as {show(scan.comma[index])}, though other cells "
-            "in its column have a decimal point."
-        )
-        return "", (Finding(cells.place(index), what, "Check"),)
-    # A point elsewhere in a file of semicolons may be in a code such as 1.1, so it proves less.
-    shown = "" if own else table.decimal_shown
-    if shown == "," or (shown and table.separator != ";"):
-        return shown, ()
+    if ambiguous := scan.held(abs(scan.point - scan.comma) > 0):
+        return _mark_of_ambiguous(cells, ambiguous, own)
+    if len(own) < 2:
+        return own, ()
+    index = cells.first(scan.showing(","))
+    what = (
+        f"{quote(scan.cells[index])} is read as {show(scan.comma[index])}, though other cells "
+        "in its column have a decimal point."
+    )
+    return "", (Finding(cells.place(index), what, "Check"),)
+
+
+def _mark_of_ambiguous(
+    cells: Cells, ambiguous: list[int], own: str
+) -> tuple[str, tuple[Finding, ...]]:
+    """`own` holds the marks that the column's other cells show."""
+    scan, table = cells.scan, cells.table
     index = cells.first(ambiguous)
     text, point, comma = quote(scan.cells[index]), show(scan.point[index]), show(scan.comma[index])
-    # 950 beside 1.350 suggests that the point separates thousands.
-    hundreds = (scan.point == scan.comma) & (scan.point >= 100) & (scan.point < 1000)
-    in_hundreds = any(isinstance(scan.cells[i], str) for i in np.flatnonzero(hundreds))
-    looks_grouped = "." in text and in_hundreds
-    if shown and not looks_grouped:
+    refusal = InputError(
+        f"{cells.holding(ambiguous)}, which could be {point} or {comma}. Give the decimal mark "
+        'with --decimal "." or --decimal ",", or store the cells as numbers.'
+    )
+    shown = own or table.decimal_shown
+    if len(shown) > 1 or _may_be_a_slip(cells, ambiguous, shown):
+        raise refusal
+    # A point elsewhere in a file of semicolons may be in a code such as 1.1, so it proves less.
+    if own or shown == "," or (shown and table.separator != ";"):
         return shown, ()
-    if own or table.separator == ";" or looks_grouped:
-        raise InputError(
-            f"{cells.place(index)} holds {text}, which could be {point} or {comma}. Give the "
-            'decimal mark with --decimal "." or --decimal ",", or store the cells as numbers.'
-        )
-    if table.separator == "," and "." in text:
+    # 950 beside 1.350 suggests that the point separates thousands.
+    hundreds = scan.held((scan.point == scan.comma) & (scan.point >= 100) & (scan.point < 1000))
+    looks_grouped = "." in text and any(isinstance(scan.cells[i], str) for i in hundreds)
+    if looks_grouped or (table.separator == ";" and not shown):
+        raise refusal
+    if shown or (table.separator == "," and "." in text):
         return ".", ()
     what = f'{text} is read as {point}. If it means {comma}, use --decimal ",".'
     return ".", (Finding(cells.place(index), what, "Check"),)
+
+
+def _may_be_a_slip(cells: Cells, ambiguous: list[int], mark: str) -> bool:
+    """One mistyped 12,34 must not make 1,200 and 13,400 a thousand times smaller."""
+    table = cells.table
+    if mark in ("", "," if table.separator == ";" else "."):
+        return False
+    witnesses = sum(len(table.scan(column).showing(mark)) for column in range(len(table.names)))
+    return witnesses == 1 < sum(mark in str(cells.scan.cells[index]) for index in ambiguous)
 
 
 def _currency(cells: Cells) -> str:
@@ -130,45 +172,70 @@ def _currency(cells: Cells) -> str:
     return "".join(common)
 
 
-def _refuse_mixed_percentages(cells: Cells, values: Floats) -> None:
+def _refuse_mixed_percentages(cells: Cells, sizes: Floats) -> None:
     scan = cells.scan
     signed = [i for i, unit in scan.units.items() if unit == PERCENT and scan.counts[i]]
-    if not signed:
-        return
-    implausible = (abs(values) > max(1, 3 * abs(values[signed]).max())) & (scan.counts > 0)
-    if implausible.any():
-        index = cells.first(np.flatnonzero(implausible).tolist())
-        bare = show(scan.cells[index])
+    if signed and (bare := scan.held(sizes > max(1, 3 * sizes[signed].max()))):
         raise InputError(
-            f"{cells.place(index)} holds {bare}, but {cells.place(signed[0])} holds "
-            f"{show(scan.cells[signed[0]])}. Write all of the column with % or all without."
+            f"{cells.holding(bare)}, but {cells.holding(signed)}. Write all of the column with % "
+            "or all without."
+        )
+
+
+def _refuse_mixed_scales(cells: Cells, sizes: Floats) -> None:
+    """Among 1.2M and 1.5M, a plain 900000 is not 900,000 millions."""
+    scan = cells.scan
+    units = np.array([scan.units.get(index, "") for index in range(len(sizes))])
+    usual = scan.held((units == cells.unit) & (sizes > 0))
+    if not usual or PERCENT in units:
+        return
+    low, high = sizes[usual].min() / _ANOTHER_SCALE, sizes[usual].max() * _ANOTHER_SCALE
+    if far := scan.held((sizes > high) | ((sizes > 0) & (sizes < low))):
+        raise InputError(
+            f"{cells.holding(far)}, but {cells.holding(usual)}. Write the column in one unit."
         )
 
 
 def read_dates(cells: Cells, given_order: str) -> Quantities:
-    scan, table = cells.scan, cells.table
-    dates = scan.dates
-    order = given_order or table.dates or date_order(list(dates.values()))
-    ambiguous = [index for index, date in dates.items() if date.is_ambiguous]
-    if ambiguous and not order:
-        contradicts_itself = any(np.isnan(date).any() for date in dates.values())
-        order = "" if contradicts_itself else table.date_order_shown
-    if ambiguous and not order:
-        index = cells.first(ambiguous)
-        raise InputError(
-            f"{cells.place(index)} holds {quote(scan.cells[index])}, which could be "
-            f"{' or '.join(map(show_date, dates[index]))}. Say {DAY_FIRST} or {MONTH_FIRST}, "
-            "with --dates or as the column's Order in the Columns table."
-        )
-    values = np.where(np.isnan(scan.point), scan.comma, scan.point)
+    scan = cells.scan
+    order = given_order or _order_of_dates(cells)
+    values = scan.numbers(".")
     values[list(scan.units)] = np.nan
-    if dates:
-        values[values < EARLIEST_SERIAL] = np.nan
-    values[list(dates)] = [date.value(order) for date in dates.values()]
+    if scan.dates or scan.held(are_serials(values)):
+        earliest = EARLIEST_SERIAL if scan.dates else LATEST_YEAR
+        values[(values < earliest) | (values > LATEST_SERIAL)] = np.nan
+    _refuse_half_converted(cells, values)
+    values[list(scan.dates)] = [date.value(order) for date in scan.dates.values()]
     strays = [index for index in scan.present(NUMBER, TEXT) if np.isnan(values[index])]
     values[scan.state == INAPPLICABLE] = NOT_APPLICABLE
     return Quantities(values[scan.codes], strays, order)
 
 
-def unit_name(unit: str) -> str:
-    return "" if unit in (PERCENT, SCALED) else unit
+def _order_of_dates(cells: Cells) -> str:
+    dates, table = cells.scan.dates, cells.table
+    order = table.dates or date_order(list(dates.values()))
+    ambiguous = [index for index, date in dates.items() if date.is_ambiguous]
+    if order or not ambiguous:
+        return order
+    contradicts_itself = any(date.has_one_order for date in dates.values())
+    if not contradicts_itself and table.date_order_shown:
+        return table.date_order_shown
+    either = " or ".join(map(show_date, dates[cells.first(ambiguous)]))
+    raise InputError(
+        f"{cells.holding(ambiguous)}, which could be {either}. Say {DAY_FIRST} or {MONTH_FIRST}, "
+        "with --dates or as the column's Order in the Columns table."
+    )
+
+
+def _refuse_half_converted(cells: Cells, serials: Floats) -> None:
+    """A spreadsheet that expects the other order misreads 01/02 and leaves 13/02 as text."""
+    texts = cells.scan.dates
+    if not texts or not all(date.has_one_order for date in texts.values()):
+        return
+    days = {int(show_date(serials[index])[-2:]) for index in cells.scan.held(serials > 0)}
+    if len(days) >= _FEWEST_SWAPPED and max(days) <= 12:
+        raise InputError(
+            f"{cells.holding(list(texts))} as text, and the column's real dates all fall before "
+            "the 13th, as if their days and months were swapped on import. Import the dates "
+            "again in the right order, or retype those that are text."
+        )

@@ -2,13 +2,14 @@
 
 import re
 from collections.abc import Iterable, Sequence
+from functools import lru_cache
 
 from pyengine.table.cells import key
 
 # Lowest first. Spellings of one level are joined by "|".
 _LETTER_GRADES = ", ".join(letter + sign for letter in "FEDCBA" for sign in ("-", "", "+"))
 _N_FOR_NONE = "N, VL, L, M, H, VH, XH"
-_SCALES = (
+_SPELT = (
     "No|N|0, Yes|Y|1",
     "None, Extra low|XL|EL, Very low|VL|V low, Low|L|Lo, Medium|M|Med|Mid|Moderate|Nominal|Nom"
     "|Normal|Average|Avg, High|H|Hi, Very high|VH|V high, Extra high|XH|EH|Extremely high|Extreme",
@@ -33,14 +34,15 @@ _SCALES = (
 )
 
 Scale = tuple[tuple[str, ...], ...]  # the spellings of each rank
-SCALES: tuple[Scale, ...] = tuple(
-    tuple(tuple(level.split("|")) for level in scale.split(", ")) for scale in _SCALES
+_SCALES: tuple[Scale, ...] = tuple(
+    tuple(tuple(level.split("|")) for level in scale.split(", ")) for scale in _SPELT
 )
-GRADES = SCALES[_SCALES.index(_LETTER_GRADES)]
-_NEEDS_M = SCALES[_SCALES.index(_N_FOR_NONE)]  # without an M beside it, N is COCOMO's nominal
+_GRADES = _SCALES[_SPELT.index(_LETTER_GRADES)]
+_NEEDS_M = _SCALES[_SPELT.index(_N_FOR_NONE)]  # without an M beside it, N is COCOMO's nominal
 _JOINER = re.compile(r"[-_.](?=[a-z])")
 
 
+@lru_cache(maxsize=4096)
 def rating_key(level: str) -> str:
     return _JOINER.sub("", key(level))
 
@@ -49,7 +51,7 @@ def ranks_on(scale: Scale) -> dict[str, int]:
     return {rating_key(name): rank for rank, names in enumerate(scale) for name in names}
 
 
-_RANKS = [(scale, ranks_on(scale)) for scale in SCALES]
+_RANKS = [(scale, ranks_on(scale)) for scale in _SCALES]
 
 
 def _holding(levels: Iterable[str]) -> list[tuple[Scale, list[int]]]:
@@ -57,7 +59,7 @@ def _holding(levels: Iterable[str]) -> list[tuple[Scale, list[int]]]:
     return [
         (scale, [ranks[k] for k in keys])
         for scale, ranks in _RANKS
-        if all(k in ranks for k in keys) and (scale is not _NEEDS_M or "m" in keys)
+        if ranks.keys() >= set(keys) and (scale is not _NEEDS_M or "m" in keys)
     ]
 
 
@@ -68,9 +70,8 @@ def recognise(levels: Sequence[str], known_to_be_rating: bool = False) -> tuple[
     often as grades.
     """
     orders = set()
-    for scale, ranks in _holding(levels) if len(levels) <= len(GRADES) else ():
-        signed = any(key(level)[-1] in "+-" for level in levels)
-        if scale is not GRADES or signed or known_to_be_rating:
+    for scale, ranks in _holding(levels) if len(levels) <= len(_GRADES) else ():
+        if scale is not _GRADES or known_to_be_rating or any(key(n)[-1] in "+-" for n in levels):
             one_per_rank = dict(zip(reversed(ranks), reversed(levels), strict=True))
             orders.add(tuple(one_per_rank[rank] for rank in sorted(one_per_rank)))
     order = orders.pop() if len(orders) == 1 else ()

@@ -9,6 +9,7 @@ from typing import NamedTuple
 from pyengine.rows import NOT_APPLICABLE, UNKNOWN, UNSEEN, Driver
 from pyengine.table.cells import (
     Cell,
+    brief,
     describe_error,
     error_in,
     is_blank,
@@ -18,12 +19,19 @@ from pyengine.table.cells import (
     show,
     show_date,
 )
-from pyengine.table.dates import EARLIEST_SERIAL, LATEST_SERIAL, parse_date
-from pyengine.table.numbers import PERCENT, SCALED, parse_number, rounded
+from pyengine.table.dates import (
+    DAY_FIRST,
+    EARLIEST_SERIAL,
+    LATEST_SERIAL,
+    MONTH_FIRST,
+    WrittenDate,
+    parse_date,
+)
+from pyengine.table.free_text import words_in
+from pyengine.table.numbers import PERCENT, SCALED, Written, parse_number, rounded
 from pyengine.table.ratings import Scale, ranks_on, rating_key
 from pyengine.table.scan import GAP, INAPPLICABLE, state_of_text
 from pyengine.table.table import Table
-from pyengine.table.words import words_in
 
 _ANSWERS = {"no": 0.0, "yes": 1.0}
 
@@ -56,6 +64,7 @@ class Reading:
     applies_to: tuple[int, ...] = ()  # levels of the method column
     slots: tuple[int, ...] = ()  # where the drivers() are among the schema's; none if constant
     is_empty: bool = False
+    always_applied: bool = False  # no past project has "does not apply" here
 
     def drivers(self) -> list[Driver]:
         words = [Driver(self.name, "word", (word,)) for word in self.words]
@@ -64,6 +73,10 @@ class Reading:
         if self.kind == "rating":
             return [Driver(self.name, "rating", self.levels)]
         return [Driver(self.name, "category", self.levels), *words] if self.scale else words
+
+    @property
+    def unit_name(self) -> str:
+        return "" if self.unit in (PERCENT, SCALED) else self.unit
 
     @cached_property
     def levels(self) -> tuple[str, ...]:
@@ -93,18 +106,24 @@ class Reading:
 
         `methods` holds each row's level of the method column.
         """
-        low, high = (self.low, self.high) if self.kind == "number" else (inf, -inf)
-        values, remarks, known = [], {}, dict[Cell, Read]()
-        for row, cell in enumerate(cells):
-            if self.applies_to and methods and 0 <= methods[row] not in self.applies_to:
-                values.append(NOT_APPLICABLE)
-            elif type(cell) is float and low <= cell <= high and not self.is_empty:
-                values.append(rounded(cell))
+        numbers = self.kind == "number" and not self.is_empty
+        low, high = (self.low, self.high) if numbers else (inf, -inf)
+        value_of: dict[Cell, float] = {}
+        remark_on: dict[Cell, Read] = {}
+        for cell in set(cells):
+            if type(cell) is float and low <= cell <= high:
+                value_of[cell] = rounded(cell)
             else:
-                read = known.get(cell) or known.setdefault(cell, self._read(cell, table))
-                values.append(read.value)
-                if read.note or read.problem:
-                    remarks[row] = read
+                value_of[cell], note, problem = read = self._read(cell, table)
+                if note or problem:
+                    remark_on[cell] = read
+        values = list(map(value_of.__getitem__, cells))
+        rows = enumerate(cells if remark_on else ())
+        remarks = {row: remark_on[cell] for row, cell in rows if cell in remark_on}
+        for row, method in enumerate(methods if self.applies_to else ()):
+            if method >= 0 and method not in self.applies_to:
+                values[row] = NOT_APPLICABLE
+                remarks.pop(row, None)
         return values, remarks
 
     def _read(self, cell: Cell, table: Table) -> Read:
@@ -119,6 +138,8 @@ class Reading:
             return _refused(describe_error(error))
         text = key(cell)
         state = state_of_text(text)
+        if state == INAPPLICABLE and self.always_applied:
+            return self._gap(f"is {quote(cell)}, which no past project is")
         if state == INAPPLICABLE:
             return Read(NOT_APPLICABLE)
         if state == GAP and text not in self._positions:
@@ -163,29 +184,40 @@ class Reading:
 
     def _read_quantity(self, text: str, table: Table) -> Read:
         number = parse_number(text)
-        if number and number.unit in ("", self.unit, PERCENT):
-            if number.currency and self.currency not in ("", number.currency):
-                return _refused(f"is in {number.currency}. Convert it to {self.currency}.")
-            decimal = self._decimal_mark(table) if number.is_ambiguous else "."
-            if not decimal:
-                either = f"{show(number.point)} or {show(number.comma)}"
-                return _refused(f"could be {either}. Store it as a number, or use --decimal.")
-            return self._judge(number.value(decimal))
+        if number and self._suits(number):
+            return self._read_number(number, table)
         holds_serials = self.low >= EARLIEST_SERIAL and self.high <= LATEST_SERIAL
         if (self.kind == "date" or holds_serials) and (date := parse_date(text)):
-            order = (table.date_order_shown or self.convention) if date.is_ambiguous else ""
-            if date.is_ambiguous and "first" not in order:
-                either = " or ".join(map(show_date, date))
-                return _refused(f"could be {either}. Write the year first, or use --dates.")
-            return self._judge(date.value(order))
+            return self._read_date(date, table)
         if key(text) in self.codes:
             return self._gap(f"is the code {quote(text)}")
         if key(text) in _ANSWERS and (self.low, self.high) == (0, 1):
             return Read(_ANSWERS[key(text)])
         if not self.slots:
             return self._judge(UNKNOWN)
-        unit = f" of {self.unit}" if self.unit not in ("", PERCENT, SCALED) else ""
+        unit = self.unit_name and f" of {self.unit_name}"
         return _refused(f"holds {quote(text)}. Enter a {self.kind}{unit}, or leave it blank.")
+
+    def _suits(self, number: Written) -> bool:
+        """Beyond the history's range, $1.2M may have been typed into a column of thousands."""
+        is_within = self.low <= number.value(self.convention) <= self.high
+        return number.unit in ("", self.unit, PERCENT) or (number.unit == SCALED and is_within)
+
+    def _read_number(self, number: Written, table: Table) -> Read:
+        if number.currency and self.currency not in ("", number.currency):
+            return _refused(f"is in {number.currency}. Convert it to {self.currency}.")
+        decimal = self._decimal_mark(table) if number.is_ambiguous else "."
+        if not decimal:
+            either = f"{show(number.point)} or {show(number.comma)}"
+            return _refused(f"could be {either}. Store it as a number, or use --decimal.")
+        return self._judge(number.value(decimal))
+
+    def _read_date(self, date: WrittenDate, table: Table) -> Read:
+        order = (table.date_order_shown or self.convention) if date.is_ambiguous else DAY_FIRST
+        if order not in (DAY_FIRST, MONTH_FIRST):
+            either = " or ".join(map(show_date, date))
+            return _refused(f"could be {either}. Write the year first, or use --dates.")
+        return self._judge(date.value(order))
 
     def _decimal_mark(self, table: Table) -> str:
         """A text file has one convention, but typed cells may not follow each other."""
@@ -201,19 +233,15 @@ class Reading:
             return Read(value, "is blank throughout the history, so it has no effect.")
         if self.low <= value <= self.high:
             return Read(value)
-        shown = show_date if self.kind == "date" else _brief
+        shown = show_date if self.kind == "date" else brief
         if not self.slots:
             return Read(value, f"has no effect: it is {shown(self.low)} throughout the history.")
         span = f"{shown(self.low)} to {shown(self.high)}"
         if self.low > 0 and (value < 0 or (value == 0 and not self.zero_is_possible)):
             return _refused(
-                f"is {_brief(value)}, but the history runs from {span}. Enter a value above zero, "
+                f"is {brief(value)}, but the history runs from {span}. Enter a value above zero, "
                 "or leave it blank if it is unknown."
             )
         if self.kind == "date" and value < EARLIEST_SERIAL <= self.low:
-            return _refused(f"holds {_brief(value)}. Enter a whole date, or leave it blank.")
+            return _refused(f"holds {brief(value)}. Enter a whole date, or leave it blank.")
         return Read(value, f"is {shown(value)}, outside the history ({span}).")
-
-
-def _brief(number: float) -> str:
-    return f"{number:,.0f}" if 1e4 <= abs(number) < 1e15 else f"{number:.6g}"

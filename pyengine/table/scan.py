@@ -29,7 +29,7 @@ class Scan:
     currencies: dict[int, str]
     keys: dict[int, str]  # of the cells that are words
 
-    def take(self, rows: Integers | Flags) -> Self:
+    def take(self, rows: Integers) -> Self:
         return replace(self, codes=self.codes[rows])
 
     def blanked(self, rows: Flags) -> Self:
@@ -45,9 +45,17 @@ class Scan:
 
     def present(self, *states: int) -> list[int]:
         """The distinct cells in these states that some row holds."""
-        wanted = np.zeros(TEXT + 1, bool)
-        wanted[list(states)] = True
-        return np.flatnonzero(wanted[self.state] & (self.counts > 0)).tolist()
+        is_wanted = np.array([state in states for state in range(TEXT + 1)])
+        return self.held(is_wanted[self.state])
+
+    def held(self, chosen: Flags) -> list[int]:
+        """Those of the chosen distinct cells that some row holds."""
+        return (chosen & (self.counts > 0)).nonzero()[0].tolist()
+
+    def numbers(self, decimal: str) -> Floats:
+        """Each distinct cell's number. The decimal mark settles only those with two readings."""
+        first, second = (self.comma, self.point) if decimal == "," else (self.point, self.comma)
+        return np.where(np.isnan(first), second, first)
 
     def rows_holding(self, chosen: Sequence[int]) -> Integers:
         wanted = np.zeros(len(self.cells), bool)
@@ -65,12 +73,14 @@ class Scan:
         parsed = ((index, parse_date(str(self.cells[index]))) for index in written)
         return {index: date for index, date in parsed if date}
 
+    def showing(self, mark: str) -> list[int]:
+        """The numbers that can be read only with this decimal mark."""
+        otherwise = self.point if mark == "," else self.comma
+        return self.held((self.state == NUMBER) & np.isnan(otherwise))
+
     @cached_property
     def decimal_marks(self) -> set[str]:
-        """The decimal marks shown by numbers that can be read in only one way."""
-        numbers = (self.state == NUMBER) & (self.counts > 0)
-        shown = {".": np.isnan(self.comma[numbers]), ",": np.isnan(self.point[numbers])}
-        return {mark for mark, cells in shown.items() if cells.any()}
+        return {mark for mark in ".," if self.showing(mark)}
 
 
 def scan(column: Sequence[Cell]) -> Scan:
@@ -80,7 +90,7 @@ def scan(column: Sequence[Cell]) -> Scan:
     state, point, comma = [NUMBER] * len(cells), [nan] * len(cells), [nan] * len(cells)
     units, currencies, keys = {}, {}, {}
     for index, cell in enumerate(cells):
-        if isinstance(cell, float | int) and isfinite(cell):
+        if isinstance(cell, (float, int)) and isfinite(cell):
             point[index] = comma[index] = rounded(cell)
         elif isinstance(cell, str) and (written := parse_number(cell)):
             point[index], comma[index], unit, currency = written

@@ -1,4 +1,5 @@
 import random
+from datetime import date
 
 import numpy as np
 import pytest
@@ -24,6 +25,7 @@ NAN = np.nan
         ([4, "NULL", 6], [4, NAN, 6]),
         ([4, "n/a", "?", "-", " ", 0], [4, NAN, NAN, NAN, NAN, 0]),
         ([4, "not applicable", None, 6], [4, -np.inf, NAN, 6]),
+        ([1, "ask", 3, "x", 5], [1, NAN, 3, NAN, 5]),
         ([None] * 2000 + [7], [NAN] * 2000 + [7]),
         ([1e-7, "2e-7", 3e-7], [1e-7, 2e-7, 3e-7]),
         (["$ 90", "$ 1,350", "(90)"], [90, 1350, -90]),
@@ -34,6 +36,11 @@ NAN = np.nan
         ([2019, 2020, "5 years", 2021], [2019, 2020, NAN, 2021]),
         (["13/02/2024", "01/03/2024", 45000], [45335, 45352, 45000]),
         (["02/13/2024", "03/01/2024", "PNS"], [45335, 45352, NAN]),
+        ([date(2024, 2, 13), date(2024, 3, 1), 2019, 20240131], [45335, 45352, NAN, NAN]),
+        (["$1.2M", "$900,000", "$800,000"], [1_200_000, 900_000, 800_000]),
+        (["$1.350", "$1.350.000", "$950"], [1350, 1_350_000, 950]),
+        (["1 month", "6 months", "9 months"], [1, 6, 9]),
+        (["1,200", "13,400", "12,34", "7,5"], [1.2, 13.4, 12.34, 7.5]),
     ],
 )
 def test_a_column_is_read_from_all_its_rows(cells, numbers):
@@ -46,7 +53,12 @@ def test_a_column_is_read_from_all_its_rows(cells, numbers):
         (["900", "1.350", "2.400"], r"A3 \(X\).*1.35 or 1350"),
         (["1.5", "2,5", "1,350"], r"A4 \(X\).*1350 or 1.35"),
         (["01/02/2024", "03/04/2024"], r"A2 \(X\).*2024-02-01 or 2024-01-02"),
-        (["12%", "15%", 20], r"A4 \(X\) holds 20"),
+        (["12%", "15%", 20], r'A4 \(X\) holds "20"'),
+        (["1.2M", "1.5M", "2M", 900_000], r'A5 \(X\) holds "900000", but A2 \(X\) holds "1.2M"'),
+        (["$1.2M", "$1.5M", 1.7], r'A4 \(X\) holds "1.7", but'),
+        ([12, 15, "$1.2M"], r'A4 \(X\) holds "\$1.2M", but'),
+        (["950", "1,200", "13,400", "12,34"], r"A3 \(X\).*1200 or 1.2"),
+        ([*(date(2020, 6, day) for day in (1, 5, 7, 12)), "25/06/2020"], r"A6 \(X\).*swapped"),
         (["$5", "$6", "€7"], r"A4 \(X\) is in €"),
         ([1, CellError("#REF!"), 3], r"A3 \(X\) holds the error #REF!"),
         (["a", "#N/A", "a"], r"A3 \(X\) holds the error #N/A"),
@@ -112,8 +124,12 @@ def test_wbs_codes_keep_their_trailing_zero():
         ("Year", range(2000, 2020), "driver"),
         ("Lot number", range(1, 21), "driver"),
         ("Number of parts", range(1, 200, 9), "driver"),
+        ("Lines of code", range(900, 60_000, 3100), "driver"),
+        ("Index", range(100, 300, 11), "driver"),
         ("Supplier", [f"S{n % 60}" for n in range(180)], "driver"),
         ("Unit", ["North America", "Latin America", "Middle East"] * 5, "driver"),
+        ("Index", range(20), "label"),
+        ("Project code", range(10_000, 60_000, 3100), "label"),
         ("ProjID", range(1, 21), "label"),
         ("Item No.", range(1, 21), "label"),
         ("Anything", [f"a{n}" for n in range(20)], "label"),
@@ -124,6 +140,36 @@ def test_wbs_codes_keep_their_trailing_zero():
 )
 def test_ids_and_people_are_labels_and_nothing_else_is(name, cells, role):
     assert column_named(read_column(list(cells), name), name).role == role
+
+
+@pytest.mark.parametrize(
+    ("name", "kind"),
+    [
+        ("Construction start", "date"),
+        ("Date of award", "date"),
+        ("Amount due", "number"),
+        ("Cost to date", "number"),
+        ("End users", "number"),
+    ],
+)
+def test_serials_are_dates_only_under_a_dates_name(name, kind):
+    assert column_named(read_column([44_000, 45_000, 46_000], name), name).kind == kind
+
+
+def test_a_year_among_serials_is_set_aside_as_it_is_among_dates():
+    history = read_column([44_000, 45_000, 2019], "Start")
+    np.testing.assert_array_equal(values_of(history, "Start"), [44_000, 45_000, NAN])
+
+
+def test_a_slip_in_one_column_does_not_shrink_another():
+    rows = [["X", "Cost"], [1, "1,200"], ["2,5", "13,400"], [3, "950"]]
+    with pytest.raises(InputError, match=r"B2 \(Cost\).*1200 or 1.2"):
+        read_history(rows, "Cost")
+
+
+def test_a_zero_does_not_exclude_however_it_is_written():
+    marks = [0, "0.0", "FALSE", "No", "1.0", "Cancelled"]
+    assert [found.where for found in read_column(marks, "Exclude").left_out] == ["A6", "A7"]
 
 
 def test_a_history_pasted_twice_keeps_its_labels_and_pairs_its_rows():
@@ -246,9 +292,6 @@ def test_a_column_that_one_cell_spoils_is_not_misread_in_silence():
     assert mistyped[0].startswith("A14 (X): The column is read as categories")
     two_units = read_column(["12 kg", "1.5 t", "40 kg", "2 t", "7 kg", "3 t"]).warnings()
     assert two_units[0].startswith("A3 (X): The column is not a driver")
-    np.testing.assert_array_equal(
-        values_of(read_column([1, "ask", 3, "x", 5])), [1, NAN, 3, NAN, 5]
-    )
 
 
 def test_a_few_kinds_repeated_many_times_are_separate_projects():

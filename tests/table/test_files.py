@@ -1,9 +1,11 @@
 import json
+import re
 import subprocess
 import sys
 import zipfile
 
 import openpyxl
+import pandas as pd
 import pytest
 import xlwt
 from hypothesis import given, settings
@@ -122,6 +124,8 @@ def test_a_damaged_workbook_is_refused_or_read_rightly(workbook, data):
         (b"", "is empty"),
         (b"X,Cost\n", "only a header"),
         (b"X,Cost\n1,200\n2,1,350\n", "Row 3 of h.csv has 3 fields but the header has 2"),
+        (b"X,Cost,Notes\n1,200,\n2,1,350,\n3,400,\n", "Row 3 of h.csv has 4 fields"),
+        (b"<!DOCTYPE html><table>", "not an Excel workbook or a CSV file"),
         (b'X,Cost\n"a,200\nb,300\n', "Row 2 of h.csv cannot be read"),
         (b"X;Cost\n1;1.350\n2;2.400\n", r"h.csv!B2 \(Cost\).*1.35 or 1350.*--decimal"),
         (b"X,Kost\n1,2\n", 'Did you mean "Kost"'),
@@ -135,7 +139,7 @@ def test_a_bad_file_is_refused_with_its_cause(content, message, tmp_path):
 
 
 def test_options_settle_what_a_file_leaves_open(tmp_path):
-    rows = [["Город", "X", "Cost"], ["a", "01/02/2024", "1.350"], ["b", "03/04/2024", "2.400"]]
+    rows = [["Город", "X", "Cost"], ["a", "01/02/2024", "$1.350"], ["b", "03/04/2024", "2.400"]]
     path = write_csv(tmp_path / "h.csv", rows, "cp1251", delimiter=";")
     history = read_history(
         FileSource(path, decimal=",", dates="day-first", encoding="cp1251"), "Cost"
@@ -162,14 +166,57 @@ def test_a_wrong_option_is_quoted_back(option, tmp_path):
         read_table(FileSource(write_csv(tmp_path / "h.csv", sample()), **option), "Cost")
 
 
+def names_read(names, encoding, given=None):
+    text = "Name,Cost\r\n" + "".join(f"{name},5\r\n" for name in names)
+    return [row[0] for row in read_text_file("h.csv", text.encode(encoding), given).rows[1:]]
+
+
 @given(
-    st.lists(st.text("abcXYZ éüñçøß£€²–", min_size=1, max_size=9), min_size=1, max_size=6),
-    st.sampled_from(["utf-8", "utf-8-sig", "utf-16", "cp1252"]),
+    st.lists(st.text("abc éüñß£€²–łЖ東", min_size=1, max_size=9), min_size=1, max_size=6),
+    st.sampled_from(["utf-8", "utf-8-sig", "utf-16"]),
 )
-def test_western_text_is_decoded_however_windows_saved_it(names, encoding):
-    text = "Name,Cost\r\n" + "".join(f"a{name}e,5\r\n" for name in names)
-    rows = read_text_file("h.csv", text.encode(encoding)).rows
-    assert [row[0] for row in rows] == ["Name", *(f"a{name}e" for name in names)]
+def test_unicode_is_decoded_however_it_was_saved(parts, encoding):
+    names = [f"a{part}e" for part in parts]
+    assert names_read(names, encoding) == names
+
+
+@pytest.mark.parametrize(
+    "name",
+    ["Genève", "Zürich", "A Coruña", "Maranhão", "Tromsø", "£90", "90 €", "O’Hare", "Lot m²"],
+)
+def test_a_short_western_file_is_read_unasked(name):
+    assert names_read([name], "cp1252") == [name]
+
+
+@pytest.mark.parametrize(
+    ("encoding", "names"),
+    [
+        ("cp1250", ["Białystok", "Poznań", "Świnoujście"]),
+        ("cp1251", ["Новосибирск", "Больница"]),
+        ("shift_jis", ["名古屋", "橋の補修"]),
+        ("mac_roman", ["Genève", "Zürich", "Orléans"]),
+    ],
+)
+def test_another_code_page_is_refused_with_the_option_that_reads_it(encoding, names):
+    with pytest.raises(InputError, match="--encoding") as refusal:
+        names_read(names, encoding)
+    assert (
+        names_read(names, encoding, re.search(r"--encoding ([\w-]+)", str(refusal.value))[1])
+        == names
+    )
+
+
+@pytest.mark.parametrize("separator", ",;\t|")
+@pytest.mark.parametrize("above", [[], [["Costs, 2024"], []]])
+def test_the_separator_is_found_among_other_punctuation(separator, above, tmp_path):
+    rows = [["Name", "Area, m2", "Cost"], *[["O'Neil's; east", "1,5", "1.200,50"]] * 4]
+    path = write_csv(tmp_path / "h.csv", above + rows, delimiter=separator)
+    assert read_sheets(path).sheets["h.csv"].rows == above + rows
+
+
+def test_a_series_is_not_a_table():
+    with pytest.raises(InputError, match="must be a list of rows"):
+        read_table(pd.Series([1, 2]))
 
 
 def test_limits_are_refused_before_the_cells_are_loaded(tmp_path, monkeypatch):

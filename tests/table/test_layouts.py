@@ -14,6 +14,11 @@ def total(label, rows, of=sum):
 
 LAYOUTS = {
     "titles": [["Cost"], ["Exported", "2024-01-01"], [], HEADER, *BODY],
+    "title above an index": [
+        ["Cost report"],
+        [None, *HEADER],
+        *([n, *r] for n, r in enumerate(BODY)),
+    ],
     "groups above": [["About", None, "Inputs", None, None, None, "Outcome"], HEADER, *BODY],
     "header in two rows": [
         ["Project", "Région", "Inputs", None, None, None, "Cost"],
@@ -57,6 +62,53 @@ def test_a_dressed_table_reads_like_the_plain_one(layout, tmp_path):
         history = read_history(source, "Cost")
         assert history.rows.drivers == plain.rows.drivers
         assert_same_rows(history, plain)
+
+
+JOBS = [[row[0], row[2], row[-1]] for row in BODY]
+
+
+def summary(label, of, rows=JOBS):
+    """Unlike total(), it fills every column."""
+    return [label, *(round(float(of([row[index] for row in rows]))) for index in (1, 2))]
+
+
+FULL_SUMMARIES = {
+    "median": [*JOBS, summary("Median", np.median)],
+    "ends": [*JOBS, summary("Min", min), summary("Max", max), summary("Std dev", np.std)],
+    "average by another name": [*JOBS, summary("Total", sum), summary("Average job", np.mean)],
+    "an average for each section": [
+        *(*JOBS[:9], summary("Average", np.mean, JOBS[:9])),
+        *(*JOBS[9:], summary("Average", np.mean, JOBS[9:])),
+    ],
+    "a section of one": [
+        *(JOBS[0], summary("East Total", sum, JOBS[:1])),
+        *(*JOBS[1:], summary("West Total", sum, JOBS[1:])),
+    ],
+    "subtotals above": [
+        *(summary("East total", sum, JOBS[:9]), *JOBS[:9]),
+        *(summary("West total", sum, JOBS[9:]), *JOBS[9:]),
+    ],
+}
+
+
+@pytest.mark.parametrize("layout", FULL_SUMMARIES)
+def test_a_summary_that_fills_every_column_is_no_project(layout):
+    history = read_history([["Project", "Size", "Cost"], *FULL_SUMMARIES[layout]], "Cost")
+    assert sorted(history.labels) == [row[0] for row in JOBS]
+
+
+@pytest.mark.parametrize(
+    "name", ["Max", "N", "Median barrier", "Average speed cameras", "Total job"]
+)
+def test_a_project_with_only_numbers_may_have_a_summarys_name(name):
+    rows = [["Project", "Size", "Cost"], *JOBS, [name, 500, 1500], summary("Total", sum)]
+    assert read_history(rows, "Cost").labels.count(name) == 1
+
+
+@pytest.mark.parametrize("header", [["Size", "Project", "Cost"], ["Project", "Cost", "Size"]])
+def test_the_header_again_in_another_order_is_refused(header):
+    with pytest.raises(InputError, match=r"Another table seems to start at C11.*A1:C10"):
+        read_history([["Project", "Size", "Cost"], *JOBS[:9], header, *JOBS[9:]], "Cost")
 
 
 def test_rows_that_are_not_projects_are_listed():

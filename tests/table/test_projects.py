@@ -34,6 +34,9 @@ def test_the_history_read_as_projects_gives_its_own_values():
         ([100, 200], 400, 400, "B2 (X) is 400, outside the history (100 to 200)."),
         ([100, 200], None, np.nan, "B2 (X) is blank"),
         ([100, 200], "NULL", np.nan, 'B2 (X) is "NULL"'),
+        ([100, 200], "not applicable", np.nan, 'B2 (X) is "not applicable", which no past'),
+        ([100, 200, "does not apply"], "not applicable", NOT_APPLICABLE, ""),
+        ([900_000, 2_000_000], "$1.2M", 1_200_000, ""),
         ([1, 5, 9], 0, 0, "B2 (X) is 0, outside"),
         ([0.03, 500, 900], 0, 0, "B2 (X) is 0, outside"),
         ([0, 5, 9], -1, -1, "B2 (X) is -1, outside"),
@@ -62,6 +65,7 @@ def test_a_rating_absent_from_the_history_has_its_rank():
     ("history", "cell", "problem"),
     [
         ([100, 200], "big", 'holds "big". Enter a number'),
+        ([900, 2000], "$1.2M", 'holds "$1.2M"'),
         ([100, 200], "12 kg", 'holds "12 kg"'),
         ([100, 200], CellError("#N/A"), "holds the error #N/A"),
         ([100, 200], float("inf"), "holds the error #NUM!"),

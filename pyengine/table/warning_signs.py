@@ -8,7 +8,7 @@ import numpy as np
 
 from pyengine.rows import Floats
 from pyengine.table.cells import listing, show
-from pyengine.table.ordering import arrange, ranks
+from pyengine.table.content_order import arrange, ranks
 from pyengine.table.table import Finding
 
 if TYPE_CHECKING:

@@ -1,12 +1,19 @@
 """Guesses what a column is from what it holds. A name only breaks a tie that content cannot."""
 
 import re
-from collections.abc import Sequence
+from functools import lru_cache
+from itertools import compress
 
 import numpy as np
 
-from pyengine.rows import Flags
-from pyengine.table.dates import EARLIEST_SERIAL, LATEST_SERIAL, is_date_format, parse_date
+from pyengine.table.dates import (
+    EARLIEST_SERIAL,
+    EARLIEST_YEAR,
+    LATEST_YEAR,
+    are_serials,
+    is_date_format,
+    parse_date,
+)
 from pyengine.table.levels import Levels
 from pyengine.table.quantities import Cells
 from pyengine.table.ratings import recognise
@@ -18,10 +25,13 @@ _THING = (
     "project|proj|record|row|case|item|task|job|order|invoice|contract|part|line|ticket|shipment|po"
 )
 _ID_NAME = re.compile(
-    rf"(.* )?(id|uid|identifier|key|ref|reference|code)|id .*|index|s ?no|({_THING}) ?id"
-    rf"|(({_THING}) ?)?(no|nr|num|number|#)|project|record|row|case|item"
+    rf"(.* )?(id|uid|identifier|key|ref|reference)|id .*|s ?no|({_THING}) ?(id|code)"
+    rf"|({_THING}) ?(no|nr|num|number|#)|no|nr|#|project|record|row|case|item"
 )
-_DATE_NAME = re.compile(r"\b(date|dated|start|started|end|finish|finished|completed|due)\b")
+_ID_OR_AMOUNT_NAME = re.compile(r"(.* )?code|index|num|number")  # as in "Lines of code"
+_DATE_NAME = re.compile(
+    r"(.* )?(?<!to )dated?( .*)?|(.* )?(start|finish|end)|(started|finished|completed|due)( on)?"
+)
 _PERSON_NAME = re.compile(
     r"(.* )?(poc|contact|manager|pm|owner|engineer|estimator|analyst|author|lead|leader|buyer"
     r"|planner|sponsor|assignee|person|employee|by|assigned to)( name)?"
@@ -44,29 +54,31 @@ _GIVEN_NAMES = frozenset(
 )
 
 
+@lru_cache(maxsize=4096)
 def _spoken(name: str) -> str:
-    """ "ProjID" and "Proj_ID" as "proj id"."""
+    """Both ProjID and Proj_ID give "proj id"."""
     return " ".join(re.findall(r"[^\W_]+|#", re.sub(r"(?<=[a-z])(?=[A-Z])", " ", name))).lower()
 
 
 def quantity_kind(cells: Cells) -> str:
     """Says "number" or "date" if the column is one but for stray codes, and otherwise ""."""
     scan = cells.scan
-    numbers = np.setdiff1d(scan.present(NUMBER), cells.other_units).astype(int)
+    other_units = set(cells.other_units)
+    numbers = [index for index in scan.present(NUMBER) if index not in other_units]
     others = scan.present(TEXT) + cells.other_units
+    values = scan.point[numbers]
     if _could_be_dates(cells, others):
-        serials = numbers[scan.point[numbers] >= EARLIEST_SERIAL].tolist()
-        dates = {*scan.dates, *serials}
-        strays = [index for index in (*others, *numbers.tolist()) if index not in dates]
+        dates = {*scan.dates, *compress(numbers, values >= EARLIEST_SERIAL)}
+        strays = [index for index in (*others, *numbers) if index not in dates]
         if _outnumber(cells, list(dates), strays):
             return "date"
-    if not _outnumber(cells, numbers.tolist(), others) or _is_outline(cells):
+    if not _outnumber(cells, numbers, others) or _is_outline(cells):
         return ""
+    if _DATE_NAME.fullmatch(_spoken(cells.name)) and not scan.currencies:
+        serials, years = are_serials(values), (values >= EARLIEST_YEAR) & (values <= LATEST_YEAR)
+        if (serials | years).all() and serials.sum() > years.sum():
+            return "date"
     formats = cells.table.cell_formats
-    values = scan.point[numbers]
-    in_range = len(values) and ((values >= EARLIEST_SERIAL) & (values <= LATEST_SERIAL)).all()
-    if in_range and _DATE_NAME.search(_spoken(cells.name)) and not scan.currencies:
-        return "date"
     return "date" if formats and is_date_format(formats[cells.column]) else "number"
 
 
@@ -96,19 +108,27 @@ def _is_outline(cells: Cells) -> bool:
 
 
 def is_numeric_id(cells: Cells) -> bool:
-    """Whole numbers that hardly repeat may be sizes or IDs: only the name can tell."""
-    if not _ID_NAME.fullmatch(_spoken(cells.name)):
+    """Whole numbers that hardly repeat may be sizes or IDs, so the name must suggest IDs."""
+    if not _may_name_ids(cells.name):
         return False
     numbers = cells.scan.present(NUMBER)
-    whole = (cells.scan.point[numbers] % 1 == 0).all()
-    return bool(whole and len(numbers) >= 0.8 * cells.scan.counts[numbers].sum() > 0)
+    values = cells.scan.point[numbers]
+    if not numbers or (values % 1 != 0).any():
+        return False
+    hardly_repeat = len(numbers) >= 0.8 * cells.scan.counts[numbers].sum()
+    count_the_rows = np.ptp(values) < 2 * len(cells.table)
+    return bool(hardly_repeat and (count_the_rows or _ID_NAME.fullmatch(_spoken(cells.name))))
+
+
+def _may_name_ids(name: str) -> bool:
+    return any(pattern.fullmatch(_spoken(name)) for pattern in (_ID_NAME, _ID_OR_AMOUNT_NAME))
 
 
 def mixes_numbers_and_words(cells: Cells) -> list[int]:
     """The cells that keep a column of mostly numbers from being read as numbers."""
     scan = cells.scan
     numbers, words = ((scan.row_states == state).sum() for state in (NUMBER, TEXT))
-    is_coded = _ID_NAME.fullmatch(_spoken(cells.name)) or len(set(scan.units.values())) > 3
+    is_coded = _may_name_ids(cells.name) or len(set(scan.units.values())) > 3
     return [] if is_coded or numbers < words else scan.present(TEXT) + cells.other_units
 
 
@@ -130,12 +150,8 @@ def is_named_method(name: str) -> bool:
     return "method" in _spoken(name).split()
 
 
-def _sample(levels: Levels) -> Sequence[str]:
-    return levels.names[:_SAMPLE]
-
-
 def why_only_a_label(name: str, levels: Levels) -> str:
-    sample = _sample(levels)
+    sample = levels.names[:_SAMPLE]
     if 2 * sum(bool(_LINK.fullmatch(text)) for text in sample) > len(sample):
         return "links or e-mail addresses"
     people = [text for text in sample if _PERSON.fullmatch(text)]
@@ -143,7 +159,7 @@ def why_only_a_label(name: str, levels: Levels) -> str:
         known = sum(not _GIVEN_NAMES.isdisjoint(text.lower().split()) for text in people)
         if known >= max(2, 0.4 * len(people)) or _PERSON_NAME.fullmatch(_spoken(name)):
             return "people's names"
-    is_id = _ID_NAME.fullmatch(_spoken(name)) and 2 * len(levels.names) > levels.counts.sum()
+    is_id = _may_name_ids(name) and 2 * len(levels.names) > levels.counts.sum()
     return "IDs" if is_id and len(levels.names) > MOST_METHODS else ""
 
 
@@ -156,19 +172,6 @@ def repeats(levels: Levels) -> bool:
 
 
 def is_prose(levels: Levels) -> bool:
-    sample = _sample(levels)
+    sample = levels.names[:_SAMPLE]
     several_words = sum(len(re.findall(r"[^\W\d_]{2,}", text)) > 1 for text in sample)
     return len(sample) > MOST_METHODS and 2 * several_words > len(sample)
-
-
-def methods_it_applies_to(method: Levels, filled: Flags) -> list[int]:
-    """The methods for which a column is filled, if it is empty for all others and not by chance."""
-    known = np.isfinite(method.values)
-    filled_by = np.bincount(method.values[known].astype(int), filled[known], len(method.names))
-    applies = filled_by > 0
-    rows_with, rows_without = method.counts[applies].sum(), method.counts[~applies].sum()
-    if not rows_with or rows_without < 3:
-        return []
-    gap_rate = (rows_with - filled_by.sum() + 1) / (rows_with + 2)
-    unlikely = gap_rate <= 0.4 and gap_rate**rows_without < 0.01
-    return np.flatnonzero(applies).tolist() if unlikely else []

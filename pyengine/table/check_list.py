@@ -6,13 +6,12 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from pyengine.table.cells import counted, listing, quote, show, show_date
-from pyengine.table.learning import Learnt
-from pyengine.table.quantities import unit_name
+from pyengine.table.cells import brief, counted, listing, quote, show_date
+from pyengine.table.history_columns import LearntColumn
 from pyengine.table.readings import Reading
 from pyengine.table.scan import BLANK, GAP
-from pyengine.table.suspicions import disguised_targets, duplicates, slips, suggested_groups
 from pyengine.table.table import Finding
+from pyengine.table.warning_signs import disguised_targets, duplicates, slips, suggested_groups
 
 if TYPE_CHECKING:
     from pyengine.table.history import History
@@ -85,11 +84,11 @@ def _set_aside(history: "History") -> Iterator[Finding]:
             yield Finding(table.address(row, index), what, "Set aside")
 
 
-def _describe(learnt: Learnt, reading: Reading | None, history: "History") -> Finding:
+def _describe(learnt: LearntColumn, reading: Reading | None, history: "History") -> Finding:
     column = learnt.column
     if column.role == "target":
         target = history.rows.target
-        what = f"Target: numbers from {_number(target.min())} to {_number(target.max())}."
+        what = f"Target: numbers from {brief(target.min())} to {brief(target.max())}."
         if zeros := int((target == 0).sum()):
             what += f" It is 0 in {counted(zeros, 'row')}: clear any that mean unknown."
     elif reading:
@@ -101,17 +100,13 @@ def _describe(learnt: Learnt, reading: Reading | None, history: "History") -> Fi
     return Finding(column.name, what, "Column")
 
 
-def _number(value: float) -> str:
-    return f"{value:,.0f}" if 1e4 <= abs(value) < 1e15 else show(float(f"{value:.6g}"))
-
-
-def _describe_driver(learnt: Learnt, reading: Reading) -> str:
+def _describe_driver(learnt: LearntColumn, reading: Reading) -> str:
     column, scan = learnt.column, learnt.cells.scan
     if not reading.slots:
         return f"Not used: it is {'blank' if reading.is_empty else 'the same'} in every row."
     if column.kind == "number":
-        unit = f" {reading.currency or unit_name(reading.unit)}".rstrip()
-        held = f"numbers from {_number(reading.low)} to {_number(reading.high)}{unit}"
+        unit = f" {reading.currency or reading.unit_name}".rstrip()
+        held = f"numbers from {brief(reading.low)} to {brief(reading.high)}{unit}"
         held += ", written with a decimal comma" * (reading.convention == ",")
     elif column.kind == "date":
         held = f"dates from {show_date(reading.low)} to {show_date(reading.high)}"

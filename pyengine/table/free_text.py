@@ -13,8 +13,8 @@ from pyengine.table.levels import Levels
 
 Vocabulary = dict[str, list[int]]  # each word, and the levels that hold it
 
-MOST_WORDS = 40
 TRIAL_ROWS = 2_000
+_MOST_WORDS = 40
 _ROWS_PER_WORD = 4
 _FEWEST_USES = 3
 _TRIAL_LEVELS, _TRIAL_WIDTH = 30, 300
@@ -46,7 +46,7 @@ def vocabulary(levels: Levels) -> Vocabulary:
     split = {word: min(count, filled - count) for word, count in rows.items()}
     chosen: Vocabulary = {}
     for word in sorted(split, key=lambda word: (-split[word], word)):
-        if split[word] < _FEWEST_USES or len(chosen) >= min(MOST_WORDS, filled // _ROWS_PER_WORD):
+        if split[word] < _FEWEST_USES or len(chosen) >= min(_MOST_WORDS, filled // _ROWS_PER_WORD):
             break
         if holders[word] not in chosen.values():  # words that always come together count as one
             chosen[word] = holders[word]

@@ -1,0 +1,132 @@
+"""Makes a table of the cells under a sheet's header, with a name of its own for each column."""
+
+from collections import Counter
+from collections.abc import Sequence
+from functools import lru_cache
+from itertools import zip_longest
+
+from pyengine.errors import InputError
+from pyengine.table.cells import (
+    DATE_FORMAT,
+    DATE_TYPES,
+    Cell,
+    is_blank,
+    plain,
+    plain_cells,
+    quote,
+    show,
+)
+from pyengine.table.headers import NO_HEADER, count_filled, gives_units, is_word
+from pyengine.table.limits import refuse_too_many_cells
+from pyengine.table.sheets import Sheet
+from pyengine.table.table import Finding, Table, name_key, row_address, unnamed
+
+_FORMAT_SAMPLE_ROWS = 50
+_tidy_heading = lru_cache(maxsize=4096)(show)
+
+
+def table_under(sheet: Sheet, header: int, is_file: bool = False) -> Table:
+    """The table whose header is this row of the sheet. Only a row of units is dropped below it."""
+    above = [plain_cells(row) for row in sheet.rows[: max(header, 0)]]
+    skipped = [
+        Finding(row_address(sheet.name, sheet.top + index), f"Above the header: {quote(first)}.")
+        for index, row in enumerate(above)
+        for first in [cell for cell in row if not is_blank(cell)][:1]
+    ]
+    start = header + 1
+    if is_file and 0 < start < len(sheet.rows) - 1 and gives_units(*sheet.rows[start : start + 2]):
+        skipped.append(Finding(row_address(sheet.name, sheet.top + start), "A row of units."))
+        start += 1
+    header_cells = sheet.rows[header] if header != NO_HEADER else ()
+    columns, formats = _columns(sheet, start, len(header_cells))
+    headings = _headings(header_cells, above[-1] if above else (), columns)
+    names = _distinct_names(headings, above, sheet.left)
+    kept = [i for i, column in enumerate(columns) if headings[i] or not all(map(is_blank, column))]
+    return Table(
+        names=tuple([names[index] for index in kept]),
+        columns=[columns[index] for index in kept],
+        headings=tuple([headings[index] for index in kept]),
+        row_positions=range(sheet.top + start, sheet.top + len(sheet.rows)),
+        column_positions=[sheet.left + index for index in kept],
+        sheet=sheet.name,
+        cell_formats=tuple([formats[index] for index in kept]),
+        skipped=tuple(skipped),
+        separator=sheet.separator,
+    )
+
+
+def _columns(sheet: Sheet, start: int, header_width: int) -> tuple[list[Sequence[Cell]], list[str]]:
+    """The columns from this row down, and their number formats."""
+    body = sheet.rows[start:]
+    width = max(header_width, max(map(len, body), default=0))
+    refuse_too_many_cells(sheet.name or "The table", len(body), width)
+    if sheet.separator and width > header_width > 0:
+        _refuse_overflow(sheet, start, header_width)
+    given = list(zip_longest(*body))
+    given += [(None,) * len(body)] * (width - len(given))
+    columns = list(map(plain_cells, given))
+    formats = [_usual_format(sheet, start, i) if sheet.formats else "" for i in range(width)]
+    for index, cells in enumerate(given):
+        if cells is not columns[index] and any(isinstance(cell, DATE_TYPES) for cell in cells):
+            formats[index] = DATE_FORMAT
+    return columns, formats
+
+
+def _refuse_overflow(sheet: Sheet, start: int, width: int) -> None:
+    """A separator inside a value moves every later value into the wrong column."""
+    lengths = Counter(len(row) for row in sheet.rows[start:] if row)
+    always_padded = 2 * sum(n for length, n in lengths.items() if length > width) > lengths.total()
+    for index, row in enumerate(sheet.rows[start:], sheet.top + start):
+        # What is pushed past the header may be a blank last value.
+        if len(row) > width and count_filled(row[width if always_padded else width - 1 :]):
+            raise InputError(
+                f"Row {index + 1} of {sheet.name} has {len(row)} fields but the header has "
+                f'{width}. Put quotation marks round any value that holds "{sheet.separator}", '
+                "or give every column a name."
+            )
+
+
+def _usual_format(sheet: Sheet, start: int, column: int) -> str:
+    first = sheet.top + start
+    places = ((row, sheet.left + column) for row in range(first, first + _FORMAT_SAMPLE_ROWS))
+    found = Counter(filter(None, map(sheet.formats.get, places)))
+    return found.most_common(1)[0][0] if found else ""
+
+
+def _headings(
+    header: Sequence[Cell], above: Sequence[Cell], columns: list[Sequence[Cell]]
+) -> list[str]:
+    """A blank heading takes the name in the row above, unless that row is only a title."""
+    headings = [_tidy_heading(c) if type(c) is str else show(plain(c)) for c in header]
+    headings += [""] * (len(columns) - len(headings))
+    for index, cell in enumerate(above[: len(columns)] if count_filled(above) > 1 else ()):
+        if not headings[index] and is_word(cell) and count_filled(columns[index]):
+            headings[index] = show(cell)
+    return headings
+
+
+def _distinct_names(headings: list[str], above: Sequence[Sequence[Cell]], left: int) -> list[str]:
+    """A repeated heading takes the name of the group above it, or else a number."""
+    names = [heading or unnamed(left + index) for index, heading in enumerate(headings)]
+    keys = list(map(name_key, names))
+    if len(set(keys)) == len(keys):
+        return names
+    group_rows = [_spread(row, len(names)) for row in reversed(above)]
+    for repeated in [name for name, count in Counter(keys).items() if count > 1]:
+        columns = [index for index, name in enumerate(keys) if name == repeated]
+        choices = ([groups[index] for index in columns] for groups in group_rows)
+        numbers = [str(count + 1) for count in range(len(columns))]
+        labels = next((c for c in choices if len(set(map(name_key, c)) - {""}) == len(c)), numbers)
+        for index, label in zip(columns, labels, strict=True):
+            names[index] = f"{names[index]} ({label})"
+            while list(map(name_key, names)).count(name_key(names[index])) > 1:
+                names[index] += "'"
+    return names
+
+
+def _spread(row: Sequence[Cell], width: int) -> list[str]:
+    """A merged cell keeps its text in its first column only."""
+    texts = [show(cell) for cell in row] + [""] * width
+    for index in range(1, width):
+        texts[index] = texts[index] or texts[index - 1]
+    return texts
