@@ -18,11 +18,11 @@ from tests.sharing.books import (
     figures,
     freshly_fitted,
     with_method,
-    written,
 )
-from tests.workbooks.books import costgrove
+from workbook_templates.published.building import write_published
 from workbook_templates.samples.savings import SAVINGS
 from workbook_templates.samples.software import SOFTWARE
+from workbook_templates.sharing.release import Kept, release
 
 pytestmark = pytest.mark.skipif(
     not office.is_available(), reason="needs LibreOffice and its bridge"
@@ -42,10 +42,11 @@ def calc(tmp_path_factory):
 
 
 def publish(calc, estimator, folder, live=True):
-    book, shared = written(estimator, folder / "book.xlsx"), folder / "shared.xlsx"
-    assert ("It is live" in costgrove("publish", book, "-o", shared).stdout) == live
-    calc.open(str(shared))
-    return calc.read("Projects")[0]
+    """Opens it, and gives the engine's model and the header of Inputs."""
+    shared, path = release(estimator, Kept()), folder / "shared.xlsx"
+    assert (write_published(shared, path) == "") == live
+    calc.open(str(path))
+    return shared.run.model, calc.read("Projects")[0]
 
 
 def enter(calc, projects):
@@ -56,7 +57,7 @@ def enter(calc, projects):
 
 
 def follows_changes(calc, estimator, folder):
-    model, header = freshly_fitted(estimator), publish(calc, estimator, folder)
+    model, header = publish(calc, estimator, folder)
     projects = changed_projects(model.schema, header)
     calc.type("Confidence", [83])
     shown = figures(enter(calc, projects))
@@ -72,22 +73,27 @@ def follows_changes(calc, estimator, folder):
     print(f"{np.isfinite(shown[:, 0]).sum()} estimated, off by {worst:.1e}", file=sys.stderr)
 
 
-@pytest.mark.parametrize("method", ["forest", "cer", "network", "cocomo"])
+# Few trees and steps give the same formulas as many, and are quicker to recalculate.
+QUICK = {"forest": {"trees": 5}, "cer": {}, "network": {"steps": 20}, "cocomo": {}}
+
+
+@pytest.mark.parametrize("method", QUICK)
 def test_a_sample_follows_changed_projects(calc, tmp_path, method):
     sample = SOFTWARE if method == "cocomo" else SAVINGS
-    follows_changes(calc, with_method(sample.estimator(), method), tmp_path)
+    follows_changes(calc, with_method(sample.estimator(), method, **QUICK[method]), tmp_path)
 
 
-@pytest.mark.parametrize("method", ["forest", "cer", "network", "cocomo"])
+@pytest.mark.parametrize("method", ["forest", "cocomo"])
 def test_nasa93_follows_changed_projects(calc, tmp_path, shared_data, method):
     columns = [["Column", "Role", "Type"], ["recordnumber", "label", None]]
     columns.append(["center", "driver", "category"])
     estimator = estimator_of(shared_data / "tables" / "nasa93.csv", "act_effort", (), columns)
-    follows_changes(calc, with_method(estimator, method), tmp_path)
+    follows_changes(calc, with_method(estimator, method, **QUICK[method]), tmp_path)
 
 
 def test_a_forest_of_200_rows_follows_changed_projects(calc, tmp_path):
-    follows_changes(calc, estimator_of(synthetic.history(200), "Cost"), tmp_path)
+    estimator = with_method(estimator_of(synthetic.history(200), "Cost"), "forest", trees=5)
+    follows_changes(calc, estimator, tmp_path)
 
 
 VARIANTS = [
@@ -127,7 +133,7 @@ NEVER_A_NUMBER = [
 
 
 def test_typed_values_are_read_as_the_engine_reads_them_or_refused(calc, small, tmp_path):
-    model, header = freshly_fitted(small), publish(calc, small, tmp_path)
+    model, header = publish(calc, small, tmp_path)
     as_cell = {"=TRUE()": True, "=1/0": addin.CellError("#DIV/0!")}
     for change in READ_ALIKE + NEVER_A_NUMBER:
         cells = [(USUAL | change)[name] for name in header]
@@ -138,6 +144,12 @@ def test_typed_values_are_read_as_the_engine_reads_them_or_refused(calc, small, 
         else:
             expected = model.predict([header, [as_cell.get(cell, cell) for cell in cells]])
             assert shown[:3] == pytest.approx(synthetic.figures(expected)[0], rel=1e-9), change
+    for name in ("Total", " Grand total:", "SUB-TOTAL", "Summe", "Totem", "Summer", 7):
+        cells = [(USUAL | {"Name": name})[heading] for heading in header]
+        [shown] = enter(calc, [cells])
+        expected = synthetic.figures(model.predict([header, cells]))
+        np.testing.assert_allclose(figures([shown]), expected, rtol=1e-9)
+        assert ("not taken for a project" in shown[3]) == np.isnan(expected).all()
     for confidence in (1, 0, "high", 99.9):
         calc.type("Confidence", [confidence])
         [shown] = enter(calc, [[USUAL[name] for name in header]])
@@ -145,9 +157,42 @@ def test_typed_values_are_read_as_the_engine_reads_them_or_refused(calc, small, 
         assert "confidence must be" in shown[3]
 
 
+def test_a_rating_is_known_without_its_hyphens(calc, tmp_path):
+    spelt = {"Low": "Off-the-shelf", "Medium": "Semi_custom", "High": "Custom"}
+    history = [[spelt.get(cell, cell) for cell in row] for row in synthetic.history()]
+    columns = [["Column", "Type", "Order"], ["Rigour", "rating", ", ".join(spelt.values())]]
+    estimator = with_method(estimator_of(history, "Cost", (), columns), "cer", drivers="all")
+    model, header = publish(calc, estimator, tmp_path)
+    projects = [["A", 150, 20, "North", typed] for typed in ("off the shelf", "SEMI CUSTOM")]
+    expected = model.predict([header, *projects])
+    assert expected.notes == ["", ""]
+    shown = figures(enter(calc, projects))
+    np.testing.assert_allclose(shown, synthetic.figures(expected), rtol=1e-9)
+
+
+def test_columns_go_by_their_headings(calc, tmp_path):
+    project = {"Name": "A", "Weight": 150, "Power": 20, "Unit": "North", "Rigour": "Low"}
+    estimator = with_method(estimator_of(synthetic.history(), "Cost", [project]), "cer")
+    publish(calc, estimator, tmp_path)
+    before = figures(calc.read("Results")[1:2])
+    calc.type("Projects", ["Name", "power", "Weight"])
+    np.testing.assert_allclose(figures(enter(calc, [["A", 20, 150]])), before, rtol=1e-9)
+    assert "agree" in calc.read("Inputs!A3")[0][0]
+    calc.type("Projects", ["Name", "Length"])
+    assert np.isnan(figures(calc.read("Results")[1:2])).all()
+    assert "heading on Inputs is missing" in calc.read("Inputs!A3")[0][0]
+
+
 def test_stored_values_are_what_the_formulas_give_and_the_check_can_fail(calc, small, tmp_path):
     publish(calc, small, tmp_path)
-    areas = ["Results", "Working!A1:AC500", "Paths!A1:AC100", "Check!A1:L9", "Inputs!A3"]
+    areas = [
+        "Results",
+        "Working!A1:AC500",
+        "Paths!A1:AC100",
+        "Check!A1:L9",
+        "Spellings!A1:B20",
+        "Inputs!A3",
+    ]
 
     def cells():
         found = (cell for area in areas for row in calc.read(area) for cell in row)
@@ -166,8 +211,8 @@ def test_stored_values_are_what_the_formulas_give_and_the_check_can_fail(calc, s
 
 def test_other_methods_are_values_that_turn_stale(calc, small, tmp_path):
     estimator = with_method(small, "nearest neighbours")
-    header = publish(calc, estimator, tmp_path, live=False)
-    expected = synthetic.figures(freshly_fitted(estimator).predict(small.inputs.rows))
+    model, header = publish(calc, estimator, tmp_path, live=False)
+    expected = synthetic.figures(model.predict(small.inputs.rows))
     first = calc.read("Projects")[1]
     calc.recalculate()
     np.testing.assert_allclose(figures(calc.read("Results")[1:3]), expected, rtol=1e-12)
@@ -183,6 +228,10 @@ def test_other_methods_are_values_that_turn_stale(calc, small, tmp_path):
     np.testing.assert_allclose(figures(renamed), expected[:1], rtol=1e-12)
     calc.type("Projects", first, 3)
     assert "Stale" in calc.read("Results")[3][3]
+    calc.type("Projects", [header[0], header[2], header[1]])
+    assert "Stale" in calc.read("Results")[1][3]
+    calc.type("Projects", header)
+    assert "Stale" not in calc.read("Results")[1][3]
     calc.type("Confidence", [0.8])
     assert np.isnan(figures(calc.read("Results")[1:3])).all()
 

@@ -13,7 +13,7 @@ import addin
 from tests.engine import synthetic
 from tests.sharing.books import figures, freshly_fitted, with_method, written
 from tests.workbooks.books import costgrove, values
-from workbook_templates.published import equations, working
+from workbook_templates.published import building, network, working_sheet
 from workbook_templates.published.expressions import Expression, literal
 
 # Excel 2007 had them all.
@@ -25,6 +25,12 @@ OLD_FUNCTIONS = set(
         SUBSTITUTE SUMPRODUCT SUMXMY2 TANH TRIM""",
     )
 )
+
+
+@pytest.fixture(autouse=True)
+def few_spare_rows(monkeypatch):
+    """Each is a column of formulas to write and read back."""
+    monkeypatch.setattr(building, "FEWEST_ROWS", 0)
 
 
 def publish(estimator, folder):
@@ -40,26 +46,30 @@ def publish(estimator, folder):
 def test_no_step_relies_on_true_being_one(small, tmp_path, method, options):
     path, _ = publish(with_method(small, method, **options), tmp_path)
     book = formualizer.load_workbook(str(path))
-    rows = openpyxl.load_workbook(path, data_only=True)["Working"].iter_rows(min_row=4)
+    stored = openpyxl.load_workbook(path, data_only=True)
+    rows = stored["Working"].iter_rows(min_row=4)
     steps = [
         (label.value, cell)
         for label, *cells in rows
         for cell in cells
         if cell.data_type == "n" and cell.value is not None
     ]
+    # formualizer applies no text function, nor EXP, to a whole range.
+    for row in stored["Spellings"].iter_rows(min_col=2):
+        if isinstance(row[0].value, int):
+            book.set_value("Spellings", row[0].row, 2, row[0].value)
     for label, cell in steps:
-        # formualizer applies no text function, nor EXP, to a whole range.
         if label.endswith(("looked up", "read as", "Curved part of the trend")):
             book.set_value("Working", cell.row, cell.column, cell.value)
     book.evaluate_all()
-    assert len(steps) > 1000
+    assert len(steps) > 500
     for label, cell in steps:
         value = book.get_value("Working", cell.row, cell.column)
         assert not isinstance(value, bool), label
         assert value == pytest.approx(cell.value, rel=1e-9, abs=1e-9), label
 
 
-def test_formulas_suit_excel_2016_and_previews_show_the_estimates(small, tmp_path):
+def test_formulas_suit_excel_2007_and_previews_show_the_estimates(small, tmp_path):
     path, _ = publish(small, tmp_path)
     book = openpyxl.load_workbook(path)
     cells = (cell for sheet in book for row in sheet.iter_rows(max_col=4) for cell in row)
@@ -76,14 +86,14 @@ def test_formulas_suit_excel_2016_and_previews_show_the_estimates(small, tmp_pat
 
 
 def test_a_model_too_large_for_formulas_is_published_as_values(small, tmp_path, monkeypatch):
-    monkeypatch.setattr(working, "MOST_FORMULAS", 1000)
+    monkeypatch.setattr(working_sheet, "MOST_FORMULAS", 500)
     path, said = publish(small, tmp_path)
     assert "not live" in said
     assert "Working" not in openpyxl.load_workbook(path).sheetnames
 
 
 def test_formulas_that_differ_from_the_engine_are_never_published(small, tmp_path, monkeypatch):
-    monkeypatch.setattr(equations, "_activate", lambda _, net: net)
+    monkeypatch.setattr(network, "_activate", lambda _, net: net)
     assert "do not give the engine's answer" in publish(with_method(small, "network"), tmp_path)[1]
 
 

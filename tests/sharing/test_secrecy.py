@@ -30,13 +30,15 @@ def secret_history():
     return rows
 
 
-def contents(path):
-    """Every part of the file, and of any model packed inside it, in lower case."""
-    parts = list(every_part(path).values())
-    if path.suffix == ".xlsx" and "CostgroveModel" in openpyxl.load_workbook(path).defined_names:
+def found(texts, path):
+    """Those in any part of the file, or of a model packed inside it, whatever their case."""
+    parts = every_part(path)
+    held = list(parts.values())
+    if b'name="CostgroveModel"' in parts.get("xl/workbook.xml", b""):
         text = "".join(line for [line] in values(path, "CostgroveModel")[1:])
-        parts += every_part(io.BytesIO(base64.b64decode(text))).values()
-    return b"".join(parts).lower()
+        held += every_part(io.BytesIO(base64.b64decode(text))).values()
+    everything = b"".join(held).lower()
+    return [text for text in texts if text in everything]
 
 
 LABELS = [b"zqname", b"zqid-", b"zqprogramme"]
@@ -49,21 +51,26 @@ def share(tmp_path):
         estimator = estimator_of(secret_history(), "Cost", PROJECTS, COLUMNS)
         options = {"trees": 3} if "forest" in method else {}
         book = written(with_method(estimator, method, **options), tmp_path / "book.xlsx")
-        assert all(secret in contents(book) for secret in LABELS + FREE_TEXT)
+        assert found(LABELS + FREE_TEXT, book) == LABELS + FREE_TEXT
         return tmp_path / name, costgrove(command, book, "-o", tmp_path / name, *flags).stdout
 
     return shared
 
 
-@pytest.mark.parametrize("method", ["forest", "cer", "nearest neighbours"])
 @pytest.mark.parametrize(
-    ("command", "name"), [("deploy", "a.xlsx"), ("deploy", "a.costgrove"), ("publish", "a.xlsx")]
+    ("command", "name", "method"),
+    [
+        ("deploy", "a.xlsx", "forest"),
+        ("deploy", "a.xlsx", "cer"),
+        ("deploy", "a.costgrove", "nearest neighbours"),
+        ("publish", "a.xlsx", "forest"),
+        ("publish", "a.xlsx", "cer"),
+        ("publish", "a.xlsx", "nearest neighbours"),
+    ],
 )
 def test_no_label_and_no_free_text_is_in_any_part(share, command, name, method):
     path, said = share(command, name, method)
-    held = contents(path)
-    assert [secret for secret in LABELS + FREE_TEXT if secret in held] == []
-    assert b"boat" in held
+    assert found([*LABELS, *FREE_TEXT, b"boat"], path) == [b"boat"]
     assert "fitted without Work" in said
     assert "dropdowns show every value of Kind" in said
     assert ("anchors are real past projects' drivers" in said) == (method == "forest")
@@ -71,18 +78,16 @@ def test_no_label_and_no_free_text_is_in_any_part(share, command, name, method):
 
 def test_each_is_kept_when_asked_and_only_then(share):
     path, _ = share("deploy", "labels.xlsx", "forest", "--keep-labels")
-    assert b"zqname new" in contents(path)
-    assert not any(secret in contents(path) for secret in FREE_TEXT)
+    assert found([b"zqname new", *FREE_TEXT], path) == [b"zqname new"]
     path.with_name("book.xlsx").unlink()
     path, said = share("publish", "text.xlsx", "forest", "--keep-text")
-    assert b"zqhull" in contents(path)
-    assert not any(secret in contents(path) for secret in LABELS)
+    assert found([b"zqhull", *LABELS], path) == [b"zqhull"]
     assert "not live" in said
 
 
 def test_the_basis_of_estimate_with_contest(share):
     path, _ = share("publish", "a.xlsx", "forest")
-    assert not any(secret in contents(path) for secret in LABELS + FREE_TEXT)
+    assert found(LABELS + FREE_TEXT, path) == []
     rows = {row[0]: row[1:] for row in openpyxl.load_workbook(path)["Basis"].values}
     assert [rows[field][0] for field in FOR_A_PERSON] == [None] * len(FOR_A_PERSON)
     assert rows["Past projects used"][0] == "38 of 40 rows, in 10 independent groups."

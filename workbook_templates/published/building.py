@@ -6,13 +6,13 @@ from pathlib import Path
 from pyengine.estimates import HEADER
 from pyengine.table.cells import is_blank
 from workbook_templates import styles
-from workbook_templates.areas import Area
 from workbook_templates.estimator.draft import Draft
 from workbook_templates.estimator.status import below
 from workbook_templates.published import check
+from workbook_templates.published.calculation import Calculation, calculate
 from workbook_templates.published.check import CHECK, TOLERANCE, Case
-from workbook_templates.published.live import Live, calculate
-from workbook_templates.published.working import NoFormulas, stored
+from workbook_templates.published.steps import NoFormulas
+from workbook_templates.published.working_sheet import stored
 from workbook_templates.report.basis import write_basis
 from workbook_templates.sharing.disclosure import disclosure
 from workbook_templates.sharing.release import Release
@@ -25,6 +25,7 @@ DISAGREES = "Check FAILED: the formulas no longer give the engine's answers. Get
 CURRENT = "Fixed values: the estimates are for these inputs, and go stale if one changes."
 STALE = "Stale: an input or the confidence has changed. Restore it, or publish again. "
 _BELOW = "Entries below the shaded rows of Inputs get no estimate. "
+_NO_HEADING = "A driver's heading on Inputs is missing or repeated. Check has them all. "
 _LIVE_HOW = (
     "Change a row of Inputs, or the confidence, and the estimate and its interval follow. This "
     "workbook has ordinary formulas only: it needs no add-in and no macros.",
@@ -41,17 +42,7 @@ _LIVE_CHECK = (
 def write_published(release: Release, path: Path, overwrite: bool = False) -> str:
     """Gives the reason why the workbook is not live, if it is not."""
     run, entries = release.run, release.estimator.inputs
-    answers = run.estimates.cells()[1:]
-    cases = [
-        Case(
-            f"Inputs row {entries.top + 2 + row}",
-            row,
-            entries.rows[row + 1][1:],
-            run.confidence,
-            answers[row],
-        )
-        for row in run.entered
-    ]
+    cases = check.entered_cases(run, entries)
     estimator = release.with_rows(max(FEWEST_ROWS, len(run.projects) + SPARE_ROWS))
     try:
         tested = [*check.made_up_cases(run.model, entries.header), *cases]
@@ -70,28 +61,23 @@ def write_published(release: Release, path: Path, overwrite: bool = False) -> st
 
 
 def _write_live(
-    draft: Draft, sheet: Sheet, live: Live, cases: Sequence[Case], reveals: list[str]
+    draft: Draft, sheet: Sheet, live: Calculation, cases: Sequence[Case], reveals: list[str]
 ) -> None:
     work, steps = live.work, [*live.figures, live.note]
-    for row in range(live.slots):
+    for row in range(draft.estimator.results.height - 1):
         results = [Formula(work.cell(step, row), stored(step.value[row])) for step in steps]
         _write_results(draft, row, results)
-    differences = [
-        Formula(
-            check.difference_formula(
-                n, [work.cell(f, live.column(case, cases)) for f in live.figures]
-            ),
-            live.difference(case, cases),
+    differences = []
+    for number, case in enumerate(cases):
+        figures = [work.cell(figure, live.column(case)) for figure in live.figures]
+        differences.append(
+            Formula(check.difference_formula(number, figures), live.difference(case))
         )
-        for n, case in enumerate(cases)
-    ]
-    table = check.write_check(draft, sheet, cases, differences, _LIVE_CHECK)
-    verdict = Area(CHECK, 2, 0)
-    agrees = f'=IF(MAX({table.column(check.DIFFERENCE).reference})<={TOLERANCE:G},"OK","FAILED")'
-    sheet.write(verdict.top, 0, Formula(agrees, "OK"), styles.BANNER)
-    sheet.highlight(verdict, f'={verdict.first_cell}<>"OK"', styles.FLAGGED)
-    draft.book.define("FormulaCheck", verdict)
-    warning = f'IF(IFERROR(FormulaCheck="OK",FALSE),"","{DISAGREES}")'
+    check.write_verdict(sheet, check.write_check(draft, sheet, cases, differences, _LIVE_CHECK))
+    warning = (
+        f'IF(IFERROR(FormulaCheck="OK",FALSE),"","{DISAGREES}")'
+        f'&IF(ISERROR(MAX({live.positions.reference})),"{_NO_HEADING}","")'
+    )
     finish(draft, _warnings(draft, warning), AGREES, _LIVE_HOW, reveals)
     work.write(draft.book)
 

@@ -12,9 +12,12 @@ from pyengine.table import Cell
 from pyengine.table.readings import Reading
 from workbook_templates import styles
 from workbook_templates.areas import Area
+from workbook_templates.columns import TableColumn
 from workbook_templates.estimator.content import Block
 from workbook_templates.estimator.draft import Draft
-from workbook_templates.writing import Formula, Sheet, TableColumn
+from workbook_templates.published.looks import print_only
+from workbook_templates.runs import Run
+from workbook_templates.writing import Formula, Sheet
 
 CHECK = "Check"
 TOLERANCE = 1e-9
@@ -39,9 +42,17 @@ def made_up_cases(model: Model, header: Sequence[Cell]) -> list[Case]:
     cases = []
     for number, (name, confidence) in enumerate(_TESTS.items()):
         cells = [each[number] for each in made_up]
-        answer = model.predict([header, [name, *cells]], confidence).cells()[1]
-        cases.append(Case(name, None, cells, confidence, answer))
+        *figures, _ = model.predict([header, [name, *cells]], confidence).cells()[1]
+        cases.append(Case(name, None, cells, confidence, [*figures, None]))
     return cases
+
+
+def entered_cases(run: Run, inputs: Block) -> list[Case]:
+    answers = run.estimates.cells()[1:]
+    return [
+        Case(row_name(inputs, row), row, inputs.rows[row + 1][1:], run.confidence, answers[row])
+        for row in run.entered
+    ]
 
 
 def _test_cells(reading: Reading, place: int) -> list[Cell]:
@@ -52,6 +63,10 @@ def _test_cells(reading: Reading, place: int) -> list[Cell]:
     elif reading.kind not in ("number", "date"):
         usual, beyond = next(iter(reading.levels), None), "Never seen"
     return [usual, beyond, usual if place % 2 else None]
+
+
+def row_name(inputs: Block, row: int) -> str:
+    return f"Inputs row {inputs.top + 2 + row}"
 
 
 def at(case: int, column: int) -> str:
@@ -83,13 +98,19 @@ def difference_formula(case: int, figures: Sequence[str]) -> str:
 def _unchanged(draft: Draft, number: int, case: Case) -> Formula | str:
     if case.row is None:
         return "Yes"
-    now = input_row(draft.estimator.inputs, case.row)
-    then = Area(CHECK, TOP + 1 + number, FIRST_DRIVER - 2, 1, now.width).reference
-    # = tells a number from text, and EXACT tells 0 from a blank.
-    differs = f"(1-({now.reference}={then})*EXACT({now.reference},{then}))"
-    changed = f"SUMPRODUCT((COLUMN({then})>{FIRST_DRIVER})*{differs})"
+    inputs = draft.estimator.inputs
+    changed = f"{_changes(inputs, case.row, number)}+{_changes(inputs, -1, -1)}"
     confidence = f"OR(Confidence={at(number, CONFIDENCE)},Confidence=100*{at(number, CONFIDENCE)})"
     return Formula(f'=IFERROR(IF(AND({confidence},{changed}=0),"Yes","No"),"No")', "Yes")
+
+
+def _changes(inputs: Block, row: int, case: int) -> str:
+    """Counts the drivers' cells that are not as published. Row and case -1 are the headers."""
+    now = input_row(inputs, row)
+    then = Area(CHECK, TOP + 1 + case, FIRST_DRIVER - 2, 1, now.width).reference
+    # = tells a number from text, and EXACT tells 0 from a blank.
+    differs = f"(1-({now.reference}={then})*EXACT({now.reference},{then}))"
+    return f"SUMPRODUCT((COLUMN({then})>{FIRST_DRIVER})*{differs})"
 
 
 def write_check(
@@ -97,7 +118,7 @@ def write_check(
 ) -> Area:
     """Gives the table's body."""
     amount = styles.RIGHT | styles.number(draft.estimator.target_format(draft.history))
-    looks = [(amount, 14)] * 3 + [(styles.PROSE, 50)]
+    looks = [(amount, 14)] * 3 + [(styles.NOTE, 44)]
     columns = [
         TableColumn("Project", [case.name for case in cases], styles.LEFT, 26),
         TableColumn(
@@ -119,5 +140,19 @@ def write_check(
     sheet.title("The engine's answers, as published")
     area = sheet.table(TOP, 0, columns)
     sheet.paragraph(1, range(FIRST_DRIVER), about)
-    sheet.freeze_header(TOP)
+    sheet.freeze_header(TOP, 1)
+    if not differences:
+        sheet.worksheet.set_column(DIFFERENCE, DIFFERENCE, options={"hidden": True})
+    print_only(sheet, area.bottom + 1, FIRST_DRIVER, "answers")
     return area.body
+
+
+def write_verdict(sheet: Sheet, table: Area) -> None:
+    """The cell named FormulaCheck."""
+    verdict = Area(CHECK, TOP - 1, 1)
+    agrees = f'=IF(MAX({table.column(DIFFERENCE).reference})<={TOLERANCE:G},"OK","FAILED")'
+    sheet.write(verdict.top, 0, "Formula check", styles.BANNER)
+    sheet.write(verdict.top, verdict.left, Formula(agrees, "OK"), styles.BANNER)
+    sheet.heighten(verdict.top, 24)
+    sheet.highlight(verdict, f'={verdict.first_cell}<>"OK"', styles.FLAGGED)
+    sheet.book.define("FormulaCheck", verdict)

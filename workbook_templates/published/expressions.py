@@ -131,7 +131,7 @@ def _function(
 
 def _pick(cells: np.ndarray, place: Any) -> Any:
     """Any cell will do for a place outside the range: only an IF's other branch asks for one."""
-    row = np.clip(np.nan_to_num(place).astype(int) - 1, 0, len(cells) - 1)
+    row = np.fmin(np.fmax(place, 1), len(cells)).astype(int) - 1
     return cells[row, np.arange(cells.shape[1])]
 
 

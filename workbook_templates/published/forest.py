@@ -7,7 +7,7 @@ import numpy as np
 from pyengine.methods.forest import Forest
 from pyengine.methods.shrinkage import MOST_LEVERAGE, Doubt
 from pyengine.methods.trees import Trees
-from pyengine.methods.trend import Trend
+from pyengine.methods.trend import Surface, Trend
 from workbook_templates.published.expressions import (
     AVERAGE,
     EXP,
@@ -20,8 +20,9 @@ from workbook_templates.published.expressions import (
     Expression,
     literal,
 )
+from workbook_templates.published.steps import Steps
 from workbook_templates.published.terms import Inputs, term_formulas
-from workbook_templates.published.working import Steps, Working
+from workbook_templates.published.working_sheet import WorkingSheet
 
 _PATHS = (
     "Each cell is the row of Splits that a project has reached in a tree. A negative number is "
@@ -30,7 +31,7 @@ _PATHS = (
 _FIRST_ENTRY = 2  # the row under the header of Splits or Leaves
 
 
-def forest(work: Working, frozen: Forest, inputs: Inputs) -> tuple[Expression, Expression]:
+def forest(work: WorkingSheet, frozen: Forest, inputs: Inputs) -> tuple[Expression, Expression]:
     trend, leverage = _trend(work, frozen.trend, inputs)
     labelled = term_formulas(work, frozen.terms, inputs)
     work.section("Terms that the trees split on")
@@ -48,8 +49,8 @@ def forest(work: Working, frozen: Forest, inputs: Inputs) -> tuple[Expression, E
     return trend + means[0], means[1] * SQRT(1 + leverage)
 
 
-def _trend(work: Working, trend: Trend, inputs: Inputs) -> tuple[Expression, Expression]:
-    surface, likeness = trend.surface, trend.surface.likeness
+def _trend(work: WorkingSheet, trend: Trend, inputs: Inputs) -> tuple[Expression, Expression]:
+    surface = trend.surface
     labelled = [("Constant", 1.0), *term_formulas(work, trend.terms, inputs)]
     work.section("Terms of the trend")
     terms = work.steps(labelled)
@@ -66,6 +67,14 @@ def _trend(work: Working, trend: Trend, inputs: Inputs) -> tuple[Expression, Exp
     [slopes] = work.sums("Straight part", {"Coefficient": surface.line.coefficients}, terms)
     line = work.step("Straight part of the trend", slopes + INDEX(offsets, place))
 
+    curve = _curve(work, surface, terms, level)
+    whole = work.step("Trend", line + curve)
+    leverage = _leverage(work, surface.doubt, terms, levels, place) + INDEX(own_doubt, place)
+    return whole, work.step("Leverage: doubt about the trend", MIN(leverage, MOST_LEVERAGE))
+
+
+def _curve(work: WorkingSheet, surface: Surface, terms: Steps, level: Expression) -> Expression:
+    likeness = surface.likeness
     work.section("Terms, stretched by how much they matter")
     stretched = work.named(terms.labels, map(mul, terms, likeness.stretch))
     names = [f"Anchor {number + 1}" for number in range(len(surface.pulls))]
@@ -81,16 +90,11 @@ def _trend(work: Working, trend: Trend, inputs: Inputs) -> tuple[Expression, Exp
     ]
     distance = work.named(names, map(SQRT, squares)).range
     [pulls] = work.constants.columns("Curved part", names, {"Pull": surface.pulls})
-    curve = work.step(
-        "Curved part of the trend", SUMPRODUCT(pulls, (1 + distance) * EXP(-distance))
-    )
-    whole = work.step("Trend", line + curve)
-    leverage = _leverage(work, surface.doubt, terms, levels, place) + INDEX(own_doubt, place)
-    return whole, work.step("Leverage: doubt about the trend", MIN(leverage, MOST_LEVERAGE))
+    return work.step("Curved part of the trend", SUMPRODUCT(pulls, (1 + distance) * EXP(-distance)))
 
 
 def _leverage(
-    work: Working, doubt: Doubt, terms: Steps, levels: list[str], place: Expression
+    work: WorkingSheet, doubt: Doubt, terms: Steps, levels: list[str], place: Expression
 ) -> Expression:
     names = [f"{number}. {label}" for number, label in enumerate(terms.labels, 1)]
     means = work.constants.columns(
@@ -108,7 +112,7 @@ def _leverage(
     return SUMPRODUCT(apart.range, work.named(terms.labels, products).range)
 
 
-def _walk(work: Working, trees: Trees, is_leaf: np.ndarray, terms: Steps) -> list[Expression]:
+def _walk(work: WorkingSheet, trees: Trees, is_leaf: np.ndarray, terms: Steps) -> list[Expression]:
     """For each tree, the row of the project's leaf, negated."""
     splits = ~is_leaf
     row = np.where(is_leaf, 1 - _FIRST_ENTRY - is_leaf.cumsum(), _FIRST_ENTRY - 1 + splits.cumsum())
@@ -121,7 +125,7 @@ def _walk(work: Working, trees: Trees, is_leaf: np.ndarray, terms: Steps) -> lis
             "Next if above": row[trees.children[splits, 1]],
         },
     )
-    paths = Working(work.projects, "Paths", _PATHS)
+    paths = WorkingSheet(work.projects, "Paths", _PATHS)
     work.annexes.append(paths)
     leaves = []
     for number, root in enumerate(trees.roots, 1):

@@ -11,10 +11,10 @@ from pyengine.table.cells import listing, quote
 from pyengine.table.readings import Reading
 from pyengine.table.table import name_key
 from workbook_templates.published.expressions import COMPARISON, IF, Expression, literal
-from workbook_templates.published.models import estimate
+from workbook_templates.published.methods import estimate
+from workbook_templates.published.spellings import number_test
+from workbook_templates.published.steps import MOST_CHARACTERS, NoFormulas, Workings
 from workbook_templates.published.terms import Input
-from workbook_templates.published.typed import number_test
-from workbook_templates.published.working import MOST_CHARACTERS, Inline, NoFormulas
 
 _SHEET = r"(?:[\w.]+|'(?:[^'\[\]/\\]|'')+')!"
 _REFERENCE = re.compile(rf"(?:{_SHEET})?(?:\$?[A-Za-z]{{1,3}}\$?\d+|[^\W\d][\w.]*)")
@@ -24,7 +24,7 @@ _PLACE = re.compile("\0(\\d+)\0")
 
 def formula_text(model: Model, cells: Mapping[str, str]) -> str:
     """`cells` maps a driver's name to the address or defined name of its cell."""
-    schema, work = model.schema, Inline()
+    schema, work = model.schema, Workings()
     inputs: dict[int, Input] = {}
     guards = []
     for index, reading in enumerate(schema.readings):

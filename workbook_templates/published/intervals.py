@@ -24,14 +24,15 @@ from workbook_templates.published.expressions import (
     clip,
     literal,
 )
+from workbook_templates.published.steps import Steps
 from workbook_templates.published.terms import Inputs, places, to_amount
-from workbook_templates.published.working import Working
+from workbook_templates.published.working_sheet import WorkingSheet
 
 _TIE = 1e-12  # a level that falls on a percentile takes that one, whatever the rounding
 
 
 def interval(
-    work: Working,
+    work: WorkingSheet,
     estimator: Estimator,
     inputs: Inputs,
     forecast: tuple[Expression, Expression],
@@ -44,22 +45,10 @@ def interval(
     deviation = work.step("Usual error", estimator.spread_unit * forecast[1])
     novelty = _novelty(work, estimator.novelty, inputs, deviation)
 
-    # A knot's reach is the root sum of squares of these two, each of which the engine gives alone.
-    alone = Outlook(np.zeros(2), np.array([[1.0], [0.0]]), np.array([0.0, 1.0]))
-    usual, novel = knots(alone, estimator.multipliers)
-    names = [f"P{100 * level:g}" for level in LEVELS]
-    work.section("Percentiles, on the working scale")
-    reaches = [
-        SQRT((abs(one) * deviation) ** 2 + other**2 * novelty)
-        for one, other in zip(usual, novel, strict=True)
-    ]
-    percentiles = work.steps(
-        [
-            (name, median - reach if level < 0.5 else median + reach)
-            for name, level, reach in zip(names, LEVELS, reaches, strict=True)
-        ]
+    percentiles = _percentiles(work, estimator, median, deviation, novelty)
+    [odds] = work.constants.columns(
+        "Percentiles", percentiles.labels, {"Log odds": log_odds(LEVELS)}
     )
-    [odds] = work.constants.columns("Percentiles", names, {"Log odds": log_odds(LEVELS)})
 
     work.section("Result")
     working = {"Estimate": centre}
@@ -82,7 +71,33 @@ def interval(
     return list(amounts)
 
 
-def _novelty(work: Working, novelty: Novelty, inputs: Inputs, deviation: Expression) -> Expression:
+def _percentiles(
+    work: WorkingSheet,
+    estimator: Estimator,
+    median: Expression,
+    deviation: Expression,
+    novelty: Expression,
+) -> Steps:
+    # A knot's reach is the root sum of squares of these two, each of which the engine gives alone.
+    alone = Outlook(np.zeros(2), np.array([[1.0], [0.0]]), np.array([0.0, 1.0]))
+    usual, novel = knots(alone, estimator.multipliers)
+    names = [f"P{100 * level:g}" for level in LEVELS]
+    work.section("Percentiles, on the working scale")
+    reaches = [
+        SQRT((abs(one) * deviation) ** 2 + other**2 * novelty)
+        for one, other in zip(usual, novel, strict=True)
+    ]
+    return work.steps(
+        [
+            (name, median - reach if level < 0.5 else median + reach)
+            for name, level, reach in zip(names, LEVELS, reaches, strict=True)
+        ]
+    )
+
+
+def _novelty(
+    work: WorkingSheet, novelty: Novelty, inputs: Inputs, deviation: Expression
+) -> Expression:
     """As Novelty.variance."""
     placed = places(work, novelty.axes, inputs)
     work.section("Standard deviations outside the history")

@@ -15,10 +15,9 @@ from workbook_templates.published.expressions import (
     MAX,
     SINH,
     Expression,
-    Operand,
     clip,
 )
-from workbook_templates.published.working import Inline
+from workbook_templates.published.steps import Labelled, Workings
 
 
 @dataclass(frozen=True)
@@ -44,7 +43,7 @@ class Input:
 Inputs = Sequence[Input]
 
 
-def places(work: Inline, axes: Axes, inputs: Inputs) -> list[Expression]:
+def places(work: Workings, axes: Axes, inputs: Inputs) -> list[Expression]:
     """As Axes.place, but 0 where a driver is not known."""
     placed = []
     for axis, index in enumerate(axes.drivers):
@@ -58,7 +57,7 @@ def places(work: Inline, axes: Axes, inputs: Inputs) -> list[Expression]:
     return placed
 
 
-def term_formulas(work: Inline, terms: Terms, inputs: Inputs) -> list[tuple[str, Operand]]:
+def term_formulas(work: Workings, terms: Terms, inputs: Inputs) -> Labelled:
     """As Terms.matrix, each with its label."""
     numbers = [inputs[index] for index in terms.axes.drivers]
     held = [
@@ -67,7 +66,7 @@ def term_formulas(work: Inline, terms: Terms, inputs: Inputs) -> list[tuple[str,
             numbers, places(work, terms.axes, inputs), terms.least, terms.most, strict=True
         )
     ]
-    formulas: list[tuple[str, Operand]] = [
+    formulas: Labelled = [
         (given.name, IF(given.is_in(GAP), held[other] * slope, own) if slope else own)
         for given, own, other, slope in zip(
             numbers, held, terms.stand_in, terms.stand_in_slope, strict=True

@@ -30,11 +30,10 @@ def disclosure(release: Release, has_model: bool = True) -> list[str]:
     if kept.text:
         lines.append("Kept, as asked: free-text drivers, and notes found in the history's cells.")
     named = [reading.name for reading in model.schema.readings if reading.scale]
+    dropdowns = f" The dropdowns show every value of {listing(named, 12)}." if named else ""
     lines.append(
         "Anyone with this file can read the column headings, the projects on Inputs, and each "
-        "driver's least and greatest value in the history."
-        + f" The dropdowns show every value of {listing(named, 12)}."
-        * bool(named)
+        f"driver's least and greatest value in the history.{dropdowns}"
     )
     if has_model:
         revealed = _BY_METHOD.get(type(inside(model).frozen), _EQUATION)

@@ -13,7 +13,7 @@ from pyengine.table.summaries import is_total_label
 from pyengine.table.table import name_key
 from workbook_templates.estimator.content import INPUTS, Block, Estimator
 from workbook_templates.estimator.preparing import name_column, places, up_to_date
-from workbook_templates.published.typed import is_surely_new
+from workbook_templates.published.spellings import is_surely_new
 from workbook_templates.runs import Run, run_estimator
 
 _NEW_VALUE = "Not in the history"

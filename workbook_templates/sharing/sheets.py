@@ -28,7 +28,7 @@ def begin(book: Book, run: Run, estimator: Estimator, title: str) -> Draft:
     start.paragraph(1, _ALL, run.about)
     book.define("About", Area(START, 1, 0))
     _write_settings(start, run)
-    draft = Draft(book, estimator, run.history, lambda *_: [], {})
+    draft = Draft(book, estimator, run.history)
     sheet, _ = lay_out_inputs(draft)
     _grey_out(draft, sheet)
     return draft

@@ -6,14 +6,17 @@ from pyengine.methods.equation import Equation
 from pyengine.methods.forest import Forest
 from pyengine.methods.network import Network
 from pyengine.model import Model
-from workbook_templates.published.equations import cer, cer_forecast, cocomo, network
+from workbook_templates.published.cer import cer, cer_forecast
+from workbook_templates.published.cocomo import cocomo
 from workbook_templates.published.expressions import Expression, literal
 from workbook_templates.published.forest import forest
+from workbook_templates.published.network import network
+from workbook_templates.published.steps import NoFormulas, Workings
 from workbook_templates.published.terms import Inputs, to_amount
-from workbook_templates.published.working import Inline, NoFormulas, Working
+from workbook_templates.published.working_sheet import WorkingSheet
 
 
-def _centre(work: Inline, own: Inside, inputs: Inputs) -> Expression:
+def _centre(work: Workings, own: Inside, inputs: Inputs) -> Expression:
     if isinstance(own.frozen, Network):
         return network(work, own.frozen, inputs)
     if isinstance(own.frozen, Cocomo):
@@ -21,7 +24,7 @@ def _centre(work: Inline, own: Inside, inputs: Inputs) -> Expression:
     raise NoFormulas(f"the method {own.method} is not one equation")
 
 
-def forecast(work: Working, model: Model, inputs: Inputs) -> tuple[Expression, Expression]:
+def forecast(work: WorkingSheet, model: Model, inputs: Inputs) -> tuple[Expression, Expression]:
     """The centre and spread, on the working scale."""
     own = inside(model)
     inputs = [inputs[index] for index in own.kept]
@@ -32,7 +35,7 @@ def forecast(work: Working, model: Model, inputs: Inputs) -> tuple[Expression, E
     return _centre(work, own, inputs), literal(1)
 
 
-def estimate(work: Inline, model: Model, inputs: Inputs) -> Expression:
+def estimate(work: Workings, model: Model, inputs: Inputs) -> Expression:
     own = inside(model)
     inputs = [inputs[index] for index in own.kept]
     if isinstance(own.frozen, Equation):

@@ -1,0 +1,84 @@
+"""A cost estimating relationship as formulas."""
+
+import math
+
+from pyengine.methods.equation import PRODUCTS, Equation
+from pyengine.methods.shrinkage import MOST_LEVERAGE
+from pyengine.methods.terms import GREYED, PLAIN
+from workbook_templates.published.expressions import (
+    EXP,
+    IF,
+    LN,
+    MIN,
+    SQRT,
+    SUMPRODUCT,
+    Expression,
+    literal,
+)
+from workbook_templates.published.steps import Steps, Workings
+from workbook_templates.published.terms import Inputs, to_working
+from workbook_templates.published.working_sheet import WorkingSheet
+
+
+def cer(work: Workings, equation: Equation, inputs: Inputs) -> Expression:
+    """The equation's value, in the target's own units."""
+    return _cer_value(work, equation, _cer_terms(work, equation, inputs))
+
+
+def cer_forecast(
+    work: WorkingSheet, equation: Equation, inputs: Inputs
+) -> tuple[Expression, Expression]:
+    """The centre and spread, on the working scale."""
+    variables, terms = equation.variables, _cer_terms(work, equation, inputs)
+    centre = to_working(equation.scale, _cer_value(work, equation, terms))
+    if not terms.each:
+        return centre, literal(1)
+    work.section("Terms, less their means in the history")
+    differences = [
+        (LN(term) if logged else term) - mean
+        for term, logged, mean in zip(terms, variables.logged, variables.unknown, strict=True)
+    ]
+    apart = work.named(terms.labels, differences)
+    work.section("The same, along independent directions")
+    directions = {f"Direction {n}": column for n, column in enumerate(equation.whitening.T, 1)}
+    along = work.named(list(directions), work.sums("Directions", directions, apart)).range
+    leverage = work.step("Leverage", MIN(SUMPRODUCT(along, along), MOST_LEVERAGE))
+    return centre, SQRT(1 + leverage)
+
+
+def _cer_terms(work: Workings, equation: Equation, inputs: Inputs) -> Steps:
+    variables = equation.variables
+    terms: list[Expression] = []
+    for n, index in enumerate(variables.driver):
+        given, state, unknown = inputs[index], variables.state[n], variables.unknown[n]
+        if variables.logged[n]:
+            size = (given.number + variables.shift[n]) / variables.unit[n]
+            term = IF(given.is_known, size, math.exp(unknown))
+            work.require(f"{given.name} can be raised to a power", term > 0)
+        elif state == PLAIN:
+            term = IF(given.is_known, given.number, unknown)
+        elif state == GREYED:
+            term = given.is_in(GREYED)
+        else:
+            term = IF(given.is_known + given.is_in(GREYED), given.is_in(state), unknown)
+        terms.append(term)
+    work.section("Terms of the equation")
+    return work.named(variables.names([given.driver for given in inputs]), terms)
+
+
+def _cer_value(work: Workings, equation: Equation, named: Steps) -> Expression:
+    variables = equation.variables
+    if equation.form in PRODUCTS:
+        work.section("Their factors")
+        factors = [
+            term**slope if logged else EXP(slope * term)
+            for term, slope, logged in zip(named, equation.slopes, variables.logged, strict=True)
+        ]
+        varying = math.prod(work.named(named.labels, factors), start=literal(equation.multiplier))
+    else:
+        [varying] = work.sums("The equation", {"Coefficient": equation.slopes}, named)
+    value = work.step("The equation's value", equation.constant + varying)
+    if equation.scale.never_negative and equation.form != "power":
+        possible = value > 0 if equation.scale.form == "log" else (value < 0).equals(0)
+        work.require("It is a possible amount", possible)
+    return value

@@ -1,0 +1,101 @@
+"""Which typed entries ordinary formulas can be sure to read as the engine does."""
+
+from functools import cache
+
+from pyengine.table import Cell
+from pyengine.table.cells import DOES_NOT_APPLY, GAPS, key
+from pyengine.table.dates import EARLIEST_SERIAL
+from pyengine.table.numbers import parse_number
+from pyengine.table.ratings import rating_key
+from pyengine.table.readings import Reading
+
+BLANK = "(blank)"  # never empty text, which a file cannot store as a result
+_NO_VALUE = sorted({*GAPS, *DOES_NOT_APPLY, BLANK, "-", "--", "?"})
+_DIGITS, _MARKS = "0123456789", "-_.,'&/()+*?~=@!%\""
+_NEVER_FIRST, _NEVER_LAST = "-?_", "."  # the engine may take those for a gap, and drops this
+_TOTALS = (
+    "total",
+    "totals",
+    "totaux",
+    "totale",
+    "totaal",
+    "sum",
+    "summe",
+    "gesamt",
+    "zwischensumme",
+)
+_AROUND_TOTALS = ("grand", "sub", "overall", "-", ":", ".", "\N{NO-BREAK SPACE}")
+
+
+def squeezed(text: str) -> str:
+    return text.replace(" ", "").lower()
+
+
+def squeezing(reference: str) -> str:
+    """As squeezed(), in a formula."""
+    return f'LOWER(SUBSTITUTE({reference}," ",""))'
+
+
+def listed_texts(reading: Reading) -> list[str]:
+    """Each spelling that the engine knows, and the words for no value. None repeats, squeezed."""
+    names = [name for spellings in reading.scale for name in spellings]
+    truths = ["true", "false"] if names else []
+    texts: dict[str, str] = {}
+    for text in (*names, *map(key, names), *map(rating_key, names), *_NO_VALUE, *truths):
+        texts.setdefault(squeezed(text), text)
+    return list(texts.values())
+
+
+@cache
+def _letters() -> str:
+    """Small Latin and Cyrillic letters that the engine leaves as they are."""
+    letters = map(chr, (*range(ord("a"), 0x180), *range(0x430, 0x460)))
+    return "".join(c for c in letters if c.islower() and key(c) == c and c != "ı")
+
+
+def every_character() -> str:
+    """Each alphabet is the start of this one."""
+    return _letters() + _DIGITS + _MARKS
+
+
+def alphabet(reading: Reading) -> str:
+    """Text of these characters alone is new if it is not listed. Other text may be a respelling."""
+    if any(parse_number(name) for spellings in reading.scale for name in spellings):
+        return _letters()
+    return _letters() + _DIGITS if reading.kind == "rating" else every_character()
+
+
+def is_surely_new(reading: Reading, cell: Cell) -> bool:
+    """Whether the formulas accept this value, which the reading does not list."""
+    if not isinstance(cell, str):
+        return True
+    text = squeezed(cell)
+    is_plain = set(text) <= set(alphabet(reading))
+    return is_plain and text[:1] not in _NEVER_FIRST and text[-1] != _NEVER_LAST
+
+
+def surely_new_test(cell: str, characters: str) -> str:
+    """As is_surely_new(), in a formula. `characters` is the range that holds the alphabet."""
+    text = squeezing(cell)
+    return (
+        f'AND(SUMPRODUCT(LEN({text})-LEN(SUBSTITUTE({text},{characters},"")))=LEN({text}),'
+        f'ISERROR(FIND(LEFT({text},1),"{_NEVER_FIRST}")),RIGHT({text},1)<>"{_NEVER_LAST}")'
+    )
+
+
+def total_test(cell: str) -> str:
+    """A formula that is 1 for a name such as Subtotal, which the engine takes for no project."""
+    text = squeezing(cell)
+    for part in _AROUND_TOTALS:
+        text = f'SUBSTITUTE({text},"{part}","")'
+    words = ",".join(f'"{word}"' for word in _TOTALS)
+    return f"IFERROR(SUMPRODUCT(1*({text}={{{words}}})),0)"
+
+
+def number_test(reading: Reading, cell: str) -> list[str]:
+    """What must hold of a number for the engine to take it, if anything."""
+    if not reading.slots or reading.low <= 0:
+        return []
+    if reading.kind == "date" and reading.low >= EARLIEST_SERIAL:
+        return [f"{cell}>={EARLIEST_SERIAL}"]
+    return [f"{cell}{'>=' if reading.zero_is_possible else '>'}0"]
