@@ -25,8 +25,8 @@ from workbook_templates.runs import Run
 from workbook_templates.writing import Formula
 
 _ABOUT = (
-    "A column for each row of Inputs, and for each test on Check. Read downwards. Folded rows look "
-    "entries up and word the note."
+    "A column for each row of Inputs and each test on Check. Folded rows look up entries and "
+    "word the note."
 )
 _BAD_CONFIDENCE = f"must be a number above 0% and up to {1 - 2 * TAIL:.1%}."
 _ASSUMED_TAIL = "is more than so few past projects can confirm, so its tail is assumed."
@@ -84,13 +84,13 @@ def _find_columns(
     """By heading, as the engine does, so that a table may be pasted over Inputs in any order."""
     names = [reading.name for reading in model.schema.readings]
     places = [inputs.header.index(name) for name in names]
-    labels = _cells(work.spellings.table("Drivers", names, {}))
+    labels = _cells(work.spellings.next_labels(len(names)))
     header = check.input_row(inputs, -1)
     formulas = [
         Formula(_position(header, label), place + 2)
         for label, place in zip(labels, places, strict=True)
     ]
-    found = work.spellings.table("Their columns on Inputs", names, {"Position": formulas}).column(1)
+    found = work.spellings.table("Columns of Inputs", names, {"Position": formulas}).column(1)
     columns = []
     for label, position, place in zip(labels, _cells(found), places, strict=True):
         # Not a direct reference, which would follow a cell that is cut and pasted.

@@ -124,7 +124,7 @@ def write_check(
         TableColumn(
             "Unchanged", [_unchanged(draft, *each) for each in enumerate(cases)], styles.LEFT, 13
         ),
-        TableColumn("Formulas differ by", differences, styles.RIGHT | styles.number("0.0E+00"), 14),
+        TableColumn("Formulas differ by", differences, styles.RIGHT | styles.number("0.0E+00"), 20),
         *(
             TableColumn(name, [case.answer[index] for case in cases], *look)
             for index, (name, look) in enumerate(zip(HEADER, looks, strict=True))

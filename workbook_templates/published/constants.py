@@ -1,7 +1,7 @@
 """The sheets of numbers and lists that a live workbook's formulas refer to."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 import numpy as np
@@ -31,12 +31,16 @@ class Constants:
     _free_row: int = 2
     _size: int = 0
 
+    def next_labels(self, count: int) -> Area:
+        """Where the next table's labels will be."""
+        return Area(self.name, self._free_row + 2, 0, count)
+
     def table(self, title: str, labels: Sequence[Any], columns: Mapping[str, Any]) -> Area:
         """Where the labels and their columns are, without the header."""
         self._count(len(labels), len(columns) + 1)
         written = [TableColumn("", labels, styles.LEFT, looks.LABEL_WIDTH), *_written(columns)]
         self._tables.append((self._free_row, title, written))
-        area = Area(self.name, self._free_row + 2, 0, len(labels), len(written))
+        area = replace(self.next_labels(len(labels)), width=len(written))
         self._free_row = area.bottom + 2
         return area
 

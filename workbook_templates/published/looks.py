@@ -10,6 +10,7 @@ from workbook_templates.writing import Sheet
 
 LABEL_WIDTH, NUMBER_WIDTH = 52, 14
 PRINTED_COLUMNS, PRINTED_ROWS = 6, 40
+_SAMPLE, _ROUNDING_NOISE = 200, 1e-12
 
 
 def number_style(values: Any) -> Style:
@@ -17,8 +18,9 @@ def number_style(values: Any) -> Style:
     numbers = np.asarray(values)
     if numbers.dtype != float:
         return styles.RIGHT
-    numbers = numbers[np.isfinite(numbers)]
-    is_even = (numbers % 1).any() and 1e-3 <= np.abs(numbers).max() < 100
+    sizes = np.abs(numbers[np.isfinite(numbers)][:_SAMPLE])
+    would_vanish = (sizes > _ROUNDING_NOISE) & (sizes < 1e-5)
+    is_even = (sizes % 1).any() and sizes.max() < 100 and not would_vanish.any()
     return styles.RIGHT | styles.number("0.000000" if is_even else "")
 
 

@@ -45,6 +45,7 @@ Inputs = Sequence[Input]
 
 def places(work: Workings, axes: Axes, inputs: Inputs) -> list[Expression]:
     """As Axes.place, but 0 where a driver is not known."""
+    work.section("Drivers, standardised")
     placed = []
     for axis, index in enumerate(axes.drivers):
         given = inputs[index]

@@ -51,6 +51,8 @@ class WorkingSheet(Workings):
         self._known: dict[str, Expression] = {}
 
     def section(self, title: str) -> None:
+        if self._rows and not self._rows[-1].formulas:
+            self._rows.pop()  # a heading whose steps were all on the sheet already
         self._rows.append(_Row(title))
 
     def step(self, label: str, formula: Operand) -> Expression:
