@@ -1,7 +1,9 @@
 """What Excel and Calc share: how their Python is started, and how doctor reports on them."""
 
+import sys
 from collections.abc import Callable
 from dataclasses import dataclass
+from pathlib import Path
 from typing import Any
 
 from addin.functions.registry import all_functions
@@ -20,6 +22,15 @@ class Check:
     subject: str
     found: str
     mend: str = ""  # empty if all is well
+
+
+def interpreter_check(host: str, python: Path) -> Check:
+    subject, starts = f"{host} interpreter", f"{host} is set to start {python}"
+    if not python.is_file():
+        return Check(subject, f"{starts}, which is missing", REINSTALL)
+    if not python.parent.samefile(Path(sys.executable).parent):
+        return Check(subject, f"{starts}, but this Costgrove runs on {sys.executable}", REINSTALL)
+    return Check(subject, str(python))
 
 
 def round_trip(subject: str, ask: Callable[[str, list[Any]], Any]) -> Check:

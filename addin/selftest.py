@@ -1,5 +1,6 @@
 """The self-test workbook: each function's example beside what it should give, and the help."""
 
+import re
 from collections.abc import Mapping
 from pathlib import Path
 
@@ -127,7 +128,7 @@ def _write_help(sheet: Sheet) -> None:
     row = len(_GUIDE) + 2
     for function in all_functions().values():
         sheet.paragraph(row, range(2), function.signature, styles.HEADING)
-        text = " ".join(f"{function.summary} {function.details}".split())
+        text = _without_markdown(f"{function.summary} {function.details}")
         sheet.paragraph(row + 1, range(2), text, styles.WRAPPED)
         row += 2
         for argument in function.arguments:
@@ -135,3 +136,8 @@ def _write_help(sheet: Sheet) -> None:
             sheet.paragraph(row, range(1, 2), argument.help)
             row += 1
         row += 1
+
+
+def _without_markdown(text: str) -> str:
+    one_line = " ".join(text.replace("`", "").split())
+    return re.sub(r"\[([^]]+)]\(([^#)]+)[^)]*\)", r"\1 (docs/\2)", one_line)

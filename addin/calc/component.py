@@ -1,11 +1,13 @@
 """The extension's code. LibreOffice's own Python runs it, so it imports nothing of Costgrove's.
 
-It passes each call to `addin.calc.server`, as a line of JSON through a pipe.
+It passes each call to `addin.calc.server` through a pipe, pickled: JSON took longer over a large
+history than everything else together.
 """
 
 from __future__ import annotations
 
 import json
+import pickle
 import struct
 import subprocess
 import time
@@ -19,6 +21,8 @@ from org.costgrove import XFunctions
 
 SERVICE = "org.costgrove.Functions"
 SECONDS_BETWEEN_FAILED_STARTS = 10
+PICKLE_PROTOCOL = 4  # the two Pythons may be of different versions
+WHOLE_COLUMN = 1_048_576
 ERROR_NUMBERS = {
     "#NUM!": 503,
     "#VALUE!": 519,
@@ -31,6 +35,9 @@ ERROR_NUMBERS = {
 ERROR_CODES = {number: code for code, number in ERROR_NUMBERS.items()}
 UNREACHABLE = 'Costgrove cannot reach its Python. Run "costgrove doctor" in a terminal.'
 
+# A value or rows of them, their address, and the row, column and code of each error among them.
+Given = tuple[Any, str, list[tuple[int, int, str]]]
+
 
 class Server:
     def __init__(self, command: list[str]) -> None:
@@ -38,17 +45,17 @@ class Server:
         self.process: Any = None
         self.not_before = 0.0
 
-    def ask(self, request: dict[str, Any]) -> Any:
+    def ask(self, name: str, arguments: list[Given]) -> Any:
         """The reply, or None. A Python that has died is started again, once."""
         if time.monotonic() < self.not_before:
             return None
-        line = json.dumps(request).encode() + b"\n"
-        reply = (self.process and self._attempt(line)) or self._attempt(line)
+        request = pickle.dumps((name, arguments), PICKLE_PROTOCOL)
+        reply = (self.process and self._attempt(request)) or self._attempt(request)
         if not reply:
             self.not_before = time.monotonic() + SECONDS_BETWEEN_FAILED_STARTS
         return reply
 
-    def _attempt(self, line: bytes) -> Any:
+    def _attempt(self, request: bytes) -> Any:
         try:
             self.process = self.process or subprocess.Popen(
                 self.command,
@@ -57,10 +64,10 @@ class Server:
                 stderr=subprocess.DEVNULL,
                 creationflags=getattr(subprocess, "CREATE_NO_WINDOW", 0),
             )
-            self.process.stdin.write(line)
+            self.process.stdin.write(request)
             self.process.stdin.flush()
-            return json.loads(self.process.stdout.readline())
-        except (OSError, ValueError):
+            return pickle.load(self.process.stdout)
+        except (OSError, EOFError, pickle.UnpicklingError):
             if self.process:
                 self.process.kill()
                 self.process.wait()
@@ -76,8 +83,7 @@ class Functions(unohelper.Base, XFunctions, XServiceInfo):
             setattr(self, method, partial(self._calculate, name))
 
     def _calculate(self, name: str, *arguments: Any) -> Any:
-        given = [_from_calc(argument) for argument in arguments]
-        rows = self.server.ask({"name": name, "arguments": given})
+        rows = self.server.ask(name, [_from_calc(argument) for argument in arguments])
         if rows is None:
             rows = [[UNREACHABLE if name == "COST_WHY" else {"error": "#N/A"}]]
         return tuple(tuple(_to_calc(cell) for cell in row) for row in rows)
@@ -92,25 +98,43 @@ class Functions(unohelper.Base, XFunctions, XServiceInfo):
         return name in self.getSupportedServiceNames()
 
 
-def _from_calc(argument: Any) -> dict[str, Any]:
+def _from_calc(argument: Any) -> Given:
     if not hasattr(argument, "getDataArray"):
-        return {"value": argument, "address": ""}
-    address = argument.AbsoluteName
-    where = argument.getRangeAddress()
-    if where.StartRow == 0 and where.EndRow == argument.Spreadsheet.Rows.Count - 1:
-        # Whole columns end at the sheet's last used row.
-        cursor = argument.Spreadsheet.createCursor()
-        cursor.gotoEndOfUsedArea(False)
-        last = cursor.getRangeAddress().EndRow
-        argument = argument.getCellRangeByPosition(0, 0, where.EndColumn - where.StartColumn, last)
-        address = argument.AbsoluteName
-    rows = [list(row) for row in argument.getDataArray()]
-    for top, row in enumerate(rows):
-        if None in row:  # an error cell
-            for left in (left for left, cell in enumerate(row) if cell is None):
-                number = argument.getCellByPosition(left, top).getError()
-                row[left] = {"error": ERROR_CODES.get(number, f"Err:{number}")}
-    return {"value": rows, "address": address}
+        is_whole = isinstance(argument, tuple) and len(argument) >= WHOLE_COLUMN
+        return _without_blank_end(argument) if is_whole else argument, "", []
+    cells = _used_part(argument)
+    rows = cells.getDataArray()
+    errors = [
+        (top, left, _error_code(cells.getCellByPosition(left, top)))
+        for top, row in enumerate(rows)
+        if None in row
+        for left, cell in enumerate(row)
+        if cell is None
+    ]
+    return rows, cells.AbsoluteName, errors
+
+
+def _used_part(cells: Any) -> Any:
+    """Whole columns end at the sheet's last used row."""
+    where = cells.getRangeAddress()
+    if where.StartRow > 0 or where.EndRow + 1 < WHOLE_COLUMN:
+        return cells
+    cursor = cells.Spreadsheet.createCursor()
+    cursor.gotoEndOfUsedArea(False)
+    last = cursor.getRangeAddress().EndRow
+    return cells.getCellRangeByPosition(0, 0, where.EndColumn - where.StartColumn, last)
+
+
+def _without_blank_end(rows: tuple[Any, ...]) -> tuple[Any, ...]:
+    end, blank = len(rows), ("",) * len(rows[0])
+    while end > 1 and rows[end - 1] == blank:
+        end -= 1
+    return rows[:end]
+
+
+def _error_code(cell: Any) -> str:
+    number = cell.getError()
+    return ERROR_CODES.get(number, f"Err:{number}")
 
 
 def _to_calc(cell: Any) -> Any:

@@ -1,6 +1,6 @@
-"""Answers the extension's calls, one line of JSON each, until Calc closes the pipe."""
+"""Answers the extension's calls until Calc closes the pipe. See `component` for their form."""
 
-import json
+import pickle
 import sys
 from typing import Any
 
@@ -9,29 +9,23 @@ from addin.functions.calling import call
 from addin.functions.registry import build
 from pyengine.table import Cell, CellError
 
+PICKLE_PROTOCOL = 4
 STALE = 'The extension is from another version. Close LibreOffice and run "costgrove install".'
 
 
-def answer(request: dict[str, Any]) -> list[list[Any]]:
-    given = request["arguments"]
-    rows = call(
-        request["name"],
-        *(_from_calc(each["value"]) for each in given),
-        addresses=[each["address"] for each in given],
-    )
-    return [[_to_calc(cell) for cell in row] for row in rows]
+def _answer(name: str, arguments: list[Any]) -> list[list[Any]]:
+    values = [_from_calc(value, errors) for value, _, errors in arguments]
+    rows = call(name, *values, addresses=[address for _, address, _ in arguments])
+    return [list(map(_to_calc, row)) for row in rows]
 
 
-def _from_calc(value: Any) -> Any:
-    if isinstance(value, list):
-        return [
-            [
-                None if cell == "" else CellError(cell["error"]) if type(cell) is dict else cell
-                for cell in row
-            ]
-            for row in value
-        ]
-    return ZERO_OR_BLANK if value == 0 else value
+def _from_calc(value: Any, errors: list[tuple[int, int, str]]) -> Any:
+    if not errors:
+        return ZERO_OR_BLANK if value == 0 else value
+    rows = [list(row) for row in value]
+    for top, left, code in errors:
+        rows[top][left] = CellError(code)
+    return rows
 
 
 def _to_calc(cell: Cell) -> Any:
@@ -39,12 +33,17 @@ def _to_calc(cell: Cell) -> Any:
 
 
 def main(extension_build: str) -> None:
-    replies, sys.stdout = sys.stdout, sys.stderr  # a library's print must not reach the pipe
-    current = extension_build == build()
-    for line in sys.stdin:
-        request = json.loads(line)
-        stale = [[STALE if request["name"] == "COST_WHY" else {"error": "#N/A"}]]
-        print(json.dumps(answer(request) if current else stale), file=replies, flush=True)
+    requests, replies = sys.stdin.buffer, sys.stdout.buffer
+    sys.stdout = sys.stderr  # a library's print must not reach the pipe
+    is_current = extension_build == build()
+    while True:
+        try:
+            name, arguments = pickle.load(requests)
+        except EOFError:
+            return
+        stale = [[STALE if name == "COST_WHY" else {"error": "#N/A"}]]
+        pickle.dump(_answer(name, arguments) if is_current else stale, replies, PICKLE_PROTOCOL)
+        replies.flush()
 
 
 if __name__ == "__main__":

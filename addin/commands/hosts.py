@@ -62,7 +62,7 @@ def uninstall(only: Only = None) -> None:
 @app.command()
 def doctor(only: Only = None) -> None:
     """Check each step from a cell to the engine, and say how to mend any that fails."""
-    from addin.calc import install as calc
+    from addin.calc import doctor as calc
     from addin.excel import doctor as excel
 
     healthy = True

@@ -1,14 +1,14 @@
 """Checks each link between a cell and the engine, in the order that a call takes them."""
 
 import ctypes
-import sys
 from collections.abc import Iterator
+from functools import partial
 from importlib import import_module, metadata
 from pathlib import Path
 from typing import Any
 
 from addin.excel import client, install, policies, registry_keys, settings, wire
-from addin.hosts import REINSTALL, REINSTALL_PACKAGE, Check, round_trip
+from addin.hosts import REINSTALL, REINSTALL_PACKAGE, Check, interpreter_check, round_trip
 
 
 def checks() -> Iterator[Check]:
@@ -17,11 +17,11 @@ def checks() -> Iterator[Check]:
         yield Check("Excel settings", "Costgrove is not installed for this user", REINSTALL)
     else:
         python, dlls = Path(recorded.get("python", "")), Path(recorded.get("dllfolder", ""))
-        links = [_interpreter(python), _dlls(dlls), _xlwings()]
+        links = [interpreter_check("Excel", python), _dlls(dlls), _xlwings()]
         yield _addin()
         yield from links
         if not any(link.mend for link in links):
-            yield round_trip("Excel round trip", lambda *call: _ask(python, dlls, *call))
+            yield round_trip("Excel round trip", partial(_ask, python, dlls))
     yield from policies.checks()
 
 
@@ -31,15 +31,6 @@ def _addin() -> Check:
         return Check("Excel add-in", str(path))
     state = "is from another version of Costgrove" if path.exists() else "is missing"
     return Check("Excel add-in", f"{path} {state}", REINSTALL)
-
-
-def _interpreter(python: Path) -> Check:
-    if not python.is_file():
-        return Check("Interpreter", f"Excel is set to start {python}, which is missing", REINSTALL)
-    if not python.parent.samefile(Path(sys.executable).parent):
-        found = f"Excel is set to start {python}, but this Costgrove runs on {sys.executable}"
-        return Check("Interpreter", found, REINSTALL)
-    return Check("Interpreter", str(python))
 
 
 def _dlls(folder: Path) -> Check:

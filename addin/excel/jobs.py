@@ -56,14 +56,7 @@ def run(job: str) -> tuple[Path | None, str]:
             output = free_name(Path(orders["output"]))
             output.parent.mkdir(parents=True, exist_ok=True)
             words = orders["command"].split()
-            arguments = [word.format(output=output, **orders["values"]) for word in words]
-            done = subprocess.run(
-                [sys.executable, *ISOLATED, "-X", "utf8", "-m", "addin.cli", *arguments],
-                stdin=subprocess.DEVNULL,
-                capture_output=True,
-                encoding="utf-8",
-                errors="replace",
-            )
+            done = _costgrove([word.format(output=output, **orders["values"]) for word in words])
     finally:
         discard(job)
     said = done.stdout + done.stderr if orders["tells"] else done.stderr
@@ -73,6 +66,17 @@ def run(job: str) -> tuple[Path | None, str]:
     if "Traceback (most recent call last)" in said:
         said = f"Costgrove failed, which is a fault to report: {said.splitlines()[-1]}"
     return None, said or f"Costgrove stopped with code {done.returncode}."
+
+
+def _costgrove(arguments: list[str]) -> subprocess.CompletedProcess[str]:
+    """In a process of its own, so that the copy is let go and deleted however the command ends."""
+    return subprocess.run(
+        [sys.executable, *ISOLATED, "-X", "utf8", "-m", "addin.cli", *arguments],
+        stdin=subprocess.DEVNULL,
+        capture_output=True,
+        encoding="utf-8",
+        errors="replace",
+    )
 
 
 def discard(job: str) -> None:
@@ -98,9 +102,10 @@ def main(job: str) -> None:
             win32api.ShellExecute(0, "open", str(output), None, None, win32con.SW_SHOWNORMAL)
     except Exception as fault:
         # There is no console, so anything not shown here is never seen.
-        message = f"Costgrove could not write or open the result: {fault}"
+        output, message = None, f"Costgrove could not write or open the result: {fault}"
     if message:
-        style = win32con.MB_ICONWARNING | win32con.MB_SETFOREGROUND | win32con.MB_TOPMOST
+        icon = win32con.MB_ICONINFORMATION if output else win32con.MB_ICONWARNING
+        style = icon | win32con.MB_SETFOREGROUND | win32con.MB_TOPMOST
         win32api.MessageBox(0, message, "Costgrove", style)
 
 

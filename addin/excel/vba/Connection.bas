@@ -37,7 +37,8 @@ End Function
 Private Function Attempt(ByVal entry As String, ByVal request As Variant, ByRef reply As Variant) As Boolean
     On Error GoTo Failed
     If server Is Nothing Then StartPython
-    reply = server.CallUDF(ServerModule, entry, request)
+    ' The brackets pass it by value. By reference, COM would send the whole history back again.
+    reply = server.CallUDF(ServerModule, entry, (request))
     Failure = ""
     Attempt = True
     Exit Function
