@@ -12,7 +12,8 @@ PROGRAMS = ROOT / ".venv" / ("Scripts" if os.name == "nt" else "bin")
 JOBS = {
     "demo": (".", ["costgrove", "demo"]),
     # A file's tests share fixtures that are slow to build, so each file goes to one process.
-    "test": (".[dev]", ["pytest", "--numprocesses=2", "--dist=loadfile"]),
+    # Reordering would leave files of a few slow tests to the end, with the other process idle.
+    "test": (".[dev]", ["pytest", "--numprocesses=2", "--dist=loadfile", "--no-loadscope-reorder"]),
 }
 
 

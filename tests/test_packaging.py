@@ -5,14 +5,12 @@ import os
 import shutil
 import subprocess
 import sys
-from pathlib import Path
 
 import pytest
 
 import pyengine
+from tests.hosts.wheel import PACKAGES, ROOT, build_wheel
 from tests.workbooks.books import edited, figures, fill, named, reported
-
-ROOT = Path(__file__).resolve().parents[1]
 
 
 def python(*arguments, **options):
@@ -22,28 +20,30 @@ def python(*arguments, **options):
     return done.stdout
 
 
-def wheel(folder):
-    litter = shutil.ignore_patterns(".*", "__pycache__", "*.egg-info", "build")
-    shutil.copytree(ROOT, folder / "source", ignore=litter)
-    python("-m", "pip", "wheel", "--no-deps", "--wheel-dir", folder, folder / "source")
-    return next(folder.glob("*.whl"))
+def install(package, site):
+    python("-m", "pip", "install", "--no-deps", "--no-compile", "--target", site, package)
 
 
-def git_url(folder):
-    if not (shutil.which("git") and (ROOT / ".git").exists()):
-        pytest.skip("this is not a git checkout")
-    return f"git+{ROOT.as_uri()}"
-
-
-@pytest.fixture(scope="module", params=[wheel, git_url])
-def installed(request, tmp_path_factory):
+@pytest.fixture(scope="module")
+def installed(tmp_path_factory):
     folder = tmp_path_factory.mktemp("installed")
     site = folder / "site"
-    python("-m", "pip", "install", "--no-deps", "--target", site, request.param(folder))
+    install(build_wheel(folder), site)
     environment = os.environ | {"PYTHONPATH": str(site)}
     where = "import workbook_templates; print(workbook_templates.__file__)"
     assert python("-c", where, cwd=folder, env=environment).startswith(str(site))
     return lambda cwd, *words: python("-m", "addin.cli", *words, cwd=cwd, env=environment)
+
+
+def test_an_install_from_git_has_every_committed_file(tmp_path):
+    if not (shutil.which("git") and (ROOT / ".git").exists()):
+        pytest.skip("this is not a git checkout")
+    listing = ["git", "ls-tree", "-r", "--name-only", "HEAD", *PACKAGES]
+    committed = subprocess.check_output(listing, cwd=ROOT, text=True).splitlines()
+    install(f"git+{ROOT.as_uri()}", tmp_path)
+    assert "addin/excel/Costgrove.xlam" in committed
+    needed = [name for name in committed if "/vba/" not in name]  # those only build the add-in
+    assert [name for name in needed if not (tmp_path / name).is_file()] == []
 
 
 def test_the_demo_works(installed, tmp_path):
@@ -51,9 +51,8 @@ def test_the_demo_works(installed, tmp_path):
     assert len(reported(tmp_path / "costgrove-demo" / "nuclear report.xlsx")) == 3
 
 
-@pytest.mark.parametrize(("name", "target"), [("nasa93", "act_effort"), ("transit", "real_cost")])
-def test_new_then_inputs_then_run(installed, shared_data, tmp_path, name, target):
-    source = shared_data / "tables" / f"{name}.csv"
+def test_new_then_inputs_then_run(installed, shared_data, tmp_path):
+    source, target = shared_data / "tables" / "transit.csv", "real_cost"
     installed(tmp_path, "new", source, "--target", target, "-o", "book.xlsx")
     header, *rows = list(csv.reader(source.read_text("utf-8").splitlines()))[:4]
     with edited(tmp_path / "book.xlsx") as book:

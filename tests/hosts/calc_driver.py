@@ -41,9 +41,7 @@ class Calc:
         self.book.storeToURL(Path(path).as_uri(), (as_xlsx,))
 
     def recalculate(self):
-        began = time.perf_counter()
         self.book.calculateAll()
-        return time.perf_counter() - began
 
     def _cells(self, address):
         """A defined name, or Sheet!A1:B2."""

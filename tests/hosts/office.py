@@ -9,8 +9,8 @@ import sysconfig
 from pathlib import Path
 
 from tests.hosts.remote import Remote
+from tests.hosts.wheel import PACKAGES, ROOT
 
-ROOT = Path(__file__).resolve().parents[2]
 SYSTEM_PYTHON = "/usr/bin/python3"
 
 
@@ -35,7 +35,7 @@ class Office:
         """LibreOffice installs no extension for root, and others may not reach root's files."""
         self.root = self.home / "copies"
         self.root.mkdir()
-        sources = [ROOT / name for name in ("addin", "pyengine", "workbook_templates", "tests")]
+        sources = [ROOT / name for name in (*PACKAGES, "tests")]
         libraries = Path(sysconfig.get_path("purelib"))
         subprocess.run(["cp", "-rL", *sources, libraries, self.root], check=True)
         venv = self.home / "mes outils é"

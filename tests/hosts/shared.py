@@ -4,15 +4,12 @@ import zipfile
 from xml.etree import ElementTree
 
 import pytest
-from xlsxwriter.utility import xl_col_to_name
 
 import addin
 from addin.excel.settings import SHIPPED_ADDIN
-from addin.functions.registry import all_functions
 
-every_function = pytest.mark.parametrize(
-    "function", all_functions().values(), ids=list(all_functions())
-)
+PROJECT = [["Tonnes", "Material"], [45, "Steel"]]
+ESTIMATE = [{"range": "A1:C17"}, "Cost", {"range": "E1:F1"}, {"range": "E2:F2"}]
 
 
 def ribbon():
@@ -35,20 +32,3 @@ def engine_rows(name, *arguments, addresses=None):
         return "" if cell is None else cell
 
     return [list(map(shown, row)) for row in addin.call(name, *arguments, addresses=addresses)]
-
-
-def example_on_sheet(excel, function):
-    """Puts the example's ranges in a new workbook. Gives its arguments and the expected rows."""
-    excel.new_book()
-    arguments, addresses, top = [], [], 1
-    for given in function.example.arguments:
-        if hasattr(given, "rows"):
-            bottom, right = top + len(given.rows) - 1, xl_col_to_name(len(given.rows[0]) - 1)
-            addresses.append(f"Sheet1!A{top}:{right}{bottom}")
-            arguments.append({"range": addresses[-1]})
-            excel.put(f"A{top}", given.rows)
-            top = bottom + 2
-        else:
-            addresses.append("")
-            arguments.append(given)
-    return arguments, engine_rows(function.name, *function.example_arguments(), addresses=addresses)

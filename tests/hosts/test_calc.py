@@ -10,14 +10,15 @@ import pytest
 import xlsxwriter
 
 import pyengine
-from addin import CellError
+from addin import CellError, call
 from addin.functions.examples import PAST
 from addin.functions.registry import all_functions
 from tests.hosts import office
-from tests.hosts.shared import engine_rows
+from tests.hosts.shared import PROJECT, engine_rows
+from workbook_templates.estimator.building import write_estimator
+from workbook_templates.samples import SAMPLES
 
 ERROR = {"error": "#VALUE!"}
-PROJECT = [["Tonnes", "Material"], [45, "Steel"]]
 BRIDGE = 'A1:C17;"Cost";E1:F1;E2:F2'
 
 
@@ -30,6 +31,12 @@ def user():
         user = office.Office(Path(home))
         user.succeed("install")
         yield user
+
+
+@pytest.fixture(scope="module")
+def self_test(user):
+    user.succeed("self-test", "-o", "self-test.xlsx")
+    return user.home / "self-test.xlsx"
 
 
 @pytest.fixture(scope="class")
@@ -48,19 +55,14 @@ def open_example(user, calc):
     calc.open(str(path))
 
 
-def names_in(book):
-    return openpyxl.load_workbook(book).defined_names
-
-
 def result(calc, formula):
     calc.type("My data!H1", [formula])
     return calc.read("My data!H1")[0][0]
 
 
 class TestInCalc:
-    def test_the_self_test_passes_until_an_expected_value_is_altered(self, user, calc):
-        user.succeed("self-test", "-o", "self-test.xlsx")
-        calc.open(str(user.home / "self-test.xlsx"))
+    def test_the_self_test_passes_until_an_expected_value_is_altered(self, calc, self_test):
+        calc.open(str(self_test))
         rows = calc.read("Self-test!A1:BZ2000")
         checks = {row[0].partition("(")[0]: row[1] for row in rows[5:] if row[0]}
         assert checks == dict.fromkeys(all_functions(), "PASS")
@@ -72,31 +74,33 @@ class TestInCalc:
         calc.type(cell, [rows[top][left] * (1 + 1e-7)])
         assert calc.read("Self-test!B2") == [["FAIL"]]
 
-    def test_the_samples_follow_a_new_project_method_and_confidence(self, user, calc):
-        user.succeed("demo", "samples")
-        books = [each for each in (user.home / "samples").iterdir() if "Results" in names_in(each)]
-        assert len(books) >= 3
-        for book in books:
-            calc.open(str(book))
-            projects = calc.read("Projects")
-            free = next(row for row, cells in enumerate(projects) if not any(cells))
-            assert calc.read("Results")[free] == [""] * 4
-            history = openpyxl.load_workbook(book, data_only=True)["History"].values
-            header, *past = [list(row) for row in history]
-            # A new project: the second past one, with the first one's last input.
-            typed = [dict(zip(header, past[1], strict=True)).get(name) for name in projects[0]]
-            typed[-1] = dict(zip(header, past[0], strict=True)).get(projects[0][-1])
-            calc.type("Projects", typed, free)
+    @pytest.mark.parametrize("sample", SAMPLES, ids=lambda sample: sample.name)
+    def test_a_sample_follows_a_new_project_method_and_confidence(self, user, calc, sample):
+        book = user.home / f"{sample.name}.xlsx"
+        write_estimator(sample.estimator(), book, calculate=call)
+        book.chmod(0o644)
+        calc.open(str(book))
+        projects = calc.read("Projects")
+        free = next(row for row, cells in enumerate(projects) if not any(cells))
+        assert calc.read("Results")[free] == [""] * 4
+        history = openpyxl.load_workbook(book, data_only=True)["History"].values
+        header, *past = [list(row) for row in history]
+        # A new project: the second past one, with the first one's last input.
+        typed = [dict(zip(header, past[1], strict=True)).get(name) for name in projects[0]]
+        typed[-1] = dict(zip(header, past[0], strict=True)).get(projects[0][-1])
+        calc.type("Projects", typed, free)
 
-            [[target]], columns, seen = calc.read("Target"), calc.read("ColumnsTable"), []
-            for method, confidence in ("forest", 0.7), ("quantile forest", 0.7), ("forest", 0.9):
-                calc.type("Method", [method])
+        [[target]], columns, seen = calc.read("Target"), calc.read("ColumnsTable"), set()
+        for method in "forest", "quantile forest":
+            calc.type("Method", [method])
+            model = pyengine.fit([header, *past], target, method, columns)
+            for confidence in 0.7, 0.9:
                 calc.type("Confidence", [confidence])
-                model = pyengine.fit([header, *past], target, method, columns)
+                shown = tuple(calc.read("Results")[free][:3])
                 expected = model.predict([projects[0], typed], confidence).cells()[1][:3]
-                seen.append(tuple(calc.read("Results")[free][:3]))
-                assert seen[-1] == pytest.approx(expected, rel=1e-9), (book.name, method)
-            assert len(set(seen)) == 3
+                assert shown == pytest.approx(expected, rel=1e-9), method
+                seen.add(shown)
+        assert len(seen) == 4
 
     def test_the_wizard_has_each_functions_help(self, calc):
         for name, function in all_functions().items():
@@ -126,11 +130,18 @@ class TestInCalc:
         assert result(calc, f"=COST_CHANCE_UNDER({BRIDGE};G9:G9)") == ERROR
         usual = result(calc, f"=COST_ESTIMATE({BRIDGE})")
         assert result(calc, f"=COST_ESTIMATE({BRIDGE};G9;G9)") == usual
-        assert result(calc, '=COST_ESTIMATE(A:C;"Cost";E1:F1;E2:F2)') == usual
 
         calc.enter_array("My data!O1:O17", "=A1:A17")
         calc.enter_array("My data!P1:P17", "=C1:C17")
         assert result(calc, '=COST_ESTIMATE(O1:P17;"Cost";E1;G9)') == ""
+
+    def test_whole_columns_may_be_given_for_any_range(self, user, calc):
+        open_example(user, calc)
+        usual = result(calc, f"=COST_ESTIMATE({BRIDGE})")
+        assert result(calc, '=COST_ESTIMATE(A:C;"Cost";E1:F1;E2:F2)') == usual
+        calc.type("My data!J1:K1", ["method", "cer"])
+        by_cer = result(calc, f'=COST_ESTIMATE({BRIDGE};"cer")')
+        assert result(calc, f"=COST_ESTIMATE({BRIDGE};J:K)") == by_cer != usual
 
     def test_a_history_of_formulas_is_calculated_before_it_is_read(self, user, calc):
         open_example(user, calc)
@@ -167,7 +178,7 @@ def test_a_missing_python_gives_errors_with_a_cause(user):
     working = settings.read_text()
     settings.write_text(working.replace("/bin/python", "/gone/python"))
     try:
-        assert "FAIL  Calc extension: Calc is set to start" in user.costgrove("doctor").stdout
+        assert "FAIL  Calc interpreter: Calc is set to start" in user.costgrove("doctor").stdout
         with user.calc() as calc:
             open_example(user, calc)
             assert result(calc, f"=COST_ESTIMATE({BRIDGE})") == {"error": "#N/A"}
@@ -176,12 +187,11 @@ def test_a_missing_python_gives_errors_with_a_cause(user):
         settings.write_text(working)
 
 
-def test_after_uninstall_the_self_test_fails(user):
+def test_after_uninstall_the_self_test_fails(user, self_test):
     for _ in range(2):
         user.succeed("uninstall")
-    user.succeed("self-test", "-o", "alone.xlsx")
     with user.calc() as calc:
-        calc.open(str(user.home / "alone.xlsx"))
+        calc.open(str(self_test))
         calc.recalculate()
         assert calc.read("Self-test!B2") == [["FAIL"]]
     assert not list(user.home.rglob("uno_packages/*/Costgrove.oxt"))

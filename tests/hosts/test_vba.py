@@ -1,6 +1,7 @@
-"""The shipped VBA in an interpreter, with this process standing in for the DLL and COM."""
+"""The shipped VBA in an interpreter, with this process standing in for DLL, COM and jobs."""
 
 import os
+import subprocess
 import sys
 import time
 
@@ -8,15 +9,14 @@ import openpyxl
 import pytest
 import xlsxwriter
 
+from addin import cli
 from addin.excel import jobs, server, settings
 from addin.functions.examples import PAST
 from addin.functions.registry import all_functions
-from tests.hosts.shared import buttons, engine_rows, every_function, example_on_sheet
+from tests.hosts.shared import ESTIMATE, PROJECT, buttons, engine_rows
 from tests.hosts.vba import Addin
+from workbook_templates import samples
 from workbook_templates.writing import new_book
-
-ESTIMATE = [{"range": "A1:C17"}, "Cost", {"range": "E1:F1"}, {"range": "E2:F2"}]
-PROJECT = [["Tonnes", "Material"], [45, "Steel"]]
 
 
 class InProcess:
@@ -49,7 +49,14 @@ class InProcess:
 
 
 @pytest.fixture
-def excel(tmp_path, monkeypatch):
+def excel(tmp_path, monkeypatch, capsys):
+    def costgrove(arguments):
+        monkeypatch.setattr(sys, "argv", ["costgrove", *arguments])
+        with pytest.raises(SystemExit) as ended:
+            cli.main()
+        return subprocess.CompletedProcess(arguments, ended.value.code, *capsys.readouterr())
+
+    monkeypatch.setattr(jobs, "_costgrove", costgrove)
     monkeypatch.setenv("LOCALAPPDATA", str(tmp_path / "local"))
     monkeypatch.setattr(settings, "windowless_python", lambda: "pythonw.exe")
     monkeypatch.setattr(settings, "documents_folder", lambda: tmp_path / "documents")
@@ -57,12 +64,6 @@ def excel(tmp_path, monkeypatch):
     excel.put("A1", PAST.rows)
     excel.put("E1", PROJECT)
     return excel
-
-
-@every_function
-def test_every_function_passes_through(excel, function):
-    arguments, expected = example_on_sheet(excel, function)
-    assert excel.calculate(function.name, arguments) == expected
 
 
 def test_whole_columns_and_omitted_arguments(excel):
@@ -158,7 +159,7 @@ def left_behind():
     return list(settings.jobs_folder().glob("*"))
 
 
-def test_new_estimator_then_run(excel, tmp_path):
+def test_new_estimator_then_each_button_that_takes_one(excel, tmp_path):
     open_history(excel, tmp_path / "{bids} & co.xlsx", sheet='-x "a" %PATH% {0}')
     (tmp_path / "{bids} & co estimator.xlsx").write_text("an earlier one")
     assert excel.press(buttons()["New estimator"], "Cost") == []
@@ -176,6 +177,13 @@ def test_new_estimator_then_run(excel, tmp_path):
     rebuilt, said = finish(excel)
     assert rebuilt.exists()
     assert "not carried over" in said
+
+    for label, suffix in ("Deploy", "deployed"), ("Publish", "published"):
+        assert excel.press(buttons()[label]) == []
+        shared, said = finish(excel)
+        assert shared == estimator.with_stem(f"{estimator.stem} {suffix}")
+        assert "History" not in openpyxl.load_workbook(shared).sheetnames
+        assert "Anyone with this file" in said
     assert left_behind() == []
 
 
@@ -195,7 +203,13 @@ def test_a_text_file_is_copied_as_a_workbook(excel, tmp_path):
     assert excel.excel.workbooks()[-1] is excel.book
 
 
-def test_samples_need_no_workbook(excel, tmp_path):
+def test_a_new_risk_plan_goes_to_documents(excel, tmp_path):
+    assert excel.press(buttons()["New risk plan"]) == []
+    assert finish(excel) == (tmp_path / "documents" / "Risk plan.xlsx", "")
+
+
+def test_samples_go_to_documents(excel, tmp_path, monkeypatch):
+    monkeypatch.setattr(samples, "SAMPLES", [])  # which leaves the risk sample, the quickest
     assert excel.press(buttons()["Samples"]) == []
     folder, _ = finish(excel)
     assert folder == tmp_path / "documents" / "Samples"

@@ -2,21 +2,23 @@
 
 import shutil
 import time
+from contextlib import contextmanager
 
 import openpyxl
 import pytest
 import xlsxwriter
+from xlsxwriter.utility import xl_col_to_name
 
 from addin import CellError
 from addin.excel.settings import DLL_NAMES
 from addin.functions.examples import PAST
+from addin.functions.registry import all_functions
 from tests.hosts import wine
-from tests.hosts.shared import buttons, engine_rows, every_function, example_on_sheet
+from tests.hosts.shared import ESTIMATE, PROJECT, buttons, engine_rows
 
 SETTINGS = r"HKCU\Software\VB and VBA Program Settings\Costgrove\Install"
-PYTHONW = rf"{wine.VENV}\Scripts\pythonw.exe"
-PROJECT = [["Tonnes", "Material"], [45, "Steel"]]
-ESTIMATE = [{"range": "A1:C17"}, "Cost", {"range": "E1:F1"}, {"range": "E2:F2"}]
+POLICIES = r"HKLM\Software\Policies\Microsoft"
+CHILD_PROCESS_RULE = "D4F940AB-401B-4EFC-AADC-AD5F3C50688A"
 
 
 def traces(windows):
@@ -59,8 +61,25 @@ def fill(excel, projects=PROJECT):
     excel.put("E1", projects)
 
 
+def example_on_sheet(excel, function):
+    """Puts the example's ranges in a new workbook. Gives its arguments and the expected rows."""
+    excel.new_book()
+    arguments, addresses, top = [], [], 1
+    for given in function.example.arguments:
+        if hasattr(given, "rows"):
+            bottom, right = top + len(given.rows) - 1, xl_col_to_name(len(given.rows[0]) - 1)
+            addresses.append(f"Sheet1!A{top}:{right}{bottom}")
+            arguments.append({"range": addresses[-1]})
+            excel.put(f"A{top}", given.rows)
+            top = bottom + 2
+        else:
+            addresses.append("")
+            arguments.append(given)
+    return arguments, engine_rows(function.name, *function.example_arguments(), addresses=addresses)
+
+
 class TestInExcel:
-    @every_function
+    @pytest.mark.parametrize("function", all_functions().values(), ids=list(all_functions()))
     def test_every_function_gives_the_engines_numbers(self, excel, function):
         arguments, expected = example_on_sheet(excel, function)
         assert excel.calculate(function.name, arguments) == expected
@@ -88,19 +107,18 @@ class TestInExcel:
         assert "(Sheet1!H9) is blank" in why
 
     def test_a_killed_python_is_restarted_unnoticed(self, excel):
-        fill(excel)
-        before, starts = excel.calculate("COST_ESTIMATE", ESTIMATE), excel.starts()
+        assert excel.calculate("COST_LEARNING", [100, 0.8, 2]) == [[pytest.approx(80)]]
+        starts = excel.starts()
         excel.kill_server()
-        assert excel.calculate("COST_ESTIMATE", ESTIMATE) == before
-        assert before == [[pytest.approx(450, rel=0.1)]]
+        assert excel.calculate("COST_LEARNING", [100, 0.8, 4]) == [[pytest.approx(64)]]
         assert (excel.starts(), excel.messages()) == (starts + 1, [])
 
-    def test_a_button_opens_its_result_or_shows_its_refusal(self, windows, excel):
+    def test_a_button_opens_its_result_and_shows_its_message(self, windows, excel):
         folder = windows.path(r"C:\Offres été")
         folder.mkdir()
         with xlsxwriter.Workbook(folder / "bids.xlsx") as book:
             sheet = book.add_worksheet("Passé")
-            for row, values in enumerate(PAST.rows):
+            for row, values in enumerate([["Tonnes", "Material", "Coût"], *PAST.rows[1:]]):
                 sheet.write_row(row, 0, values)
         # Opening a workbook is made to copy it, which the test can see.
         windows.set_value(r"HKLM\Software\Classes\.xlsx", "", "Book")
@@ -110,10 +128,6 @@ class TestInExcel:
         excel.select("C2")
 
         assert excel.press(buttons()["New estimator"], "Coût") == []
-        [refusal] = excel.finish_job()
-        assert "Coût" in refusal
-
-        assert excel.press(buttons()["New estimator"], "Cost") == []
         assert excel.finish_job() == []
         assert "Inputs" in openpyxl.load_workbook(folder / "bids estimator.xlsx").sheetnames
         deadline = time.monotonic() + 30
@@ -133,62 +147,58 @@ class TestInExcel:
         assert excel.active_sheet() == "Help"
 
 
-def test_doctor_passes_after_a_second_install(windows):
-    assert windows.costgrove("install").returncode == 0
-    report = windows.costgrove("doctor")
-    assert report.returncode == 0, report.stdout
-    assert "ok    Excel round trip" in report.stdout
+def assert_fails_once(excel, cause):
+    starts = excel.starts()
+    for _ in range(3):
+        assert excel.calculate("COST_LEARNING", [100, 0.8, 2]) == [[{"error": "#N/A"}]]
+    [message] = excel.messages()
+    assert cause in message
+    assert excel.starts() <= starts + 1
 
 
-def assert_fails_once(windows, cause):
-    with windows.excel() as excel:
-        fill(excel)
-        for _ in range(3):
-            assert excel.calculate("COST_ESTIMATE", ESTIMATE) == [[{"error": "#N/A"}]]
-        [message] = excel.messages()
-        assert cause in message
-        assert excel.starts() <= 1
-
-
-def test_a_wrong_interpreter_is_named(windows):
-    windows.set_value(SETTINGS, "Python", r"C:\Python\pythonw.exe")
-    try:
-        report = windows.costgrove("doctor")
-        assert report.returncode == 1
-        assert r"FAIL  Interpreter: Excel is set to start C:\Python\pythonw.exe" in report.stdout
-        assert_fails_once(windows, "Python process exited")
-    finally:
-        windows.set_value(SETTINGS, "Python", PYTHONW)
-
-
-def test_a_missing_dll_is_named(windows):
+@contextmanager
+def dll_missing(windows):
     dll = windows.path(wine.VENV) / DLL_NAMES[64]
     aside = dll.rename(dll.with_suffix(".aside"))
     try:
-        report = windows.costgrove("doctor")
-        assert report.returncode == 1
-        assert rf"FAIL  DLL: {wine.VENV} lacks {dll.name}" in report.stdout
-        assert_fails_once(windows, dll.name)
+        yield
     finally:
         aside.rename(dll)
 
 
-def test_blocking_policies_are_named(windows):
-    rule = "D4F940AB-401B-4EFC-AADC-AD5F3C50688A"
-    root = r"HKLM\Software\Policies\Microsoft"
-    windows.set_value(
-        rf"{root}\Windows Defender\Windows Defender Exploit Guard\ASR\Rules", rule, "1"
-    )
-    windows.set_value(rf"{root}\Office\16.0\Excel\Security", "RequireAddinSig", "1", "REG_DWORD")
-    windows.set_value(rf"{root}\Office\16.0\Common", "VBAOff", "0", "REG_DWORD")
+@contextmanager
+def blocking_policies(windows):
+    rules = rf"{POLICIES}\Windows Defender\Windows Defender Exploit Guard\ASR\Rules"
+    windows.set_value(rules, CHILD_PROCESS_RULE, "1")
+    office = rf"{POLICIES}\Office\16.0"
+    windows.set_value(rf"{office}\Excel\Security", "RequireAddinSig", "1", "REG_DWORD")
+    windows.set_value(rf"{office}\Common", "VBAOff", "0", "REG_DWORD")
     try:
-        report = windows.costgrove("doctor")
+        yield
     finally:
-        windows.succeed("reg", "delete", root, "/f")
-    failures = [line for line in report.stdout.splitlines() if line.startswith("FAIL")]
-    assert len(failures) == 2, report.stdout
-    assert "only signed add-ins" in failures[0]
-    assert "child processes" in failures[1]
+        windows.succeed("reg", "delete", POLICIES, "/f")
+
+
+def test_each_breakage_is_named_and_a_second_install_mends_the_settings(windows):
+    windows.set_value(SETTINGS, "Python", r"C:\Python\pythonw.exe")
+    with windows.excel() as excel:
+        with dll_missing(windows), blocking_policies(windows):
+            report = windows.costgrove("doctor")
+            assert_fails_once(excel, DLL_NAMES[64])
+        assert excel.press(buttons()["Repair formulas"]) == []
+        assert_fails_once(excel, "Python process exited")
+
+    assert report.returncode == 1
+    python, dll, signed, defender = (line for line in report.stdout.splitlines() if "FAIL" in line)
+    assert r"Excel is set to start C:\Python\pythonw.exe" in python
+    assert f"{wine.VENV} lacks {DLL_NAMES[64]}" in dll
+    assert "only signed add-ins" in signed
+    assert "child processes" in defender
+
+    assert windows.costgrove("install").returncode == 0
+    report = windows.costgrove("doctor")
+    assert report.returncode == 0, report.stdout
+    assert "ok    Excel round trip" in report.stdout
 
 
 def test_uninstall_leaves_nothing(windows):

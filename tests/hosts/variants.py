@@ -6,7 +6,7 @@ from ctypes import POINTER, Structure, Union, byref, c_long, c_ulong, c_ushort, 
 from dataclasses import dataclass
 
 EMPTY, I4, R8, BSTR, DISPATCH, ERROR, BOOL, VARIANT = 0, 3, 5, 8, 9, 10, 11, 12
-ARRAY, BY_REFERENCE = 0x2000, 0x4000
+ARRAY = 0x2000
 oleaut = ctypes.WinDLL("oleaut32")
 oleaut.SysAllocString.restype = oleaut.SafeArrayCreate.restype = c_void_p
 
@@ -84,14 +84,13 @@ def unpacked(given):
 
 
 def call(server, name, *arguments):
-    """By IDispatch, with each argument by reference, as VBA passes its variables."""
+    """By IDispatch, as VBA calls a late-bound object."""
     methods = ctypes.cast(server, POINTER(POINTER(c_void_p))).contents
     find = ctypes.WINFUNCTYPE(ctypes.HRESULT, *[c_void_p] * 6)(methods[5])
     invoke = ctypes.WINFUNCTYPE(ctypes.HRESULT, *[c_void_p] * 9)(methods[6])
     no_interface, member, result = bytes(16), c_long(), Variant()
     find(server, no_interface, byref(ctypes.c_wchar_p(name)), 1, 0, byref(member))
-    values = [packed(each) for each in reversed(arguments)]
-    given = [variant(BY_REFERENCE | VARIANT, pointer=ctypes.addressof(each)) for each in values]
+    given = [packed(each) for each in reversed(arguments)]
     parameters = Parameters((Variant * len(given))(*given), None, len(given), 0)
     failure, method_or_get = ctypes.create_string_buffer(64), 3
     how = no_interface, 0, method_or_get

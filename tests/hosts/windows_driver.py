@@ -60,12 +60,6 @@ class Driver(Addin):
     def starts(self):
         return self.system.starts
 
-    def timed(self, repeats, name, arguments):
-        began = time.perf_counter()
-        for _ in range(repeats):
-            self.calculate(name, arguments)
-        return (time.perf_counter() - began) / repeats
-
     def kill_server(self):
         server = dynamic.DumbDispatch(
             pythoncom.ObjectFromAddress(self.system.server, pythoncom.IID_IDispatch)

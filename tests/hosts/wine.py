@@ -3,30 +3,19 @@
 import os
 import shutil
 import subprocess
-import sys
 from pathlib import Path
 
 import pyopenvba
 
 from tests.hosts.remote import Remote
+from tests.hosts.wheel import ROOT, build_wheel
 
-ROOT = Path(__file__).resolve().parents[2]
 HOSTS = Path(os.environ.get("COSTGROVE_HOSTS", "/opt/costgrove-hosts"))
 VENV = r"C:\Mes outils\coût"
 
 
 def is_available():
     return bool(shutil.which("wine")) and (HOSTS / "requirements.txt").exists()
-
-
-def build_wheel(folder):
-    source = folder / "source"
-    for package in "addin", "pyengine", "workbook_templates":
-        shutil.copytree(ROOT / package, source / package, ignore=shutil.ignore_patterns("*.pyc"))
-    for name in "setup.cfg", "pyproject.toml", "README.md":
-        shutil.copy(ROOT / name, source)
-    pip = [sys.executable, "-m", "pip", "wheel", "--quiet", "--no-deps", "--wheel-dir", folder]
-    subprocess.run([*pip, source], check=True)
 
 
 class Wine:
@@ -69,12 +58,15 @@ class Wine:
         self.environment["WINEDLLOVERRIDES"] += ";ucrtbase=n,b"  # numpy aborts on wine's own
         for name, path in ("Python", "python"), ("wheels", "wheels"), ("packages", "packages"):
             (self.drive / name).symlink_to(HOSTS / path)
-        self.succeed(r"C:\Python\python.exe", "-m", "venv", VENV)
+        self.succeed(r"C:\Python\python.exe", "-m", "venv", "--without-pip", VENV)
         # pip then finds the large requirements met, which saves minutes.
         (self.path(VENV) / "Lib" / "site-packages" / "large.pth").write_text(r"C:\packages")
         build_wheel(self.drive / "built")
         offline = ["--no-index", r"--find-links=C:\wheels", r"--find-links=C:\built"]
-        self.succeed(self.python, "-m", "pip", "install", "--no-compile", *offline, "costgrove")
+        # Installing pip first would take longer than all the rest, so it runs from its wheel.
+        [pip] = (HOSTS / "python/Lib/ensurepip/_bundled").glob("pip-*.whl")
+        pip = rf"C:\Python\Lib\ensurepip\_bundled\{pip.name}\pip"
+        self.succeed(self.python, pip, "install", "--no-compile", *offline, "costgrove")
         (self.drive / "driver").mkdir()
         for package in ROOT / "tests", Path(pyopenvba.__file__).parent:
             (self.drive / "driver" / package.name).symlink_to(package)
