@@ -76,13 +76,14 @@ def main(folder: Path) -> None:
     def report() -> None:
         write_risk_report(run_risk(folder / "risk.xlsx"), folder / "report.xlsx", overwrite=True)
 
-    print(f"{ELEMENTS} leaves{'':18} Trials   Seconds     numpy   Ratio")
-    for name, trials, job in [
+    jobs: list[tuple[str, int, Callable[[], None]]] = [
         *(("Python", n, partial(python, n)) for n in (TRIALS // 2, TRIALS, 2 * TRIALS, 8 * TRIALS)),
         ("Python, full matrix", TRIALS, partial(python, TRIALS, full_matrix(wbs))),
         ("COST_RISK", TRIALS, cells),
         ("Workbook to report", TRIALS, report),
-    ]:
+    ]
+    print(f"{ELEMENTS} leaves{'':18} Trials   Seconds     numpy   Ratio")
+    for name, trials, job in jobs:
         ours, peer = seconds(job, partial(with_numpy, trials))
         print(f"{name:28}{trials:7,}{ours:10.3f}{peer:10.3f}{ours / peer:8.1f}")
 

@@ -4,12 +4,7 @@ import numpy as np
 
 from pyengine.methods.cocomo import Cocomo, Factor
 from pyengine.methods.terms import FIRST_LEVEL
-from workbook_templates.published.expressions import (
-    IF,
-    LN,
-    Expression,
-    total,
-)
+from workbook_templates.published.expressions import IF, LN, Expression, total
 from workbook_templates.published.steps import Labelled, Workings
 from workbook_templates.published.terms import Input, Inputs
 

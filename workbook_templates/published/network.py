@@ -5,14 +5,7 @@ from operator import mul
 from pyengine.methods.layers import MORLET_FREQUENCY, POLYNOMIALS, SQUASH
 from pyengine.methods.network import Network
 from workbook_templates.published.cocomo import cocomo_terms
-from workbook_templates.published.expressions import (
-    COS,
-    EXP,
-    TANH,
-    Expression,
-    literal,
-    total,
-)
+from workbook_templates.published.expressions import COS, EXP, TANH, Expression, literal, total
 from workbook_templates.published.steps import Steps, Workings
 from workbook_templates.published.terms import Inputs, term_formulas
 

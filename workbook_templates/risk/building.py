@@ -9,6 +9,7 @@ from pyengine.risk.amounts import DISTRIBUTIONS
 from pyengine.table import Cell
 from workbook_templates import styles
 from workbook_templates.areas import Area
+from workbook_templates.columns import TableColumn
 from workbook_templates.risk.layout import (
     CORRELATION,
     FORMAT_VERSION,
@@ -17,7 +18,7 @@ from workbook_templates.risk.layout import (
     VERSION_NAME,
     Form,
 )
-from workbook_templates.writing import Book, Sheet, TableColumn, new_book
+from workbook_templates.writing import Book, Sheet, new_book
 
 Record = Mapping[str, Cell]
 HEADER_ROW = 3

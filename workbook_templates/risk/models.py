@@ -5,13 +5,7 @@ from pathlib import Path
 
 import pyengine
 from pyengine.risk.input_tables import Entry, read_entries
-from pyengine.table import (
-    FileSource,
-    Range,
-    Source,
-    Table,
-    read_history,
-)
+from pyengine.table import FileSource, Range, Source, Table, read_history
 from pyengine.table.cells import key
 from pyengine.table.sources import locate
 from workbook_templates.risk import layout

@@ -6,12 +6,7 @@ from typing import Any
 
 from pyengine.errors import InputError
 from pyengine.risk.input_tables import REMARKS
-from pyengine.table import (
-    Cell,
-    Range,
-    Sheet,
-    Workbook,
-)
+from pyengine.table import Cell, Range, Sheet, Workbook
 from pyengine.table.cells import describe_error, error_in, is_blank, key, show
 from pyengine.table.dates import is_date_format
 from pyengine.table.sheets import cell_address

@@ -11,10 +11,7 @@ import pyengine
 from pyengine.errors import InputError
 from pyengine.risk import Simulation, simulate
 from pyengine.risk.result_tables import Rows, trial_columns
-from pyengine.table import (
-    Range,
-    read_sheets,
-)
+from pyengine.table import Range, read_sheets
 from workbook_templates import styles
 from workbook_templates.risk import layout
 from workbook_templates.risk.layout import VERSION_NAME

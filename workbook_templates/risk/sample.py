@@ -8,8 +8,9 @@ from pyengine.risk import inflate
 from pyengine.table import Cell
 from workbook_templates import styles
 from workbook_templates.areas import Area
+from workbook_templates.columns import TableColumn
 from workbook_templates.risk.building import Record, write_forms
-from workbook_templates.writing import Book, Formula, TableColumn, new_book
+from workbook_templates.writing import Book, Formula, new_book
 
 NAME = "satellite-risk"
 BASE_YEAR = 2025

@@ -10,12 +10,13 @@ from pyengine.risk.result_tables import MOST_CORRELATED, trial_columns
 from pyengine.rows import Floats
 from pyengine.table.cells import is_blank, show
 from workbook_templates import styles
+from workbook_templates.columns import TableColumn
 from workbook_templates.risk.layout import EXPORT
 from workbook_templates.risk.report.pages import (
     table_page,
 )
 from workbook_templates.risk.running import RiskRun
-from workbook_templates.writing import Book, TableColumn
+from workbook_templates.writing import Book
 
 MOST_PAIRS = 2_000
 PRINTED_TRIALS = 30  # all of them would take hundreds of pages

@@ -7,7 +7,8 @@ from pyengine.risk.result_tables import Rows
 from workbook_templates import styles
 from workbook_templates.areas import Area
 from workbook_templates.charts import place
-from workbook_templates.writing import Book, Sheet, TableColumn
+from workbook_templates.columns import TableColumn
+from workbook_templates.writing import Book, Sheet
 
 MOST_BARS = 20
 CHART_WIDTH, CHART_ROWS = 640, 21
