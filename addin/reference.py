@@ -3,11 +3,22 @@
 from collections.abc import Sequence
 
 from addin.functions import calling, modelled, models
+from addin.functions.arguments import AS_GIVEN, Argument
 from addin.functions.examples import EXACT
 from addin.functions.registry import Function, all_functions, example_ranges
 from pyengine.methods import METHODS
 from pyengine.table import Cell
 
+_SHARED_ARGUMENTS = (
+    modelled.HISTORY,
+    modelled.TARGET,
+    modelled.PROJECTS,
+    modelled.HEADERS,
+    modelled.PROJECT,
+    modelled.CONFIDENCE,
+    modelled.METHOD,
+    modelled.COLUMNS,
+)
 _INTRODUCTION = f"""\
 <!-- Written by `python -m addin.generate` from the declarations in addin/functions. -->
 # Worksheet functions
@@ -22,6 +33,8 @@ each depends on its arguments alone, and none reads a file.
 - Calc has [a few differences](install.md#differences-in-calc).
 - A function that returns a table spills in Excel 2021 and later. In older Excel and in Calc, select
   the whole result range and enter it with Ctrl+Shift+Enter, or fill down a one-cell function.
+- Every formula hands its whole history to Python. On a history of thousands of rows, one
+  COST_PREDICT is much quicker than a column of one-cell formulas.
 - A formula takes a history of up to {models.MAX_HISTORY_ROWS:,} rows and \
 {models.MAX_HISTORY_CELLS:,} cells, up to {modelled.MAX_PROJECTS:,} projects, and ranges
   of up to {calling.MAX_CELLS_IN:,} cells. For more, use Run on the ribbon or `costgrove run`.
@@ -35,6 +48,8 @@ def page() -> str:
     parts = [
         _INTRODUCTION.rstrip(),
         _table([["Function", "What it gives"], *index]),
+        "## Arguments that many functions share",
+        _arguments(_SHARED_ARGUMENTS),
         "## Methods",
         _table([["`method`", "What it is"], *methods]),
         *(part for function in functions for part in _entry(function)),
@@ -47,7 +62,10 @@ def page() -> str:
 
 def _entry(function: Function) -> list[str]:
     example = function.example
-    arguments = [[f"`{each.name}`", each.help] for each in function.arguments]
+    shared = {each.help for each in _SHARED_ARGUMENTS}
+    own = [
+        each for each in function.arguments if each.help not in shared and each.kind is not AS_GIVEN
+    ]
     if len(example.answer) == len(example.answer[0]) == 1:
         result = f" {_result(example.answer[0][0], example.within)}"
     else:
@@ -58,10 +76,15 @@ def _entry(function: Function) -> list[str]:
         f"`={function.signature}`",
         function.summary,
         function.details,
-        _table([["Argument", "What to give"], *arguments]),
+        _arguments(own) if own else "",
         f"Example: `={function.example_formula}`",
         example.reasoning + result,
     ]
+
+
+def _arguments(arguments: Sequence[Argument]) -> str:
+    rows = [[f"`{each.name}`", each.help] for each in arguments]
+    return _table([["Argument", "What to give"], *rows])
 
 
 def _result(cell: Cell, within: float) -> str:
