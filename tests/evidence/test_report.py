@@ -10,66 +10,88 @@ import pyengine
 from pyengine.table import read_history
 from tests.engine.synthetic import history, projects
 from tests.evidence.test_backtest import dated
-from tests.workbooks.books import costgrove, edited, fill, input_cell, named, write_csv
-from workbook_templates import runs
-from workbook_templates.report import SECTIONS, write_method_sheets, write_report
-from workbook_templates.report.drivers import value_labels
+from tests.workbooks.books import (
+    costgrove,
+    edited,
+    fill,
+    input_cell,
+    named,
+    opened,
+    reported,
+    set_method,
+    without_contest,
+    write_csv,
+)
+from workbook_templates import charts, runs
+from workbook_templates.report import SECTIONS
+from workbook_templates.report.basis import write_basis
+from workbook_templates.report.drivers import value_labels, write_drivers
+from workbook_templates.report.estimates import write_inputs
+from workbook_templates.report.method import write_method
+from workbook_templates.report.why import write_why
+from workbook_templates.writing import new_book
 
 
-@pytest.fixture(autouse=True)
-def without_the_contest(monkeypatch):
-    """It takes seconds, and has tests of its own."""
-    sections = [write for write in SECTIONS if write is not write_method_sheets]
-    monkeypatch.setattr("workbook_templates.report.SECTIONS", sections)
+@pytest.fixture
+def path(tmp_path, monkeypatch):
+    without_contest(monkeypatch)
+    monkeypatch.setattr("workbook_templates.report.basis._alternatives", lambda *_: None)
+    return tmp_path / "report.xlsx"
 
 
-def report(folder, past, new, method="forest", **options):
+def report(path, past, new, method="forest", sections=SECTIONS, **options):
+    options |= {"trees": 6} if "forest" in method else {}
     done = runs.run(read_history(past, "Cost"), new, 0.7, method, options)
-    write_report(done, folder / "report.xlsx")
-    return done, openpyxl.load_workbook(folder / "report.xlsx")
+    with new_book(path) as book:
+        for write in sections:
+            write(book, done)
+    return done, opened(path)
 
 
 def texts(sheet):
     return [cell for row in sheet.values for cell in row if isinstance(cell, str)]
 
 
-def test_a_full_report_runs_from_the_estimate_to_the_records(tmp_path):
+def charts_in(path):
+    with zipfile.ZipFile(path) as archive:
+        return [archive.read(name).decode() for name in archive.namelist() if "charts/" in name]
+
+
+def costing(rows, cost):
+    return [rows[0], *([*row[:-1], cost(row[-1])] for row in rows[1:])]
+
+
+def test_a_full_report_runs_from_the_estimate_to_the_records(path):
     past = dated(12)
     finished = [past[0], *([2003, *row] for row in history(2, seed=5)[1:])]
-    _, book = report(tmp_path, past, finished, select_drivers=True)
+    _, book = report(path, past, finished, select_drivers=True)
     shown = [sheet.title for sheet in book if sheet.sheet_state == "visible"]
     assert shown[:5] == ["Estimates", "Why", "Fit", "Backtest", "Drivers"]
     assert {"On newly finished projects", "In order of Year"} <= set(texts(book["Backtest"]))
-    with zipfile.ZipFile(tmp_path / "report.xlsx") as archive:
-        charts = "".join(archive.read(n).decode() for n in archive.namelist() if "charts/" in n)
     titles = "driver changes|closest analogies|Calibration|Step 1|Steps 2|Effect of|number of trees"
-    assert set(re.findall(titles, charts)) == set(titles.split("|"))
+    assert set(re.findall(titles, "".join(charts_in(path)))) == set(titles.split("|"))
 
 
 @pytest.mark.parametrize("shift", [0, -400])
-def test_live_formulas_reproduce_the_first_ten_estimates(tmp_path, shift):
-    header, *rows = history(40)
-    done, book = report(tmp_path, [header, *([*r[:-1], r[-1] + shift] for r in rows)], projects(12))
+def test_live_formulas_reproduce_the_first_ten_estimates(path, shift):
+    past = costing(history(40), lambda cost: cost + shift)
+    done, book = report(path, past, projects(12), sections=[write_why])
     live = [cell for row in book["Why"] for cell in row if cell.data_type == "f"]
-    engine = formualizer.load_workbook(str(tmp_path / "report.xlsx"))
+    engine = formualizer.load_workbook(str(path))
     worked = [engine.evaluate_cell("Why", cell.row, cell.column) for cell in live]
     assert all("SUMPRODUCT" in cell.value for cell in live)
     assert worked == pytest.approx(done.estimates.estimate[:10], rel=1e-9)
 
 
-def test_a_history_of_one_cost_is_reported(tmp_path):
-    header, *rows = history(8)
-    _, book = report(tmp_path, [header, *([*row[:-1], 300] for row in rows)], projects(1))
+def test_a_history_of_one_cost_is_reported(path):
+    _, book = report(path, costing(history(8), lambda _: 300), projects(1))
     assert "#N/A" not in texts(book["Why"]) + texts(book["Drivers"]) + texts(book["Fit"])
 
 
-@pytest.mark.parametrize("method", pyengine.METHODS)
-def test_every_method_explains_its_estimate_or_says_why_not(tmp_path, method):
-    try:
-        done, book = report(tmp_path, history(24), projects(1), method)
-    except pyengine.InputError as refusal:
-        assert "cocomo" in method.lower(), refusal  # which needs a table of software projects
-        return
+# COCOMO needs software projects. Its report is among the samples'.
+@pytest.mark.parametrize("method", [name for name in pyengine.METHODS if name != "cocomo"])
+def test_every_method_explains_its_estimate_or_says_why_not(path, method):
+    done, book = report(path, history(24), projects(1), method)
     steps = done.model.evidence.contributions(projects(1))
     assert steps.running[-1] == pytest.approx(done.estimates.estimate[0], rel=1e-9)
     assert done.model.evidence.importance().columns[0] == "Weight"
@@ -78,29 +100,31 @@ def test_every_method_explains_its_estimate_or_says_why_not(tmp_path, method):
     assert np.isfinite(done.model.evidence.statistics().training.r2)
 
 
-def test_an_estimator_takes_the_switch_and_a_column_of_actuals(tmp_path):
-    costgrove("new", write_csv(tmp_path / "past.csv", history(12)), "--target", "Cost")
+def test_an_estimator_takes_the_switch_and_a_column_of_actuals(path):
+    costgrove("new", write_csv(path.with_name("past.csv"), history(12)), "--target", "Cost")
     header, project = history(1, seed=5)
-    with edited(path := tmp_path / "past estimator.xlsx") as book:
+    with edited(estimator := path.with_name("past estimator.xlsx")) as book:
+        set_method(book, "cer")
         options = {name.value: value for name, value in named(book, "MethodOptions")}
         options["Select drivers"].value = "Yes"
         input_cell(book, 0, "Name").value = "Cost"
         fill(book, [dict(zip(header[1:], project[1:], strict=True))])
-    costgrove("run", path, "-o", tmp_path / "report.xlsx")
-    book = openpyxl.load_workbook(tmp_path / "report.xlsx")
+    costgrove("run", estimator, "-o", path)
+    book = opened(path)
     assert "Driver selection" in texts(book["Drivers"])
     assert project[-1] in [row[1] for row in book["Backtest"].values]
 
 
 @pytest.mark.parametrize(("sign", "end"), [(1, '<c:min val="0"/>'), (-1, '<c:max val="0"/>')])
-def test_effects_are_charted_from_zero_so_that_a_small_one_looks_small(tmp_path, sign, end):
-    header, *rows = history(20)
-    report(
-        tmp_path, [header, *([*r[:-1], sign * r[-1]] for r in rows)], projects(1), "regression tree"
-    )
-    with zipfile.ZipFile(tmp_path / "report.xlsx") as archive:
-        charts = [archive.read(n).decode() for n in archive.namelist() if "charts/" in n]
-    assert [end in chart for chart in charts if "Effect of" in chart] == [True] * 4
+def test_effects_are_charted_from_zero_so_that_a_small_one_looks_small(path, sign, end):
+    past = costing(history(20), lambda cost: sign * cost)
+    report(path, past, projects(1), "nearest neighbours", [write_drivers])
+    assert [end in chart for chart in charts_in(path) if "Effect of" in chart] == [True] * 4
+
+
+def test_an_axis_passes_over_amounts_that_are_missing():
+    assert charts.amount_axis("Cost", "", np.array([np.nan, 20, 3000]))["min"] == 10
+    assert "log_base" not in charts.amount_axis("Cost", "", np.array([np.nan]))
 
 
 def test_close_values_keep_labels_of_their_own():
@@ -109,20 +133,33 @@ def test_close_values_keep_labels_of_their_own():
     assert value_labels(effect.column, [1967.17, 1967.33, 1968.0]) == ["1967.2", "1967.3", "1968"]
 
 
-def test_the_basis_gives_a_ratings_range_without_levels_that_were_never_used(tmp_path):
+def test_the_basis_gives_a_ratings_range_without_levels_that_were_never_used(path):
     past = [
         ["Rigour", "Cost"],
         *(["None", 10 + n] for n in range(5)),
         *(["Strong", 30 + n] for n in range(5)),
     ]
-    _, book = report(tmp_path, past, [["Rigour"], ["None"]], "regression tree")
+    _, book = report(path, past, [["Rigour"], ["None"]], "cer", [write_basis])
     assert "None to Strong" in texts(book["Basis"])
 
 
-def test_across_takes_an_estimators_own_target(tmp_path):
-    past, book = write_csv(tmp_path / "past.csv", history(12)), tmp_path / "book.xlsx"
-    costgrove("new", past, "--target", "Cost", "-o", book)
-    rest = write_csv(tmp_path / "new.csv", projects(1)), "--by", "Unit", "--method", "cer"
-    ranked = costgrove("across", book, *rest).stdout
-    assert "North" in ranked
-    assert ranked == costgrove("across", past, *rest, "--target", "Cost").stdout
+def test_the_method_sheet_holds_whole_coefficients_and_has_room_for_large_amounts(path):
+    sizes, costs = [100, 150, 220, 300, 450, 600, 800, 1100], [12, 19, 20, 33, 36, 58, 55, 90]
+    past = [["Size", "Cost"], *([x, 1e12 * y] for x, y in zip(sizes, costs, strict=True))]
+    options = {"form": "power", "fit": "log least squares"}
+    report(path, past, [["Size"], [500]], "cer", [write_method], **options)
+    terms = {row[0]: row[1] for row in reported(path, "Method", "Term")}
+    slope, _ = np.polyfit(np.log(sizes), np.log(costs), 1)
+    assert terms["Size exponent"] == pytest.approx(slope, rel=1e-9)
+    width = openpyxl.load_workbook(path)["Method"].column_dimensions["B"].width
+    assert width > len("90,000,000,000,000")
+
+
+def test_inputs_are_recorded_in_the_formats_of_the_history(path):
+    past = [
+        ["Start", "Share", "Cost"],
+        *([f"2020-01-1{n}", f"{n + 1}.5%", n + 9] for n in range(8)),
+    ]
+    _, book = report(path, past, [["start", "share"], [43845, 0.075]], "cer", [write_inputs])
+    *_, (_, start, share) = book["Inputs"].rows
+    assert (start.number_format, share.number_format) == ("yyyy-mm-dd", "0.0%")

@@ -3,7 +3,6 @@ import io
 from dataclasses import replace
 
 import numpy as np
-import openpyxl
 import pytest
 
 import addin
@@ -13,7 +12,16 @@ from pyengine import InputError
 from pyengine.storage import to_bytes
 from tests.engine import synthetic
 from tests.sharing.books import changed_projects, figures, freshly_fitted, with_method, written
-from tests.workbooks.books import costgrove, edited, fill, named, reported, values, write_csv
+from tests.workbooks.books import (
+    costgrove,
+    edited,
+    fill,
+    named,
+    opened,
+    reported,
+    values,
+    write_csv,
+)
 from workbook_templates.deployed import text
 from workbook_templates.samples.software import SOFTWARE
 
@@ -44,7 +52,10 @@ def predicted(*arguments):
 
 @pytest.mark.parametrize("method", pyengine.METHODS)
 def test_deployed_saved_and_fresh_models_give_identical_numbers(small, tmp_path, method):
-    estimator = with_method(SOFTWARE.estimator() if method == "cocomo" else small, method)
+    options = {"trees": 6} if "forest" in method else {}
+    estimator = with_method(
+        SOFTWARE.estimator() if method == "cocomo" else small, method, **options
+    )
     book, model = written(estimator, tmp_path / "book.xlsx"), freshly_fitted(estimator)
     header = estimator.inputs.header
     projects = [header, *changed_projects(model.schema, header)]
@@ -68,7 +79,7 @@ def test_a_filled_in_workbook_is_estimated_without_its_history(small, deployed, 
     model = freshly_fitted(small)
     stored = synthetic.figures(model.predict(small.inputs.rows))
     np.testing.assert_allclose(figures(values(deployed, "Results")[1:3]), stored, rtol=1e-14)
-    assert "History" not in openpyxl.load_workbook(deployed).sheetnames
+    assert "History" not in opened(deployed).sheetnames
     new = {"Name": "Mine", "Method": "dfv", "Site": "1.1", "Size": 55, "Maturity": None}
     with edited(deployed) as cells:
         fill(cells, [new], first_row=3)
@@ -76,7 +87,7 @@ def test_a_filled_in_workbook_is_estimated_without_its_history(small, deployed, 
     expected = synthetic.figures(model.predict([list(new), list(new.values())], 0.9))[0]
     assert "Mine" in costgrove("run", deployed, "-o", report := tmp_path / "report.xlsx").stdout
     assert reported(report)[2][:4] == ("Mine", *(pytest.approx(each) for each in expected))
-    assert predicted(deployed, deployed, "--confidence", 90)[2] == expected.tolist()
+    assert predicted(deployed, deployed)[2] == expected.tolist()
     for command in ("deploy", "publish", "new"):
         with pytest.raises(InputError, match="deployed workbook"):
             costgrove(command, deployed)
@@ -108,10 +119,10 @@ def test_an_edited_or_partly_selected_model_is_refused(small, deployed):
         [heading, *rest, [line]],
         [*cells, ["é"]],
         cells[:-1],
-        cells[:1],
     ):
         assert "damaged" in refusal("COST_PREDICT", changed, "Cost", small.inputs.rows)
-    assert refusal("COST_PREDICT", cells[1:], "Cost", small.inputs.rows)
+    for part in (cells[:1], cells[1:]):
+        assert refusal("COST_PREDICT", part, "Cost", small.inputs.rows)
     assert not refusal("COST_PREDICT", [*cells, [None]], "Cost", small.inputs.rows)
 
 

@@ -5,14 +5,13 @@ import io
 import random
 
 import pytest
-from typer.testing import CliRunner
 
 import addin
 import pyengine
-from addin.cli import build_app
 from pyengine.across import across
 from pyengine.table import CellError
 from tests.table.tables import sample, write_csv
+from tests.workbooks.books import costgrove
 
 RATES = {"Leeds": 30, "=Oslo": 10, "Lyon": 20}
 
@@ -24,12 +23,6 @@ def shipments():
         kilograms = dice.randrange(10, 100)
         rows.append([site, kilograms, round(kilograms * RATES[site] * dice.uniform(0.95, 1.05))])
     return rows
-
-
-def costgrove(*arguments):
-    result = CliRunner().invoke(build_app(), list(map(str, arguments)), catch_exceptions=False)
-    assert result.exit_code == 0, result.output
-    return result.stdout
 
 
 @pytest.fixture(scope="module")
@@ -49,10 +42,21 @@ def test_one_shipment_is_ranked_across_sites_alike_everywhere(model, tmp_path):
         write_csv(tmp_path / "p.csv", [["Kg"], [50]]),
     )
     _, *rows = csv.reader(
-        io.StringIO(costgrove("across", *files, "--target", "Cost", "--by", "Site"))
+        io.StringIO(costgrove("across", *files, "--target", "Cost", "--by", "Site").stdout)
     )
     assert [row[0] for row in rows] == ["'=Oslo", "Lyon", "Leeds"]
     assert [float(row[1]) for row in rows] == ranking.estimates.estimate.tolist()
+
+
+def test_across_takes_an_estimator_or_a_model_in_place_of_the_history(model, tmp_path):
+    history, book = write_csv(tmp_path / "h.csv", shipments()), tmp_path / "book.xlsx"
+    costgrove("new", history, "--target", "Cost", "-o", book)
+    model.save(saved := tmp_path / "model.costgrove")
+    project = [["Kg"], [50]]
+    for source in (book, saved):
+        said = costgrove("across", source, write_csv(tmp_path / "p.csv", project), "--by", "Site")
+        estimates = [float(row["Estimate"]) for row in csv.DictReader(io.StringIO(said.stdout))]
+        assert estimates == across(model, project, "Site").estimates.estimate.tolist()
 
 
 def test_across_needs_a_category_and_one_readable_project(model):
@@ -87,7 +91,9 @@ def test_check_in_cells_shows_why_a_history_is_refused():
 
 def test_the_check_command_lists_the_first_few_or_all(tmp_path):
     path = write_csv(tmp_path / "h.csv", messy())
-    brief, full = (costgrove("check", path, "--target", "cost", *more) for more in ([], ["--all"]))
+    brief, full = (
+        costgrove("check", path, "--target", "cost", *more).stdout for more in ([], ["--all"])
+    )
     assert (brief.count("Cost is blank."), full.count("Cost is blank.")) == (10, 12)
     assert "And 2 more" in brief and 'h.csv!C21  Size holds "about 300"' in brief
 
@@ -96,4 +102,4 @@ def test_check_reads_an_estimator_by_its_own_target_and_columns(tmp_path):
     said = write_csv(tmp_path / "c.csv", [["Column", "Role"], ["Région", "ignore"]])
     history, book = write_csv(tmp_path / "h.csv", sample()), tmp_path / "book.xlsx"
     costgrove("new", history, "--target", "Cost", "--columns", said, "-o", book)
-    assert "24 of 24 rows used, with 4 drivers of Cost." in costgrove("check", book)
+    assert "24 of 24 rows used, with 4 drivers of Cost." in costgrove("check", book).stdout

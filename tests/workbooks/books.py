@@ -1,7 +1,9 @@
 """Makes, edits and reads workbooks as other programs would."""
 
 import csv
+import io
 from contextlib import contextmanager
+from pathlib import Path
 from random import Random
 
 import formualizer
@@ -11,6 +13,7 @@ from typer.testing import CliRunner
 
 import addin
 from addin.cli import build_app
+from pyengine import InputError
 
 HEADER = ["Name", "Method", "Site", "Size", "Maturity", "Cost"]
 SITES = ["=1+1", "1.1", "1.10", "Leeds, UK"]
@@ -30,6 +33,15 @@ def past_rows(count=36):
         cost *= random.uniform(0.9, 1.1)
         rows.append([f"P{index}", method, SITES[site], size, maturity, round(cost, 2)])
     return rows
+
+
+def without_contest(monkeypatch):
+    """It takes most of a report's time, and has tests of its own."""
+
+    def refuse(model):
+        raise InputError("No contest was held.")
+
+    monkeypatch.setattr("workbook_templates.report.method.contest", refuse)
 
 
 def write_csv(path, rows):
@@ -64,8 +76,14 @@ def named(book, name):
     return list(book[sheet].iter_rows(top, bottom, left, right))
 
 
+def opened(path, data_only=False):
+    """For reading cells only, which is far quicker since it passes over the charts."""
+    content = io.BytesIO(Path(path).read_bytes())
+    return openpyxl.load_workbook(content, read_only=True, data_only=data_only)
+
+
 def values(path, name):
-    book = openpyxl.load_workbook(path, data_only=True)
+    book = opened(path, data_only=True)
     return [[cell.value for cell in row] for row in named(book, name)]
 
 
@@ -84,13 +102,20 @@ def fill(book, projects, first_row=1):
                 cell.data_type = "s"
 
 
+def set_method(book, method, **options):
+    (_, name), *rows = named(book, "MethodOptions")
+    name.value = method
+    for (label, value), option in zip(reversed(rows), options.items(), strict=False):
+        label.value, value.value = option
+
+
 def column_row(book, name):
     return next(row for row in named(book, "ColumnsTable") if row[0].value == name)
 
 
 def reported(path, sheet="Estimates", heading="Project"):
     """The rows under a report sheet's header."""
-    rows = list(openpyxl.load_workbook(path)[sheet].values)
+    rows = list(opened(path)[sheet].values)
     return rows[next(i for i, row in enumerate(rows) if row[0] == heading) + 1 :]
 
 

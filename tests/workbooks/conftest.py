@@ -3,7 +3,16 @@ import shutil
 import pytest
 
 import pyengine
-from tests.workbooks.books import HEADER, PROJECTS, costgrove, edited, fill, past_rows, write_csv
+from tests.workbooks.books import (
+    HEADER,
+    PROJECTS,
+    costgrove,
+    edited,
+    fill,
+    past_rows,
+    without_contest,
+    write_csv,
+)
 
 
 @pytest.fixture(scope="session")
@@ -23,16 +32,32 @@ def empty_book(past_csv):
     return past_csv.with_name("past estimator.xlsx")
 
 
-@pytest.fixture
-def book(empty_book, tmp_path):
+@pytest.fixture(scope="session")
+def filled_book(empty_book):
     """An estimator with PROJECTS filled in, as openpyxl saves it."""
-    path = shutil.copy(empty_book, tmp_path / "book.xlsx")
+    path = shutil.copy(empty_book, empty_book.with_name("filled.xlsx"))
     with edited(path) as cells:
         fill(cells, PROJECTS)
     return path
 
 
+@pytest.fixture
+def book(filled_book, tmp_path):
+    return shutil.copy(filled_book, tmp_path / "book.xlsx")
+
+
+@pytest.fixture(autouse=True)
+def no_contest(request, monkeypatch):
+    if "with_contest" not in request.node.name:
+        without_contest(monkeypatch)
+
+
 @pytest.fixture(scope="session")
 def demo(tmp_path_factory):
+    """Its folder, in which two names were already taken, and what it printed."""
     folder = tmp_path_factory.mktemp("demo")
-    return folder, costgrove("demo", folder).stdout
+    for taken in ("savings.xlsx", "nuclear report.xlsx"):
+        (folder / taken).write_text("mine")
+    with pytest.MonkeyPatch.context() as monkeypatch:
+        without_contest(monkeypatch)
+        return folder, costgrove("demo", folder).stdout

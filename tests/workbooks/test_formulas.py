@@ -15,6 +15,7 @@ from tests.workbooks.books import (
     fill,
     input_cell,
     named,
+    opened,
     past_rows,
     reported,
     values,
@@ -28,7 +29,8 @@ def close_to(numbers):
 
 @pytest.mark.parametrize("sample", SAMPLES, ids=lambda sample: sample.name)
 def test_a_sample_calculates_stores_and_reports_the_engines_numbers(demo, sample):
-    path, count = demo[0] / f"{sample.name}.xlsx", len(sample.projects)
+    number = " (2)" if sample.name in ("savings", "nuclear") else ""
+    path, count = demo[0] / f"{sample.name}{number}.xlsx", len(sample.projects)
     past = sample.history()
     columns = as_rows(sample.columns, ["Column", "Role", "Type", "Order", "Applies to"])
     method, options = pyengine.read_method(sample.options)
@@ -38,11 +40,11 @@ def test_a_sample_calculates_stores_and_reports_the_engines_numbers(demo, sample
     live, stored = Calculated(path), values(path, "Results")
     assert live.figures(count) == close_to(expected)
     assert [cell for row in stored[1 : count + 1] for cell in row[:3]] == close_to(expected)
-    report = reported(path.with_stem(f"{sample.name} report"))
+    report = reported(path.with_stem(f"{path.stem} report"))
     assert [cell for row in report for cell in row[1:4]] == close_to(expected)
     assert len(stored) == 201
     assert not any(map(any, stored[count + 1 :] + live.read("Results")[count + 1 :]))
-    assert live.banner() == openpyxl.load_workbook(path, data_only=True)["Inputs"]["A3"].value
+    assert live.banner() == opened(path, data_only=True)["Inputs"]["A3"].value
     for name in ("HistoryEnd", "HistoryWidth", "MethodInInputs", "MethodInHistory"):
         assert live.read(name) == values(path, name)
 

@@ -1,4 +1,6 @@
-import zipfile
+import os
+import subprocess
+import sys
 
 import openpyxl
 import pytest
@@ -10,10 +12,13 @@ from tests.workbooks.books import (
     HEADER,
     SITES,
     costgrove,
+    edited,
     figures,
     input_cell,
     named,
     past_rows,
+    set_method,
+    values,
     write_csv,
 )
 from workbook_templates.estimator.reading import open_estimator, read_estimator
@@ -93,6 +98,8 @@ def test_options_that_settle_a_doubt_are_settled_in_the_workbook_too(tmp_path):
 
 
 def test_no_file_is_replaced_unless_asked_and_the_input_never(past_csv, book, tmp_path):
+    with edited(book) as cells:
+        set_method(cells, "cer")
     before = book.read_bytes()
     with pytest.raises(InputError, match="already exists"):
         costgrove("new", past_csv, "--target", "Cost", "-o", book)
@@ -107,29 +114,60 @@ def test_no_file_is_replaced_unless_asked_and_the_input_never(past_csv, book, tm
     }  # fmt: skip
 
 
-def test_refusals_say_what_to_do(past_csv, tmp_path):
+def test_refusals_say_what_to_do(past_csv, empty_book, tmp_path):
     with pytest.raises(InputError, match=r"--target.*Size, Maturity, Cost"):
         costgrove("new", past_csv)
     with pytest.raises(InputError, match=r"must end in \.xlsx"):
         costgrove("new", past_csv, "--target", "Cost", "-o", tmp_path / "a.csv")
     with pytest.raises(InputError, match="not an estimator workbook"):
         costgrove("run", past_csv, "-o", tmp_path / "a.xlsx")
+    with pytest.raises(InputError, match="rebuilt from its own cells"):
+        costgrove("new", empty_book, "--decimal", ",", "-o", tmp_path / "a.xlsx")
     assert not list(tmp_path.iterdir())
 
 
-def test_new_says_when_the_live_formula_cannot_estimate_yet(tmp_path):
-    source = write_csv(tmp_path / "few.csv", [HEADER, *past_rows(3)])
-    assert "show an error. Only 3 past" in costgrove("new", source, "--target", "Cost").stderr
+def test_a_new_estimator_stores_what_its_formula_gives(empty_book):
+    header, *rows = values(empty_book, "Results")
+    assert header == ["Estimate", "Low", "High", "Note"]
+    assert rows == [[None] * 4] * 200
 
 
-def test_the_demo_prints_labelled_estimates_and_leaves_earlier_files_alone(demo, tmp_path):
+def test_new_says_when_the_live_formula_cannot_estimate(tmp_path, monkeypatch):
+    source = write_csv(tmp_path / "few.csv", [HEADER, *past_rows(4)])
+    assert "show an error. Only 4 past" in costgrove("new", source, "--target", "Cost").stderr
+    monkeypatch.setattr("addin.functions.models.MAX_HISTORY_ROWS", 35)
+    longer = write_csv(tmp_path / "long.csv", [HEADER, *past_rows(37)])
+    assert "error. The history has 37 rows" in costgrove("new", longer, "--target", "Cost").stderr
+
+
+def test_the_help_on_a_number_gives_its_range_unless_the_history_has_none(tmp_path):
+    rows = [[1990 + n, 250_000 * (n + 1), None, n + 1] for n in range(8)]
+    source = write_csv(tmp_path / "a.csv", [["Built", "Area", "Start", "Cost"], *rows])
+    kinds = [
+        ["Built", "driver", "number"],
+        ["Area", "driver", "number"],
+        ["Start", "driver", "date"],
+    ]
+    columns = write_csv(tmp_path / "c.csv", [["Column", "Role", "Type"], *kinds])
+    costgrove("new", source, "--target", "Cost", "--columns", columns)
+    book = openpyxl.load_workbook(tmp_path / "a estimator.xlsx")
+    built, area, start = (validation_of(input_cell(book, 1, name)).prompt for name, *_ in kinds)
+    assert "from 1990 to 1997." in built
+    assert "from 250,000 to 2,000,000." in area
+    assert "blank throughout" in start
+
+
+def test_a_name_that_the_console_cannot_show_does_not_stop_a_command(tmp_path):
+    source = write_csv(tmp_path / "a.csv", [[*HEADER[:-1], "費用"], *past_rows(8)])
+    command = [sys.executable, "-m", "addin.cli", "new", source, "--target", "費用"]
+    said = subprocess.check_output(command, env=os.environ | {"PYTHONIOENCODING": "cp1252"})
+    assert b"drivers of ??." in said
+
+
+def test_the_demo_prints_labelled_estimates_and_leaves_earlier_files_alone(demo):
     assert demo[1].count("Synthetic data") == 3
     assert "A synthetic satellite" in demo[1]
     assert "Cox and Snell" in " ".join(demo[1].split())
     assert all(f"{sample.target}, with 70% intervals" in demo[1] for sample in SAMPLES)
-    (tmp_path / "savings.xlsx").write_text("mine")
-    (tmp_path / "nuclear report.xlsx").write_text("mine")
-    costgrove("demo", tmp_path)
-    assert (tmp_path / "savings.xlsx").read_text() == "mine"
-    assert (tmp_path / "nuclear report.xlsx").read_text() == "mine"
-    assert zipfile.is_zipfile(tmp_path / "savings (2) report.xlsx")
+    assert (demo[0] / "savings.xlsx").read_text() == "mine"
+    assert (demo[0] / "nuclear report.xlsx").read_text() == "mine"

@@ -5,7 +5,7 @@ from openpyxl.comments import Comment
 from openpyxl.utils import absolute_coordinate
 from openpyxl.workbook.defined_name import DefinedName
 from openpyxl.worksheet.cell_range import CellRange
-from openpyxl.worksheet.table import TableFormula
+from openpyxl.worksheet.table import Table, TableFormula
 
 import pyengine
 from pyengine import InputError
@@ -21,6 +21,7 @@ from tests.workbooks.books import (
     input_cell,
     named,
     past_rows,
+    set_method,
     values,
 )
 
@@ -59,6 +60,49 @@ def test_settings_columns_and_inputs_survive_a_changed_history(book):
     rebuilt = openpyxl.load_workbook(output)
     assert rebuilt["History"].tables["HistoryTable"].ref == "A1:G38"
     assert any("Oslo" in row for row in rebuilt["Lists"].values)
+
+
+def test_a_new_driver_typed_beside_inputs_is_used_and_kept(book):
+    crews = [n % 5 + 2 for n in range(36)]
+    with edited(book) as cells:
+        for row, value in enumerate(["Crew", *crews], 1):
+            cells["History"].cell(row, 7, value)
+        cells["Inputs"]["K5"], cells["Inputs"]["K6"] = "crew", 4
+        set_method(cells, "cer")
+    output, said = rebuild(book)
+    assert [row[-1] for row in values(output, "Projects")[:3]] == ["crew", 4, None]
+    assert "Not carried" not in said
+    assert "K7 (Crew) is blank" in costgrove("predict", book, book).stdout
+
+
+@pytest.mark.parametrize("heading", ["Size", "Cost"])
+def test_the_analysts_own_column_beside_inputs_is_not_taken_for_a_driver(book, heading):
+    with edited(book) as cells:
+        cells["Inputs"]["K5"], cells["Inputs"]["K6"] = heading, "=A6"
+    output, _ = rebuild(book)
+    assert values(output, "Projects")[:3] == as_rows(PROJECTS)
+    assert openpyxl.load_workbook(output)["Inputs"]["K6"].value == "=A6"
+
+
+def test_nothing_of_the_analysts_is_lost_unsaid_with_the_hidden_lists(book):
+    with edited(book) as cells:
+        cells["Lists"]["Z1"], cells["Start"]["F1"] = 1.07, "=Lists!Z1"
+    assert "to cells that moved: Start!F1." in rebuild(book)[1]
+    with edited(book) as cells:
+        cells["Lists"].title = "Old"
+        for name in cells.defined_names.values():
+            name.attr_text = name.attr_text.replace("Lists!", "Old!")
+        cells.create_sheet("lists")["A1"] = "mine"
+    with pytest.raises(InputError, match="needs the sheet name Lists"):
+        costgrove("new", book)
+
+
+def test_a_table_that_the_history_has_grown_over_is_named(book):
+    with edited(book) as cells:
+        history = cells["History"]
+        history["F40"], history["F41"] = "Budget", 900
+        history.add_table(Table(displayName="Budgets", ref="F40:F41"))
+    assert "the table Budgets" in rebuild(book)[1]
 
 
 def test_rebuilding_an_unchanged_estimator_changes_no_cell(book):
@@ -172,6 +216,14 @@ def test_a_new_target_takes_over_and_the_old_one_is_no_driver(book, tmp_path):
     assert values(tmp_path / "size.xlsx", "Target") == [["Size"]]
     roles = {row[0]: row[1] for row in values(tmp_path / "size.xlsx", "ColumnsTable")}
     assert (roles["Size"], roles["Cost"]) == ("target", "ignore")
+
+
+@pytest.mark.parametrize("command", ["new", "run"])
+def test_a_column_inserted_among_the_settings_does_not_reset_the_method(book, command):
+    with edited(book) as cells:
+        cells.defined_names["MethodOptions"].attr_text = "Start!$A$14:$C$21"
+    with pytest.raises(InputError, match="Start!A14:C21 must be two columns"):
+        costgrove(command, book)
 
 
 @pytest.mark.parametrize("command", ["new", "run"])

@@ -1,10 +1,8 @@
 import csv
 import io
 import re
-import zipfile
 
 import numpy as np
-import openpyxl
 import pytest
 
 import pyengine
@@ -13,13 +11,16 @@ from tests.workbooks.books import (
     HEADER,
     PROJECTS,
     as_rows,
+    column_row,
     costgrove,
     edited,
     figures,
     fill,
     named,
+    opened,
     past_rows,
     reported,
+    set_method,
     write_csv,
 )
 
@@ -40,7 +41,7 @@ def test_run_ignores_the_pause_and_the_results_and_takes_entries_below_the_range
     assert "1 row below the range" in said.stderr
 
 
-def test_a_failed_row_is_a_real_error_and_only_the_analogies_sums_are_formulas(book):
+def test_a_failed_row_is_an_error_and_only_the_analogies_sums_are_formulas_with_contest(book):
     with edited(book) as cells:
         fill(cells, [PROJECTS[1] | {"Size": "big"}], first_row=3)
     report, said = run(book)
@@ -49,17 +50,18 @@ def test_a_failed_row_is_a_real_error_and_only_the_analogies_sums_are_formulas(b
     assert rows[2][1:4] == ("#VALUE!",) * 3
     assert "Inputs!I8" in rows[2][4]
     assert "1 project could not be estimated" in said.stderr
-    sheets = openpyxl.load_workbook(report)
+    sheets = opened(report)
     formulas = [c.value for sheet in sheets for row in sheet for c in row if c.data_type == "f"]
     assert [formula[:16] for formula in formulas] == ["=EXP(SUMPRODUCT("] * 2
-    with zipfile.ZipFile(report) as archive:
-        assert sum(name.startswith("xl/charts/chart") for name in archive.namelist()) > 2
+    compared = {row[0]: row[7:10] for row in reported(report, "Contest", "Method")}
+    assert compared["forest"] == (*(pytest.approx(row[1]) for row in rows[:2]), "#VALUE!")
 
 
 def test_the_fit_can_be_recomputed_from_the_listed_past_projects(book):
     with edited(book) as cells:
         cells["History"]["F4"] = "cancelled"
         cells["History"]["D9"] = "see file"
+        set_method(cells, "forest", trees=6)
     report, _ = run(book)
     past = reported(report, "Past projects", "History row")
     kept = [(n, row[0], row[-1]) for n, row in enumerate(past_rows(), 2) if n != 4]
@@ -74,8 +76,11 @@ def test_the_fit_can_be_recomputed_from_the_listed_past_projects(book):
     assert {("Left out", "History!F4"), ("Set aside", "History!D9"), ("Column", "Size")} <= findings
 
 
-def test_an_estimator_with_no_projects_still_gets_its_fit(empty_book, tmp_path):
-    said = costgrove("run", empty_book, "-o", tmp_path / "r.xlsx")
+def test_an_estimator_with_no_projects_still_gets_its_fit(book, tmp_path):
+    with edited(book) as cells:
+        fill(cells, [dict.fromkeys(HEADER[:-1])] * 2)
+        set_method(cells, "forest", trees=6)
+    said = costgrove("run", book, "-o", tmp_path / "r.xlsx")
     assert "nothing to estimate yet" in said.stderr
     assert len(reported(tmp_path / "r.xlsx", "Past projects", "History row")) == 36
 
@@ -120,10 +125,25 @@ def test_predict_takes_its_options_and_counts_rows_left_out(tmp_path):
         predict(*files[:2], "--option=seed")
 
 
-def test_predict_on_an_estimator_follows_its_start_sheet(book):
+@pytest.mark.parametrize(
+    ("given", "confidence", "method", "options"),
+    [
+        ([], 0.9, "cer", {"form": "linear"}),
+        (["--dates=day-first", "--decimal=,"], 0.9, "cer", {"form": "linear"}),
+        (["--method=CER", "--confidence=50"], 0.5, "cer", {"form": "linear"}),
+        (["--option=form=power"], 0.9, "cer", {"form": "power"}),
+        (["--method=regression tree"], 0.9, "regression tree", {}),
+    ],
+)
+def test_predict_follows_an_estimator_in_all_that_is_not_given(
+    book, given, confidence, method, options
+):
     with edited(book) as cells:
-        named(cells, "Method")[0][0].value, named(cells, "Confidence")[0][0].value = "cer", 0.9
-    rows = csv.DictReader(io.StringIO(costgrove("predict", book, book).stdout))
+        set_method(cells, "cer", form="linear")
+        named(cells, "Confidence")[0][0].value = 0.9
+        column_row(cells, "Site")[1].value = "ignore"
+    rows = csv.DictReader(io.StringIO(costgrove("predict", book, book, *given).stdout))
     printed = [float(r[end]) for r in rows if r["Low"] for end in ("Estimate", "Low", "High")]
-    model = pyengine.fit([HEADER, *past_rows()], "Cost", "cer")
-    assert printed == pytest.approx(figures(model.predict(as_rows(PROJECTS), 0.9)), rel=1e-9)
+    columns = [["Column", "Role"], ["Site", "ignore"]]
+    model = pyengine.fit([HEADER, *past_rows()], "Cost", method, columns, **options)
+    assert printed == pytest.approx(figures(model.predict(as_rows(PROJECTS), confidence)), rel=1e-9)

@@ -6,6 +6,7 @@ from pathlib import Path
 
 from pyengine.errors import InputError
 from pyengine.estimates import HEADER
+from pyengine.fitting import FEWEST_ROWS
 from pyengine.table import Cell, CellError, History, Workbook
 from pyengine.table.cells import is_blank
 from workbook_templates.estimator.carrying import OldWorkbook
@@ -20,15 +21,23 @@ from workbook_templates.estimator.start_sheet import write_start
 from workbook_templates.estimator.status import write_warnings
 from workbook_templates.writing import new_book
 
+Cells = list[list[Cell]]
 # addin.call, handed in so that stored values come from the very code that cells run.
-Calculate = Callable[..., list[list[Cell]]]
+Calculate = Callable[..., Cells]
+_NO_RESULT: list[Cell] = [None] * len(HEADER)
 
 
 @dataclass(frozen=True)
 class Written:
     history: History
-    cautions: list[str]
+    results: Cells  # as stored on Inputs
     notes: list[str]  # what changed, or what to do next
+
+    @property
+    def cautions(self) -> list[str]:
+        reasons = [c.reason for c, *_ in self.results if isinstance(c, CellError) and c.reason]
+        failure = [f"The estimates on Inputs show an error. {reason}" for reason in reasons[:1]]
+        return self.history.warnings() + failure
 
 
 def create(history: History, path: Path, calculate: Calculate, overwrite: bool = False) -> Written:
@@ -38,16 +47,17 @@ def create(history: History, path: Path, calculate: Calculate, overwrite: bool =
             "This history would be read differently from a sheet than from its file, so no "
             "workbook was written. Mend what costgrove check lists, and try again."
         )
+    results = _first_results(estimator, as_cells, calculate)
     with new_book(path, overwrite) as book:
-        cautions = _write_sheets(Draft(book, estimator, as_cells), calculate)
+        _write_sheets(Draft(book, estimator, as_cells), results)
     notes = ["Check the guesses on its Columns sheet, then fill in Inputs."]
-    return Written(history, history.warnings() + cautions, notes)
+    return Written(history, results, notes)
 
 
 def write_estimator(estimator: Estimator, path: Path, calculate: Calculate) -> None:
     complete, history, _ = up_to_date(estimator)
     with new_book(path) as book:
-        _write_sheets(Draft(book, complete, history), calculate)
+        _write_sheets(Draft(book, complete, history), _results(complete, calculate))
 
 
 def rebuild(
@@ -68,16 +78,16 @@ def rebuild(
     )
     after, history, notes = up_to_date(after)
     old = OldWorkbook(source, cells, before)
+    results = _results(after, calculate)
     with new_book(path, overwrite) as book:
-        cautions = _write_sheets(Draft(book, after, history), calculate, old.column_formulas())
+        _write_sheets(Draft(book, after, history), results, old.column_formulas())
         notes += old.carry_into(book, after)
-    return Written(history, history.warnings() + cautions, notes)
+    return Written(history, results, notes)
 
 
 def _write_sheets(
-    draft: Draft, calculate: Calculate, column_formulas: Mapping[str, str] | None = None
-) -> list[str]:
-    """Returns a caution if the estimates on Inputs show an error."""
+    draft: Draft, results: Cells, column_formulas: Mapping[str, str] | None = None
+) -> None:
     book, estimator = draft.book, draft.estimator
     blocks = estimator.history, estimator.columns, estimator.inputs
     names = [estimator.start_sheet, *(block.sheet for block in blocks), LISTS]
@@ -86,23 +96,28 @@ def _write_sheets(
     for name in names:
         book.add_sheet(name)
     book.sheets[LISTS].worksheet.hide()
-    results = _stored_results(estimator, calculate)
     write_start(draft)
     write_history(draft, column_formulas or {})
     write_columns(draft)
     write_inputs(draft, results)
     write_warnings(draft)
-    reasons = [row[0].reason for row in results if isinstance(row[0], CellError) and row[0].reason]
-    return [f"The estimates on Inputs show an error. {reason}" for reason in reasons[:1]]
 
 
-def _stored_results(estimator: Estimator, calculate: Calculate) -> list[list[Cell]]:
+def _first_results(estimator: Estimator, history: History, calculate: Calculate) -> Cells:
+    """With no project entered only a refusal can show, and finding none needs no fit."""
+    arguments = estimator.history.rows, estimator.settings.target, estimator.columns.rows
+    _, [first_finding, *_], *_ = calculate("COST_CHECK", *arguments)
+    if isinstance(first_finding, CellError) or history.rows.groups < FEWEST_ROWS:
+        return _results(estimator, calculate)
+    return [list(HEADER), *[_NO_RESULT] * estimator.live_rows]
+
+
+def _results(estimator: Estimator, calculate: Calculate) -> Cells:
     settings = estimator.settings
     history, inputs, columns = estimator.history, estimator.inputs, estimator.columns
     if not settings.is_live:
         paused: list[Cell] = [*[CellError("#N/A")] * 3, "Paused"]
-        blank: list[Cell] = [None] * len(HEADER)
-        rows = [blank if all(map(is_blank, row)) else paused for row in inputs.rows[1:]]
+        rows = [_NO_RESULT if all(map(is_blank, row)) else paused for row in inputs.rows[1:]]
         return [list(HEADER), *rows]
     return calculate(
         "COST_PREDICT",

@@ -67,14 +67,7 @@ class OldWorkbook:
         """Returns what the analyst should be told."""
         before = self.estimator
         results = named(self.cells, "Results") if self.cells.area("Results") else before.results
-        # The analyst's ranges, whose values are already written, and where they are now.
-        kept = {
-            before.history.area: rebuilt.history.area,
-            before.columns.area: rebuilt.columns.area,
-            before.inputs.area: rebuilt.inputs.area,
-        } | {
-            named(self.cells, name): book.areas[name] for name in SETTINGS if self.cells.area(name)
-        }
+        kept = self._kept_areas(book, rebuilt)
         for old, new in (*kept.items(), (results, rebuilt.results)):
             if (old.top, old.left) != (new.top, new.left):
                 self.moved.add(old.sheet)
@@ -85,6 +78,20 @@ class OldWorkbook:
                 areas = [area for area in kept if area.sheet == source.title]
                 self._carry_sheet(book, source, areas, results)
         self._carry_names(book)
+        return self._notes()
+
+    def _kept_areas(self, book: Book, rebuilt: Estimator) -> dict[Area, Area]:
+        """The analyst's ranges, whose values are already written, and where they are now."""
+        before = self.estimator
+        settings = [name for name in SETTINGS if self.cells.area(name)]
+        return {
+            before.history.area: rebuilt.history.area,
+            before.columns.area: rebuilt.columns.area,
+            before.inputs.area: rebuilt.inputs.area,
+            **{named(self.cells, name): book.areas[name] for name in settings},
+        }
+
+    def _notes(self) -> list[str]:
         notes = [f"{what}: {listing(where, 8)}." for what, where in self.remarks.items()]
         if uncopied := {what for start, what in UNCOPIED_PARTS.items() if self._has_part(start)}:
             notes.append(f"Not carried over: any {listing(sorted(uncopied))}. Copy them across.")

@@ -24,9 +24,6 @@ class Draft:
     book: Book
     estimator: Estimator
     history: History
-    # Unused. sharing.sheets still passes them.
-    calculate: object = None
-    column_formulas: object = None
 
     @property
     def lists(self) -> Sheet:

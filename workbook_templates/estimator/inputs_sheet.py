@@ -1,7 +1,5 @@
 """Inputs: a row for each new project, and beside it the one live formula."""
 
-from xlsxwriter.utility import xl_rowcol_to_cell
-
 from pyengine.estimates import HEADER
 from pyengine.table import Cell
 from pyengine.table.cells import listing, show, show_date
@@ -11,10 +9,11 @@ from workbook_templates.areas import Area
 from workbook_templates.columns import TableColumn, shown_length
 from workbook_templates.estimator.content import INPUTS
 from workbook_templates.estimator.draft import Draft
-from workbook_templates.estimator.history_sheet import history_range, roomy, whole_columns
+from workbook_templates.estimator.greying import grey_out
+from workbook_templates.estimator.history_sheet import history_range
 from workbook_templates.estimator.preparing import whole_numbers
 from workbook_templates.estimator.status import IS_LIVE, below, write_status
-from workbook_templates.writing import Formula, Sheet
+from workbook_templates.writing import Sheet
 
 NOTE_WIDTH = 36
 NAME_WIDTH = 18
@@ -26,7 +25,7 @@ STATUS_ROW = 2
 def write_inputs(draft: Draft, results: list[list[Cell]]) -> None:
     """`results` are stored for previews."""
     sheet, in_view = lay_out_inputs(draft)
-    _grey_out(draft, sheet, draft.estimator.inputs.area)
+    grey_out(draft, sheet)
     _write_results(draft, sheet, results)
     write_status(draft, sheet, STATUS_ROW, in_view)
 
@@ -112,39 +111,6 @@ def span(reading: Reading) -> str:
 
 def _natural(level: str) -> tuple[float, str]:
     return (int(level) if level.isdecimal() else float("inf")), level.casefold()
-
-
-def _grey_out(draft: Draft, sheet: Sheet, area: Area) -> None:
-    """Follows the Columns sheet. As in the engine, a method not in the history greys nothing."""
-    past = roomy(draft.estimator.history.area)
-    method_name = 'SUBSTITUTE(INDEX(ColumnNames,MATCH("method",ColumnRoles,0)),"~","~~")'
-    method = next((c.name for c in draft.history.schema.columns if c.role == "method"), None)
-    for name, block, header in (
-        ("MethodInInputs", draft.estimator.inputs, area.header),
-        ("MethodInHistory", draft.estimator.history, past.header),
-    ):
-        headings = [show(heading) for heading in block.header]
-        stored = headings.index(method) + 1 if method in headings else 0
-        text = f"=IFERROR(MATCH({method_name},{header.reference},0),0)"
-        draft.add_working(name, Formula(text, stored))
-    draft.book.define("PastMethods", f"INDEX({whole_columns(past)},0,MAX(1,MethodInHistory))")
-
-    def listed(items: str) -> str:
-        return f'","&LOWER(SUBSTITUTE(SUBSTITUTE({items}," ",""),"""",""))&","'
-
-    top = area.top + 1
-    row = ":".join(xl_rowcol_to_cell(top, side, col_abs=True) for side in (area.left, area.right))
-    chosen = f"INDEX({row},1,MethodInInputs)"
-    own = f"(ColumnNames={xl_rowcol_to_cell(area.top, area.left, row_abs=True)})"
-    limited = '(TRIM(ColumnAppliesTo)<>"")*(TRIM(ColumnAppliesTo)<>"all")'
-    not_listed = f"ISERROR(FIND({listed(chosen)},{listed('ColumnAppliesTo')}))"
-    conditions = [
-        f'=SUMPRODUCT({own}*(ColumnRoles="ignore"))>0',
-        f"=IF(MethodInInputs=0,FALSE,IF(ISNUMBER(MATCH({chosen},PastMethods,0)),"
-        f"SUMPRODUCT({own}*{limited}*{not_listed})>0,FALSE))",
-    ]
-    for condition in conditions:
-        sheet.highlight(area.body, condition, styles.GREYED_OUT)
 
 
 def _result_columns(draft: Draft, sheet: Sheet, area: Area) -> None:

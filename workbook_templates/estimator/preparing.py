@@ -92,25 +92,27 @@ def _with_every_column(columns: Block, history: History) -> Block:
     """Blank cells get the guesses, and new columns the first blank rows."""
     header = [*columns.header]
     header += [name for name in (*HEADER, SEEN) if name_key(name) not in places(header)]
-    at = [places(header)[name_key(name)] for name in (*HEADER, SEEN)]
-    rows = [[*row, *[None] * (len(header) - len(row))] for row in columns.rows[1:]]
-    listed = {
-        history.table.index(show(row[at[0]])): row for row in rows if not is_blank(row[at[0]])
-    }
+    guessed_at = [places(header)[name_key(name)] for name in HEADER]
+    name_at, role_at, seen_at = *guessed_at[:2], places(header)[name_key(SEEN)]
+    guesses = history.schema.columns_table()[1:]
+    rows = padded(columns.rows[1:], len(columns.rows) + len(guesses), len(header))
+    listed = {history.table.index(show(r[name_at])): r for r in rows if not is_blank(r[name_at])}
+    free = (row for row in rows if all(map(is_blank, row)))
     seen = {found.where: found.what for found in history.findings(1) if found.topic == "Column"}
-    for index, guess in enumerate(history.schema.columns_table()[1:]):
-        row = listed.get(index) or next((row for row in rows if all(map(is_blank, row))), None)
-        if row is None:
-            rows.append([None] * len(header))
-            row = rows[-1]
-        for place, cell in zip(at, guess, strict=False):
+    for index, guess in enumerate(guesses):
+        row, (name, role, *_) = listed.get(index) or next(free), guess
+        for place, cell in zip(guessed_at, guess, strict=True):
             row[place] = cell if is_blank(row[place]) else row[place]
-        row[at[0]], row[at[-1]] = guess[0], seen[show(guess[0])]
-        if "target" in (row[at[1]], guess[1]):
-            row[at[1]] = guess[1]
+        row[name_at], row[seen_at] = name, seen[show(name)]
+        if "target" in (row[role_at], role):
+            row[role_at] = role
     filled = max(index for index, row in enumerate(rows, 1) if not all(map(is_blank, row)))
-    rows += [[None] * len(header) for _ in range(filled + SPARE_ROWS - len(rows))]
-    return replace(columns, rows=[header, *rows])
+    height = max(filled + SPARE_ROWS, len(columns.rows) - 1)
+    return replace(columns, rows=[header, *padded(rows[:filled], height, len(header))])
+
+
+def padded(rows: Sequence[Sequence[Cell]], height: int, width: int) -> list[list[Cell]]:
+    return [[*row, *[None] * (width - len(row))] for row in (*rows, *[()] * (height - len(rows)))]
 
 
 def _with_every_driver(estimator: Estimator, history: History) -> tuple[Block, list[str]]:
@@ -131,9 +133,7 @@ def _with_every_driver(estimator: Estimator, history: History) -> tuple[Block, l
     if unknown:
         notes.append(f"Kept on Inputs, but not in History and so not used: {listing(unknown)}.")
     header += added
-    rows = [*inputs.rows[1:], *[()] * (height + 1 - len(inputs.rows))]
-    padded = [[*row, *[None] * (len(header) - len(row))] for row in rows]
-    return replace(inputs, rows=[header, *padded]), notes
+    return replace(inputs, rows=[header, *padded(inputs.rows[1:], height, len(header))]), notes
 
 
 def name_column(history: History) -> str:

@@ -19,6 +19,7 @@ from workbook_templates.estimator.content import (
     Block,
     Estimator,
 )
+from workbook_templates.estimator.preparing import padded, places
 from workbook_templates.estimator.settings import Settings
 
 VERSION_NAME = "CostgroveFormat"
@@ -51,9 +52,11 @@ def is_deployed(book: Workbook) -> bool:
 
 
 def read_inputs(book: Workbook, drivers: Sequence[Cell] = ()) -> Block:
-    """With entries below the range, and with columns for any of `drivers` typed beside it."""
-    wanted = {name_key(show(name)) for name in drivers if not is_blank(name)}
-    area = _widened(book, named(book, "Projects"), lambda name: name_key(show(name)) in wanted)
+    """With entries below the range, and with columns typed beside it for `drivers` it lacks."""
+    projects = named(book, "Projects")
+    present = [None, *_block(book, projects.header).header]
+    lacking = places(drivers).keys() - places(present).keys()
+    area = _widened(book, projects, lambda name: name_key(show(name)) in lacking)
     return _block(book, _to_last_entry(book, area, range(area.left, area.right + 1)))
 
 
@@ -122,9 +125,8 @@ def named(book: Workbook, name: str) -> Area:
 
 def _block(book: Workbook, area: Area) -> Block:
     rows = book.sheets[area.sheet].rows[area.top : area.bottom + 1]
-    cut = [row[area.left : area.right + 1] for row in (*rows, *[()] * (area.height - len(rows)))]
-    padded = [[*row, *[None] * (area.width - len(row))] for row in cut]
-    return Block(area.sheet, area.top, area.left, padded)
+    cut = [row[area.left : area.right + 1] for row in rows]
+    return Block(area.sheet, area.top, area.left, padded(cut, area.height, area.width))
 
 
 def _without_errors(block: Block) -> Block:

@@ -119,4 +119,4 @@ def _effect(flow: Flow, run: Run, driver: str) -> None:
         if "log_base" not in up:
             up |= charts.from_zero(found.estimate)
         chart = charts.lines(flow.book, title, {amount: (values, found.estimate)}, across, up)
-    flow.chart(chart, 15 if len(found.values) > 6 else 11)
+    flow.chart(chart, 13 if len(found.values) > 4 else 10)

@@ -12,6 +12,7 @@ from workbook_templates.writing import Book, Sheet
 
 MOST_CHARTED = 40
 MOST_ABOVE_CHART = 20
+NOTE_WIDTH = 70
 
 
 def write_estimates(book: Book, run: Run) -> None:
@@ -25,7 +26,7 @@ def write_estimates(book: Book, run: Run) -> None:
             TableColumn(name, [row[index] for row in rows], amount | {"bold": index == 0}, least=12)
             for index, name in enumerate(HEADER[:3])
         ),
-        TableColumn(HEADER[3], [row[3] for row in rows], styles.NOTE, 70),
+        TableColumn(HEADER[3], [row[3] for row in rows], styles.NOTE, NOTE_WIDTH),
     ]
     summary = (
         f"Each estimate is a {run.estimate_is}. The outcome should fall between Low and High "
@@ -35,6 +36,9 @@ def write_estimates(book: Book, run: Run) -> None:
     lines = [(summary, styles.WRAPPED), (run.about, styles.HELP)]
     lines += [(caution, styles.CAUTION) for caution in run.cautions]
     area = sheet.page(f"Estimates of {run.target}", columns, [line for line in lines if line[0]])
+    # Left to grow by themselves, rows of long notes would run under the chart.
+    for row, (*_, note) in enumerate(rows[:MOST_ABOVE_CHART], area.top + 1):
+        sheet.make_room(row, str(note), 1.2 * NOTE_WIDTH)
     _chart(sheet, run, area)
 
 
