@@ -4,6 +4,9 @@ import re
 from math import isfinite, isnan, nan
 from typing import NamedTuple
 
+import numpy as np
+
+from pyengine.rows import Floats
 from pyengine.table.cells import standardise
 
 PERCENT = "%"
@@ -58,6 +61,14 @@ def rounded(number: float) -> float:
     if -1e9 < number < 1e9 and round(number * 1e6) / 1e6 == number:
         return number + 0.0  # most numbers are short already, and printing them is slow
     return float(f"{number:.15g}") + 0.0
+
+
+def rounded_all(numbers: Floats) -> list[float]:
+    """As rounded() of each, but quicker for many."""
+    is_short = (abs(numbers) < 1e9) & (np.round(numbers.clip(-1e9, 1e9), 6) == numbers)
+    result = numbers + 0.0
+    result[~is_short] = [float(f"{number:.15g}") for number in numbers[~is_short].tolist()]
+    return result.tolist()
 
 
 def parse_number(text: str) -> Written | None:

@@ -3,8 +3,10 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from math import inf, isfinite
+from math import isfinite
 from typing import NamedTuple
+
+import numpy as np
 
 from pyengine.rows import NOT_APPLICABLE, UNKNOWN, UNSEEN, Driver
 from pyengine.table.cells import (
@@ -28,12 +30,13 @@ from pyengine.table.dates import (
     parse_date,
 )
 from pyengine.table.free_text import words_in
-from pyengine.table.numbers import PERCENT, SCALED, Written, parse_number, rounded
+from pyengine.table.numbers import PERCENT, SCALED, Written, parse_number, rounded, rounded_all
 from pyengine.table.ratings import Scale, ranks_on, rating_key
 from pyengine.table.scan import GAP, INAPPLICABLE, state_of_text
 from pyengine.table.table import Table
 
 _ANSWERS = {"no": 0.0, "yes": 1.0}
+_MANY_ROWS = 20
 
 
 class Read(NamedTuple):
@@ -106,29 +109,31 @@ class Reading:
 
         `methods` holds each row's level of the method column.
         """
-        numbers = self.kind == "number" and not self.is_empty
-        low, high = (self.low, self.high) if numbers else (inf, -inf)
-        value_of: dict[Cell, float] = {}
-        remark_on: dict[Cell, Read] = {}
-        for cell in set(cells):
-            if type(cell) is float and low <= cell <= high:
-                value_of[cell] = rounded(cell)
-            else:
-                value_of[cell], note, problem = read = self._read(cell, table)
-                if note or problem:
-                    remark_on[cell] = read
-        values = list(map(value_of.__getitem__, cells))
-        rows = enumerate(cells if remark_on else ())
-        remarks = {row: remark_on[cell] for row, cell in rows if cell in remark_on}
+        values, unread = self._numbers_in_range(cells)
+        remarks, known = {}, dict[Cell, Read]()
+        for row in unread:
+            cell = cells[row]
+            read = known.get(cell) or known.setdefault(cell, self._read(cell, table))
+            values[row] = read.value
+            if read.note or read.problem:
+                remarks[row] = read
         for row, method in enumerate(methods if self.applies_to else ()):
             if method >= 0 and method not in self.applies_to:
                 values[row] = NOT_APPLICABLE
                 remarks.pop(row, None)
         return values, remarks
 
+    def _numbers_in_range(self, cells: Sequence[Cell]) -> tuple[list[float], Sequence[int]]:
+        """Reads the usual cells of a long column at once, and gives the rows that remain."""
+        if self.kind != "number" or self.is_empty or len(cells) < _MANY_ROWS:
+            return [UNKNOWN] * len(cells), range(len(cells))
+        numbers = np.array([cell if type(cell) is float else UNKNOWN for cell in cells])
+        in_range = (self.low <= numbers) & (numbers <= self.high)
+        return rounded_all(np.where(in_range, numbers, 0)), np.flatnonzero(~in_range).tolist()
+
     def _read(self, cell: Cell, table: Table) -> Read:
         is_quantity = self.kind in ("number", "date")
-        if is_quantity and isinstance(cell, float | int) and isfinite(cell):
+        if is_quantity and isinstance(cell, (float, int)) and isfinite(cell):
             return self._judge(rounded(cell))
         if known := self._as_spelt.get(cell):
             return known

@@ -92,6 +92,8 @@ class Schema:
     def _find_columns(self, table: Table) -> list[int | None]:
         position = {name_key(name): index for index, name in enumerate(table.names)}
         found = [position.get(name_key(name)) for name in self._names]
+        if None not in found:
+            return found
         lacking = []
         for reading, column in zip(self.readings, found, strict=True):
             if column is None and reading.slots:

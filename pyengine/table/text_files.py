@@ -48,7 +48,8 @@ def read_text_file(name: str, content: bytes, encoding: str | None = None) -> Sh
 
 
 def _separator(text: str) -> str:
-    sample = text[:_SAMPLE_CHARACTERS].replace("'", "")  # spreadsheets never quote with these
+    # CleverCSV would take an apostrophe for a quotation mark, and it stops at a NUL.
+    sample = re.sub("['\0]", "", text[:_SAMPLE_CHARACTERS])
     dialect = clevercsv.Detector().detect(sample, _SEPARATORS, method="consistency")
     return (dialect and dialect.delimiter) or ","
 

@@ -214,6 +214,18 @@ def test_the_separator_is_found_among_other_punctuation(separator, above, tmp_pa
     assert read_sheets(path).sheets["h.csv"].rows == above + rows
 
 
+@given(
+    st.lists(st.sampled_from(b"a1,;\t|\"'\\\r\n\0 \xe9\x81\xff\xfe"), min_size=1, max_size=30).map(
+        bytes
+    )
+)
+def test_any_bytes_are_read_or_refused_by_name(content):
+    try:
+        read_text_file("h.csv", content)
+    except InputError as refusal:
+        assert "h.csv" in str(refusal)
+
+
 def test_a_series_is_not_a_table():
     with pytest.raises(InputError, match="must be a list of rows"):
         read_table(pd.Series([1, 2]))

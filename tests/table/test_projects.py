@@ -1,5 +1,7 @@
 import numpy as np
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
 
 from pyengine import InputError
 from pyengine.rows import NOT_APPLICABLE, UNSEEN
@@ -53,6 +55,14 @@ def test_a_project_cell_is_read_like_the_history(history, cell, value, note):
     values, notes, problem = one(history, cell)
     np.testing.assert_array_equal(values, [value])
     assert notes.startswith(note) and bool(notes) == bool(note) and not problem
+
+
+@given(st.lists(st.floats() | st.integers(-9, 99) | st.sampled_from([None, "7", "x", 0.1 + 0.2])))
+def test_a_project_is_read_alike_alone_and_among_many(cells):
+    schema, rows = read_column([0, 1e300]).schema, [[cell] for cell in cells]
+    together = schema.read_projects([["X"], *rows, *[[1.0]] * 30]).values[: len(rows), 0]
+    alone = [schema.read_projects([["X"], row]).values[0, 0] for row in rows]
+    np.testing.assert_array_equal(together, alone)
 
 
 def test_a_rating_absent_from_the_history_has_its_rank():
