@@ -5,6 +5,7 @@ import os
 import shutil
 import subprocess
 import sys
+from functools import partial
 
 import pytest
 
@@ -32,7 +33,7 @@ def installed(tmp_path_factory):
     environment = os.environ | {"PYTHONPATH": str(site)}
     where = "import workbook_templates; print(workbook_templates.__file__)"
     assert python("-c", where, cwd=folder, env=environment).startswith(str(site))
-    return lambda cwd, *words: python("-m", "addin.cli", *words, cwd=cwd, env=environment)
+    return partial(python, env=environment)
 
 
 def test_an_install_from_git_has_every_committed_file(tmp_path):
@@ -46,19 +47,21 @@ def test_an_install_from_git_has_every_committed_file(tmp_path):
     assert [name for name in needed if not (tmp_path / name).is_file()] == []
 
 
-def test_the_demo_works(installed, tmp_path):
-    assert installed(tmp_path, "demo").count("with 70% intervals") >= 3
-    assert len(reported(tmp_path / "costgrove-demo" / "nuclear report.xlsx")) == 3
+def test_the_samples_find_their_data(installed, tmp_path):
+    count = "len(each.estimator().history.rows) for each in SAMPLES"
+    script = f"from workbook_templates.samples import SAMPLES; print(min({count}))"
+    assert int(installed("-c", script, cwd=tmp_path)) > 15
 
 
 def test_new_then_inputs_then_run(installed, shared_data, tmp_path):
     source, target = shared_data / "tables" / "transit.csv", "real_cost"
-    installed(tmp_path, "new", source, "--target", target, "-o", "book.xlsx")
+    costgrove = partial(installed, "-m", "addin.cli", cwd=tmp_path)
+    costgrove("new", source, "--target", target, "-o", "book.xlsx")
     header, *rows = list(csv.reader(source.read_text("utf-8").splitlines()))[:4]
     with edited(tmp_path / "book.xlsx") as book:
         asked = [cell.value for cell in named(book, "Projects")[0] if cell.value in header]
         fill(book, [{name: row[header.index(name)] for name in asked} for row in rows])
-    installed(tmp_path, "run", "book.xlsx", "-o", "report.xlsx")
+    costgrove("run", "book.xlsx", "-o", "report.xlsx")
     expected = figures(pyengine.fit(source, target).predict([header, *rows]))
     got = [cell for row in reported(tmp_path / "report.xlsx") for cell in row[1:4]]
     assert got == pytest.approx(expected, rel=1e-9)
