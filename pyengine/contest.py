@@ -1,6 +1,6 @@
 """Every method on the same held-out folds, ranked, and whether the lead is more than noise."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -10,7 +10,7 @@ from pyengine.evidence.metrics import median, relative
 from pyengine.fitting import DEFAULT_METHOD, find_method, options_of
 from pyengine.folds import folds
 from pyengine.methods.contenders import MOST_ROWS, NOISE, Entry, chance_of_lead, enter_all
-from pyengine.methods.protocol import Fit, Forecast, Frozen, plain_forecast
+from pyengine.methods.protocol import Fit, Forecast, plain_forecast
 from pyengine.methods.refitting import refit_forecast
 from pyengine.model import Model, Training
 from pyengine.options import read_options
@@ -114,14 +114,14 @@ def contest(model: Model) -> Contest:
             f"{len(rows):,}. Hold it on a sample of them."
         )
     with one_thread():
-        entries, absent = enter_all(rows, scale, refit=len(rows) <= MOST_REFITTED)
+        entries, absent = enter_all(rows, lambda m: m.scale(rows), len(rows) <= MOST_REFITTED)
         entries += [_average_of_methods(entries, scale), _average_of_history(rows, scale)]
         models = {entry.name: _calibrated(entry, model) for entry in entries}
     if dict(model.options) != read_options(options_of(find_method(model.method)), {}):
         models[f"{model.method}, with your options"] = model
     models.setdefault(model.method, model)
     target = scale.forward(rows.target)
-    errors = {name: abs(each.fresh().held_out.centre - target) for name, each in models.items()}
+    errors = {name: abs(_held_out_on(scale, each) - target) for name, each in models.items()}
     means = {name: float(np.average(each, weights=rows.weight)) for name, each in errors.items()}
     ranked = sorted(models, key=lambda name: round(means[name], 9))
     refused = {entry.name: entry.refused for entry in entries}
@@ -135,36 +135,43 @@ def contest(model: Model) -> Contest:
     return Contest(standings, absent)
 
 
+def _held_out_on(scale: WorkingScale, model: Model) -> Floats:
+    return scale.forward(model.estimator.scale.inverse(model.fresh().held_out.centre))
+
+
 def _calibrated(entry: Entry, like: Model) -> Model:
     history, fitted = like.history, Fit(entry.frozen, entry.held_out, None, entry.gives_mean)
-    estimator, held_out = calibrate(history.rows, entry.fitter, entry.extrapolates, fitted)
+    estimator, held_out = calibrate(
+        history.rows, entry.scale, entry.fitter, entry.extrapolates, fitted
+    )
     training = Training(history, held_out, entry.fitter)
     return Model(entry.name, {}, like.schema, estimator, like.rows_used, training)
 
 
 @dataclass(frozen=True)
 class _Average:
-    members: list[Frozen]
+    members: list[Entry]
     scale: WorkingScale
 
     def forecast(self, values: Floats) -> Forecast:
-        return _averaged([member.forecast(values) for member in self.members], self.scale)
+        return self.of([member.frozen.forecast(values) for member in self.members])
 
-
-def _averaged(forecasts: list[Forecast], scale: WorkingScale) -> Forecast:
-    estimates = scale.inverse(np.array([forecast.centre for forecast in forecasts]))
-    return plain_forecast(scale.forward(np.nanmean(estimates, axis=0)))
+    def of(self, forecasts: list[Forecast]) -> Forecast:
+        pairs = zip(self.members, forecasts, strict=True)
+        estimates = [member.scale.inverse(forecast.centre) for member, forecast in pairs]
+        return plain_forecast(self.scale.forward(np.nanmean(estimates, axis=0)))
 
 
 def _average_of_methods(entries: list[Entry], scale: WorkingScale) -> Entry:
     members = [entry for entry in entries if not entry.refused]
 
     def fitter(rows: Rows, scale: WorkingScale) -> Fit:
-        return Fit(_Average([member.fitter(rows, scale).frozen for member in members], scale))
+        refitted = [replace(each, frozen=each.fitter(rows, each.scale).frozen) for each in members]
+        return Fit(_Average(refitted, scale))
 
-    frozen = _Average([member.frozen for member in members], scale)
-    held_out = _averaged([member.held_out for member in members], scale)
-    return Entry(OF_METHODS, fitter, frozen, held_out, extrapolates=False)
+    average = _Average(members, scale)
+    held_out = average.of([member.held_out for member in members])
+    return Entry(OF_METHODS, scale, fitter, average, held_out, extrapolates=False)
 
 
 @dataclass(frozen=True)
@@ -181,4 +188,6 @@ def _average_of_history(rows: Rows, scale: WorkingScale) -> Entry:
         return Fit(_Level(scale.forward(mean).item()))
 
     held_out = refit_forecast(rows, scale, fitter, folds(rows.group))
-    return Entry(OF_HISTORY, fitter, fitter(rows, scale).frozen, held_out, extrapolates=False)
+    return Entry(
+        OF_HISTORY, scale, fitter, fitter(rows, scale).frozen, held_out, extrapolates=False
+    )

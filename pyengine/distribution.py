@@ -12,6 +12,7 @@ TAIL = 0.001
 _LOWER = np.array([TAIL, 0.0025, 0.005, 0.01, 0.025, 0.05, 0.1, 0.15, 0.2, 0.25, 0.3, 0.4])
 LEVELS = np.concatenate([_LOWER, [0.5], 1 - _LOWER[::-1]])
 MEDIAN = len(_LOWER)
+MIDDLE = MEDIAN - 2, MEDIAN + 2  # P30 and P70
 
 
 def log_odds(level: Floats) -> Floats:
@@ -29,6 +30,11 @@ class Distribution:
     knots: Floats
     scale: WorkingScale
     excess: float = 0.0  # of the estimate over the median, for an equation that gives the mean
+
+    @property
+    def width(self) -> Floats:
+        """Of the middle of each distribution, on the working scale."""
+        return self.knots[:, MIDDLE[1]] - self.knots[:, MIDDLE[0]]
 
     def quantiles(self, levels: Floats) -> Floats:
         """Projects x levels. `levels` is one list for all projects, or a row for each."""

@@ -1,21 +1,22 @@
 """A method fitted to numeric rows and calibrated on rows that it did not see."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from typing import Generic, TypeVar
 
 import numpy as np
 
-from pyengine.distribution import Distribution
+from pyengine.distribution import LEVELS, Distribution
 from pyengine.errors import InputError
 from pyengine.folds import FEWEST_GROUPS, folds, in_row_order
-from pyengine.intervals import Outlook, knots, learn_multipliers
+from pyengine.intervals import Outlook, knots, learn_tails
 from pyengine.methods.protocol import Fit, Frozen
 from pyengine.methods.refitting import Fitter, refit_forecast
 from pyengine.novelty import Novelty, as_new, learn_novelty
 from pyengine.rows import Floats, Rows
-from pyengine.scale import WorkingScale, choose_scale
+from pyengine.scale import WorkingScale
 
 FrozenType = TypeVar("FrozenType", bound=Frozen)
+_UNUSUAL = 1.2  # times the widest of the history's own intervals
 _BATCH = 10_000
 _MANY_LEVELS, _NEWCOMER_ROWS = 5, 2000
 _TELLING = 0.5  # of the usual error: how far a category must move estimates to be worth refits
@@ -30,10 +31,12 @@ class Estimator(Generic[FrozenType]):
     multipliers: Floats
     groups: int  # independent past projects behind the calibration
     excess: float  # of the method's centre over the median: 0 unless the centre is a mean
+    reversal: Floats = field(default_factory=lambda: np.ones(len(LEVELS)))  # see reversals.py
+    unusual_width: float = np.inf  # well past that of any project in the history
 
     def distribution(self, values: Floats) -> Distribution:
         batches = (values[start : start + _BATCH] for start in range(0, len(values) or 1, _BATCH))
-        parts = [knots(self.outlook(batch), self.multipliers) for batch in batches]
+        parts = [knots(self.outlook(batch), self.multipliers, self.reversal) for batch in batches]
         return Distribution(np.concatenate(parts), self.scale, self.excess)
 
     def outlook(self, values: Floats) -> Outlook:
@@ -44,11 +47,10 @@ class Estimator(Generic[FrozenType]):
 
 
 def calibrate(
-    rows: Rows, fit: Fitter, extrapolates: bool, fitted: Fit | None = None
+    rows: Rows, scale: WorkingScale, fit: Fitter, extrapolates: bool, fitted: Fit | None = None
 ) -> tuple[Estimator, Outlook]:
     """The estimator, and the outlook of each row while it was held out. `fitted` saves a fit."""
-    scale, splits = choose_scale(rows.target), folds(rows.group)
-    target = scale.forward(rows.target)
+    target, splits = scale.forward(rows.target), folds(rows.group)
     fitted = fitted or fit(rows, scale)
     forecast = fitted.held_out or refit_forecast(rows, scale, fit, splits)
     excess = _middle(forecast.centre - target) if fitted.gives_mean else 0.0
@@ -62,9 +64,11 @@ def calibrate(
         usual = deviation[held].mean(axis=1) ** 2
         fold_novelty = novelty.within(rows.values[~held])
         held_out.novelty[held] = fold_novelty.variance(as_new(rows, held), usual)
-    multipliers = learn_multipliers(target, held_out, rows.groups)
-    estimator = Estimator(fitted.frozen, scale, unit, novelty, multipliers, rows.groups, excess)
-    return estimator, held_out
+    multipliers, reversal = learn_tails(target, held_out, rows.groups, scale)
+    familiar = replace(held_out, novelty=np.zeros(len(rows)))
+    widest = float(Distribution(knots(familiar, multipliers), scale).width.max())
+    calibration = unit, novelty, multipliers, rows.groups, excess, reversal, _UNUSUAL * widest
+    return Estimator(fitted.frozen, scale, *calibration), held_out
 
 
 def _middle(errors: Floats) -> float:
@@ -112,7 +116,6 @@ def held_out_distribution(rows: Rows, scale: WorkingScale, held_out: Outlook) ->
     """Each row's distribution, with its fold kept out of the calibration as well as the fit."""
     target, splits, parts = scale.forward(rows.target), folds(rows.group), []
     for held in splits:
-        groups = len(np.unique(rows.group[~held]))
-        multipliers = learn_multipliers(target[~held], held_out.take(~held), groups)
-        parts.append(knots(held_out.take(held), multipliers))
+        tails = learn_tails(target[~held], held_out.take(~held), rows.take(~held).groups, scale)
+        parts.append(knots(held_out.take(held), *tails))
     return Distribution(in_row_order(splits, parts), scale, held_out.excess)

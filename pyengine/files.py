@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from os import PathLike
 from pathlib import Path
-from tempfile import TemporaryDirectory
+from uuid import uuid4
 
 from pyengine.errors import InputError
 
@@ -31,11 +31,16 @@ def new_file(destination: str | PathLike[str], overwrite: bool = False) -> Itera
     """Yields a draft path, and moves the draft into place if the block finishes."""
     path = Path(destination)
     refuse_existing(path, overwrite)
+    # Not from tempfile, whose files and folders are private: on Windows they stay so when moved,
+    # and colleagues could not open the result on a shared drive.
+    draft = path.parent / f".costgrove-{uuid4().hex[:8]}{path.suffix}"
     try:
-        with TemporaryDirectory(dir=path.parent, prefix=".costgrove-") as folder:
-            draft = Path(folder, path.name)
+        draft.touch(exist_ok=False)
+        try:
             yield draft
             draft.replace(path)
+        finally:
+            draft.unlink(missing_ok=True)
     except OSError as error:
         raise InputError(
             f"Cannot write {path}: {error.strerror}. Check that its folder exists and that the "

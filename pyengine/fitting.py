@@ -37,9 +37,9 @@ def fit(
             raise InputError("Name the column to estimate, as the target.")
         history = read_history(history, target, columns)
     _refuse_too_few(history)
-    fitter = _fitter(chosen, settings)
+    fitter, scale = _fitter(chosen, settings), chosen.scale(history.rows)
     with one_thread():
-        estimator, held_out = calibrate(history.rows, fitter, chosen.extrapolates)
+        estimator, held_out = calibrate(history.rows, scale, fitter, chosen.extrapolates)
     training = Training(history, held_out, fitter)
     return Model(chosen.name, settings, history.schema, estimator, len(history.rows), training)
 

@@ -5,7 +5,9 @@ from dataclasses import dataclass
 import numpy as np
 
 from pyengine.distribution import LEVELS, MEDIAN, log_odds
+from pyengine.reversals import find_reversals
 from pyengine.rows import Flags, Floats
+from pyengine.scale import WorkingScale
 
 _PRIOR_ROWS = 40  # Student's t counts for this many rows
 _PRIOR_FREEDOM = 6
@@ -34,7 +36,17 @@ class Outlook:
         )
 
 
-def learn_multipliers(target: Floats, held_out: Outlook, groups: int) -> Floats:
+def learn_tails(
+    target: Floats, held_out: Outlook, groups: int, scale: WorkingScale
+) -> tuple[Floats, Floats]:
+    """The multipliers and the reversal factors that `knots` takes."""
+    reversals = find_reversals(target, held_out.median, scale)
+    ordinary = ~reversals.rows
+    multipliers = _multipliers(target[ordinary], held_out.take(ordinary), groups)
+    return reversals.with_room(multipliers), reversals.factors()
+
+
+def _multipliers(target: Floats, held_out: Outlook, groups: int) -> Floats:
     """z at each of LEVELS, so that centre + deviation * z is that quantile."""
     from scipy.special import stdtrit
 
@@ -65,7 +77,7 @@ def learn_multipliers(target: Floats, held_out: Outlook, groups: int) -> Floats:
     return np.concatenate([-below[::-1], [0.0], above])
 
 
-def knots(outlook: Outlook, multipliers: Floats) -> Floats:
+def knots(outlook: Outlook, multipliers: Floats, reversal: Floats | float = 1) -> Floats:
     """Projects x LEVELS, rising with the level even where the method's own quantiles tie."""
     ramp = outlook.deviation.min(axis=1, keepdims=True) * _LEAST_RISE * _BELL
     reach = outlook.deviation * multipliers - ramp
@@ -73,4 +85,5 @@ def knots(outlook: Outlook, multipliers: Floats) -> Floats:
     reach[:, MEDIAN::-1] = np.minimum.accumulate(reach[:, MEDIAN::-1], axis=1)
     # The history's errors say nothing of the shape of novel ones, which get a plain bell.
     reach = np.sqrt((reach + ramp) ** 2 + outlook.novelty[:, None] * _BELL**2)
-    return outlook.median[:, None] + np.sign(_BELL) * reach
+    median, side = outlook.median[:, None], np.sign(_BELL)
+    return median + side * np.maximum(reach, side * median * (reversal - 1))

@@ -7,7 +7,10 @@ import numpy as np
 
 from pyengine.rows import Floats
 
-FEW_ZEROS = 0.05
+MIXED = 0.2  # the share of odd rows from which a target has no usual sign
+# Down from the median size, each as long as the step up to the 90th percentile. A small unit makes
+# outliers of the odd rows, so a method that cannot resist outliers takes fewer.
+_STEPS, _FEWER_STEPS = 3, 1
 
 
 @dataclass(frozen=True)
@@ -27,12 +30,21 @@ class WorkingScale:
         return np.maximum(target, 0.0) if self.never_negative else target
 
 
-def choose_scale(target: Floats) -> WorkingScale:
+def odd_share(target: Floats) -> float:
+    """The share of rows that are zero, or lack the commoner sign."""
+    return 1 - float(max(np.mean(target > 0), np.mean(target < 0)))
+
+
+def choose_scale(target: Floats, resists_outliers: bool = False) -> WorkingScale:
+    """asinh is straight below its unit, and a logarithm above.
+
+    The fewer the odd rows, the further the unit lies below the usual sizes, so that one loss does
+    not change how all the other rows are treated.
+    """
     if target.min() > 0:
         return WorkingScale("log", float(np.median(target)), never_negative=True)
     sizes = np.abs(target[target != 0]) if target.any() else np.ones(1)
-    never_negative = bool(target.min() == 0)
-    # With the smallest size as its unit, asinh is all but a logarithm.
-    nearly_costs = never_negative and np.mean(target == 0) < FEW_ZEROS
-    unit = sizes.min() if nearly_costs else np.median(sizes)
-    return WorkingScale("asinh", float(unit), never_negative)
+    middle, large = np.quantile(sizes, [0.5, 0.9])
+    steps = (_STEPS if resists_outliers else _FEWER_STEPS) * max(1 - odd_share(target) / MIXED, 0)
+    unit = middle * (middle / large) ** steps
+    return WorkingScale("asinh", float(unit), never_negative=bool(target.min() == 0))

@@ -25,7 +25,7 @@ from pyengine.soundness import flaws, trial_answers
 from pyengine.table import Schema
 from pyengine.version import VERSION
 
-FORMAT = 1
+FORMAT = 2
 SUFFIX = ".costgrove"
 MOST_BYTES, MOST_DOCUMENT_BYTES = 512 << 20, 32 << 20
 _DOCUMENT = "model.json"

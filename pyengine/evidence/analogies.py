@@ -134,15 +134,16 @@ def _trend_and_misses(forest: Forest, rows: Rows, scale: WorkingScale, seed: int
     target = scale.forward(rows.target)
     with one_thread():
         _, held, _ = fit_trend(rows, target, folds(rows.group))
-    trees, missed = forest.trees, misses(target, held)
+    trees, missed = forest.trees, misses(target, held, scale)
     leaves = trees.leaves(tree_matrix(forest.terms, rows.values)).T
     bag = Bag(trees, leaves, draw(rows.group, len(trees.roots), seed), rows.weight)
     means = bag.leaf_means(missed)
     share = float(forest.correction @ means / (means @ means or 1))
     about = (
-        f"A past project's Value is how far the trend, fitted without it, fell short of "
-        f"{forward_text(scale, 'Actual')}, times the {share:.0%} that held-out projects bear out. "
-        "A wild miss is first cut down."
+        "The estimate starts from the trend, and moves by what the trend missed on like projects. "
+        f"Each Value is {share:.0%} of one project's miss: that is the share that carried over to other "
+        f"projects when tested. A miss is {forward_text(scale, 'Actual')} less the trend fitted "
+        "without that project, cut down if it is wild."
     )
     if not share:
         about = "Like projects did not improve on the trend when held out, so each Value is 0."

@@ -93,7 +93,12 @@ MEASURES = (
     Measure("Pred(20)", "pred20", "share", "Estimates within 20% of the actual."),
     Measure("Pred(25)", "pred25", "share", "Estimates within 25% of the actual."),
     Measure("MMER", "mmer", "share", "The mean error, as a share of the estimate."),
-    Measure("SPE", "spe", "share", "The root mean square error, as a share of the estimate."),
+    Measure(
+        "SPE",
+        "spe",
+        "share",
+        "The root mean square error over all projects, as a share of the estimate.",
+    ),
     Measure("Bias", "bias", "share", "The mean signed share. Above 0, estimates run high."),
     Measure("MAE", "mae", "amount", "The mean error, in the target's own unit."),
     Measure("RMSE", "rmse", "amount", "The root mean square error, which large misses sway."),

@@ -1,5 +1,6 @@
 """The methods that compete, their held-out forecasts, and the test of one's lead over another."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 from functools import partial
 
@@ -46,6 +47,7 @@ NOISE = 0.05  # a lead that chance would give more often than this is noise
 @dataclass(frozen=True)
 class Entry:
     name: str
+    scale: WorkingScale
     fitter: Fitter
     frozen: Frozen
     held_out: Forecast
@@ -62,21 +64,22 @@ def enter(method: Method, rows: Rows, scale: WorkingScale, refit: bool) -> Entry
     fitted = fitter(rows, scale)
     traits = method.extrapolates, fitted.gives_mean
     if fitted.held_out and not refit:
-        return Entry(method.name, fitter, fitted.frozen, fitted.held_out, *traits)
+        return Entry(method.name, scale, fitter, fitted.frozen, fitted.held_out, *traits)
     in_folds = partial(fitter, **_IN_FOLDS.get(method.name, {}))
     forecast = bare_forecast(rows, scale, in_folds, folds(rows.group))
     held_out, refused = refusals_as_misses(forecast, rows, scale), np.isnan(forecast.centre).sum()
-    return Entry(method.name, fitter, fitted.frozen, held_out, *traits, int(refused))
+    return Entry(method.name, scale, fitter, fitted.frozen, held_out, *traits, int(refused))
 
 
 def enter_all(
-    rows: Rows, scale: WorkingScale, refit: bool = False
+    rows: Rows, scale_of: Callable[[Method], WorkingScale], refit: bool = False
 ) -> tuple[list[Entry], dict[str, str]]:
     """Each method with its default options, the forest first, and why any other stayed out."""
-    entries, absent = [enter(CONTENDERS[0], rows, scale, refit)], {}
-    for method in CONTENDERS[1:]:
+    first, *challengers = CONTENDERS
+    entries, absent = [enter(first, rows, scale_of(first), refit)], {}
+    for method in challengers:
         try:
-            entries.append(enter(method, rows, scale, refit))
+            entries.append(enter(method, rows, scale_of(method), refit))
         except InputError as refusal:
             absent[method.name] = str(refusal)
     return entries, absent

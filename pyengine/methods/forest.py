@@ -11,11 +11,11 @@ from pyengine.methods.terms import Terms, learn_terms
 from pyengine.methods.trees import Trees, tree_matrix
 from pyengine.methods.trend import Trend, fit_trend
 from pyengine.options import SEED, Option
+from pyengine.reversals import WILD, find_reversals
 from pyengine.rows import Floats, Rows
 from pyengine.scale import WorkingScale
 
 _USUAL_SHARE, _SHARE_PULL = 0.6, 20.0
-_WILD = 4.5  # times the median miss, which for normal errors is 3 standard deviations
 
 
 @dataclass(frozen=True)
@@ -36,7 +36,7 @@ class Forest:
 def fit(rows: Rows, scale: WorkingScale, trees: int, seed: int) -> Fit:
     target = scale.forward(rows.target)
     trend, held, leverage = fit_trend(rows, target, folds(rows.group))
-    terms, missed = learn_terms(rows, min_rows=3), misses(target, held)
+    terms, missed = learn_terms(rows, min_rows=3), misses(target, held, scale)
     # On so many rows, more trees take time and add no accuracy.
     trees = max(3, trees * 2 // 5) if len(rows) > LARGE else trees
     # The trees must not split on `held`: it varies with the fold, and so gives away its target.
@@ -44,17 +44,22 @@ def fit(rows: Rows, scale: WorkingScale, trees: int, seed: int) -> Fit:
     correction = bag.leaf_means(missed)
     correction *= _share(bag.out_of_bag(correction), missed, rows.weight)
     centre = held + bag.out_of_bag(correction)
-    spread = _local_spread(bag, np.abs(misses(target, centre)) / np.sqrt(1 + leverage))
+    spread = _local_spread(bag, np.abs(misses(target, centre, scale)) / np.sqrt(1 + leverage))
     held_spread = bag.out_of_bag(spread) * np.sqrt(1 + leverage)
     frozen = Forest(trend, terms, bag.trees, correction, spread)
     return Fit(frozen, Forecast(centre, held_spread[:, None]))
 
 
-def misses(target: Floats, estimate: Floats) -> Floats:
-    """A wild miss that few others match is cut down to size: it may be a slip of the keyboard."""
+def misses(target: Floats, estimate: Floats, scale: WorkingScale) -> Floats:
+    """A wild miss that few others match is cut down to size: it may be a slip of the keyboard.
+
+    A reversal counts as an ordinary miss, since the interval makes room for it apart.
+    """
     missed = target - estimate
+    reversed_rows = find_reversals(target, estimate, scale).rows
+    missed[reversed_rows] = np.sign(missed[reversed_rows]) * np.median(np.abs(missed))
     sizes = np.sort(np.abs(missed))
-    most = max(_WILD * np.median(sizes), sizes[-2 if len(sizes) < 20 else -3])
+    most = max(WILD * np.median(sizes), sizes[-2 if len(sizes) < 20 else -3])
     return np.clip(missed, -most, most)
 
 
@@ -84,4 +89,5 @@ METHOD = Method(
         SEED,
     ),
     extrapolates=True,
+    resists_outliers=True,
 )

@@ -9,6 +9,7 @@ import numpy as np
 from pyengine.errors import InputError
 from pyengine.options import Option
 from pyengine.rows import Floats, Rows
+from pyengine.scale import WorkingScale, choose_scale
 
 
 @dataclass(frozen=True)
@@ -54,6 +55,10 @@ class Method:
     options: tuple[Option, ...] = ()
     # Whether estimates keep rising beyond the history. If not, intervals widen faster there.
     extrapolates: bool = False
+    resists_outliers: bool = False
+
+    def scale(self, rows: Rows) -> WorkingScale:
+        return choose_scale(rows.target, self.resists_outliers)
 
 
 def refuse_over(most: int, rows: Rows, what: str) -> None:

@@ -89,4 +89,5 @@ METHOD = Method(
         Option("margin", 0.1, "Errors under this many standard deviations are free.", (0, 1)),
     ),
     extrapolates=True,
+    resists_outliers=True,
 )

@@ -86,7 +86,8 @@ def _statistics(figures: CerStatistics, held_out: Floats | None) -> Block:
     ]
     about = (
         f"SPE and bias are shares of the estimate; a bias above 0 runs high. Standard error, R² "
-        f"and F are of {space}."
+        f"and F are of {space}. The fitted SPE and standard error divide by the degrees of "
+        "freedom, so they exceed those that divide by the number of projects."
     )
     about += " The history is too slight to hold projects out." * (held_out is None)
     return Block("Statistics", about, rows)

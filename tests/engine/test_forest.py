@@ -164,3 +164,16 @@ def test_a_cost_in_the_wrong_units_is_named_and_hardly_moves_estimates():
     ratio = model.predict(clean).estimate / pyengine.fit(clean, "Cost").predict(clean).estimate
     assert np.abs(np.log(ratio)).max() < np.log(1.35)
     assert [line[:11] for line in model.history.warnings()] == ["F8: Cost is"]
+
+
+@pytest.mark.parametrize(("method", "options"), [("forest", {}), ("cer", {"drivers": "all"})])
+def test_a_mix_of_drivers_that_no_past_project_has_gets_a_note(method, options):
+    random = np.random.default_rng(0)
+    weight = np.geomspace(10, 1000, 40)
+    power = weight * random.lognormal(0, 0.1, 40)
+    cost = weight**0.5 * power**0.4 * random.lognormal(0, 0.05, 40)
+    history = [["Weight", "Power", "Cost"], *np.column_stack([weight, power, cost]).tolist()]
+    model = pyengine.fit(history, "Cost", method, **options)
+    usual, heavy_and_weak = model.predict([["Weight", "Power"], [800, 800], [800, 15]]).notes
+    assert not usual
+    assert "this mix of drivers" in heavy_and_weak

@@ -6,6 +6,7 @@ import zipfile
 import pytest
 
 import pyengine
+from pyengine.files import new_file
 from tests.engine import synthetic
 
 
@@ -51,3 +52,14 @@ def test_a_saved_model_needs_numpy_alone(path):
         "print(sorted({'sklearn', 'scipy', 'pandas'} & set(sys.modules)))"
     )
     assert subprocess.check_output([sys.executable, "-c", script, path], text=True).strip() == "[]"
+
+
+def test_a_failed_write_leaves_nothing_behind(tmp_path):
+    with pytest.raises(ZeroDivisionError), new_file(tmp_path / "report.xlsx") as draft:
+        draft.write_text(str(1 / 0))
+    assert not list(tmp_path.iterdir())
+
+
+def test_a_draft_is_made_beside_its_file_so_that_it_takes_the_folders_permissions(tmp_path):
+    with new_file(tmp_path / "report.xlsx") as draft:
+        assert draft.parent == tmp_path

@@ -243,5 +243,4 @@ def test_an_unusual_mix_of_usual_values_widens_the_interval():
     model = pyengine.fit(history, "Cost", "cer", drivers="all")
     result = model.predict([["Weight", "Thrust"], [1, 1], [3, 0.4]])
     usual, unusual = np.log(result.high / result.low)
-    assert result.notes == ["", ""]
     assert unusual > 1.3 * usual

@@ -106,7 +106,7 @@ def test_autos_error_includes_having_chosen():
     rows, own = bare_rows(40), np.ones(40)
     lead = np.random.default_rng(0).normal(size=40)
     lead = 0.1 * ((lead - lead.mean()) / lead.std(ddof=1) + 1.72 / np.sqrt(40))
-    entries = [Entry("", None, None, plain_forecast(c), True) for c in (own, own - lead)]
+    entries = [Entry("", None, None, None, plain_forecast(c), True) for c in (own, own - lead)]
     won, centre = auto.choose(entries, rows, np.zeros(40))
     assert won is entries[1]
     assert centre.mean() > (own - lead).mean() + 0.01
