@@ -5,10 +5,10 @@ from typing import Generic, TypeVar
 
 import numpy as np
 
-from pyengine.distribution import LEVELS, Distribution
+from pyengine.distribution import Distribution
 from pyengine.errors import InputError
 from pyengine.folds import FEWEST_GROUPS, folds, in_row_order
-from pyengine.intervals import Outlook, knots, learn_tails
+from pyengine.intervals import Outlook, Tails, knots, learn_shape
 from pyengine.methods.protocol import Fit, Frozen
 from pyengine.methods.refitting import Fitter, refit_forecast
 from pyengine.novelty import Novelty, as_new, learn_novelty
@@ -31,12 +31,12 @@ class Estimator(Generic[FrozenType]):
     multipliers: Floats
     groups: int  # independent past projects behind the calibration
     excess: float  # of the method's centre over the median: 0 unless the centre is a mean
-    reversal: Floats = field(default_factory=lambda: np.ones(len(LEVELS)))  # see reversals.py
+    tails: Tails = field(default_factory=Tails)
     unusual_width: float = np.inf  # well past that of any project in the history
 
     def distribution(self, values: Floats) -> Distribution:
         batches = (values[start : start + _BATCH] for start in range(0, len(values) or 1, _BATCH))
-        parts = [knots(self.outlook(batch), self.multipliers, self.reversal) for batch in batches]
+        parts = [knots(self.outlook(batch), self.multipliers, self.tails) for batch in batches]
         return Distribution(np.concatenate(parts), self.scale, self.excess)
 
     def outlook(self, values: Floats) -> Outlook:
@@ -64,10 +64,10 @@ def calibrate(
         usual = deviation[held].mean(axis=1) ** 2
         fold_novelty = novelty.within(rows.values[~held])
         held_out.novelty[held] = fold_novelty.variance(as_new(rows, held), usual)
-    multipliers, reversal = learn_tails(target, held_out, rows.groups, scale)
+    multipliers, tails = learn_shape(target, held_out, rows.groups, scale)
     familiar = replace(held_out, novelty=np.zeros(len(rows)))
-    widest = float(Distribution(knots(familiar, multipliers), scale).width.max())
-    calibration = unit, novelty, multipliers, rows.groups, excess, reversal, _UNUSUAL * widest
+    widest = float(Distribution(knots(familiar, multipliers, tails), scale).width.max())
+    calibration = unit, novelty, multipliers, rows.groups, excess, tails, _UNUSUAL * widest
     return Estimator(fitted.frozen, scale, *calibration), held_out
 
 
@@ -116,6 +116,6 @@ def held_out_distribution(rows: Rows, scale: WorkingScale, held_out: Outlook) ->
     """Each row's distribution, with its fold kept out of the calibration as well as the fit."""
     target, splits, parts = scale.forward(rows.target), folds(rows.group), []
     for held in splits:
-        tails = learn_tails(target[~held], held_out.take(~held), rows.take(~held).groups, scale)
-        parts.append(knots(held_out.take(held), *tails))
+        shape = learn_shape(target[~held], held_out.take(~held), rows.take(~held).groups, scale)
+        parts.append(knots(held_out.take(held), *shape))
     return Distribution(in_row_order(splits, parts), scale, held_out.excess)

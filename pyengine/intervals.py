@@ -1,6 +1,6 @@
 """The one calibration layer: held-out errors in, quantiles out, for every method."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 import numpy as np
 
@@ -15,6 +15,12 @@ _PRIOR_MEAN_SIZE = 0.9186  # the mean of |t| with those degrees of freedom
 _SKEW_ROWS = 400  # at this many rows, each tail is half its own and half the average of both
 _BELL = 0.6 * log_odds(LEVELS)  # close to the normal's quantiles, with longer tails
 _LEAST_RISE = 0.03
+SIDE = np.sign(_BELL)
+# For each level past P5 and P95: which of those two it lies past, and by how much in log odds.
+EDGE = np.clip(np.arange(len(LEVELS)), *np.flatnonzero(np.isclose(abs(LEVELS - 0.5), 0.45)))
+PAST_EDGE = np.abs(log_odds(LEVELS) - log_odds(LEVELS[EDGE]))
+# On the log scale, any steeper tail has no variance, and a few draws would make most of the mean.
+_STEEPEST = 0.5
 
 
 @dataclass(frozen=True)
@@ -36,14 +42,28 @@ class Outlook:
         )
 
 
-def learn_tails(
+@dataclass(frozen=True)
+class Tails:
+    """Limits on the outer quantiles. By default there are none."""
+
+    steepest: float = np.inf  # the most that they move for each unit of log odds past the edge
+    # A quantile lies at least as far out as this times the median: see reversals.py.
+    reversal: Floats = field(default_factory=lambda: np.ones(len(LEVELS)))
+
+    @property
+    def room(self) -> Floats:
+        """How far each quantile may lie past its edge."""
+        return np.where(PAST_EDGE > 0, self.steepest, 0) * PAST_EDGE
+
+
+def learn_shape(
     target: Floats, held_out: Outlook, groups: int, scale: WorkingScale
-) -> tuple[Floats, Floats]:
-    """The multipliers and the reversal factors that `knots` takes."""
+) -> tuple[Floats, Tails]:
+    """The multipliers and the tails that `knots` takes."""
     reversals = find_reversals(target, held_out.median, scale)
     ordinary = ~reversals.rows
     multipliers = _multipliers(target[ordinary], held_out.take(ordinary), groups)
-    return reversals.with_room(multipliers), reversals.factors()
+    return reversals.with_room(multipliers), Tails(_STEEPEST, reversals.factors())
 
 
 def _multipliers(target: Floats, held_out: Outlook, groups: int) -> Floats:
@@ -77,13 +97,18 @@ def _multipliers(target: Floats, held_out: Outlook, groups: int) -> Floats:
     return np.concatenate([-below[::-1], [0.0], above])
 
 
-def knots(outlook: Outlook, multipliers: Floats, reversal: Floats | float = 1) -> Floats:
-    """Projects x LEVELS, rising with the level even where the method's own quantiles tie."""
+def knots(outlook: Outlook, multipliers: Floats, tails: Tails) -> Floats:
+    """Projects x LEVELS: the quantiles, on the working scale."""
+    median, reach = outlook.median[:, None], reaches(outlook, multipliers)
+    reach = np.minimum(reach, reach[:, EDGE] + tails.room)
+    return median + SIDE * np.maximum(reach, SIDE * median * (tails.reversal - 1))
+
+
+def reaches(outlook: Outlook, multipliers: Floats) -> Floats:
+    """From the median to each quantile, growing outward even where the method's own ones tie."""
     ramp = outlook.deviation.min(axis=1, keepdims=True) * _LEAST_RISE * _BELL
     reach = outlook.deviation * multipliers - ramp
     reach[:, MEDIAN:] = np.maximum.accumulate(reach[:, MEDIAN:], axis=1)
     reach[:, MEDIAN::-1] = np.minimum.accumulate(reach[:, MEDIAN::-1], axis=1)
     # The history's errors say nothing of the shape of novel ones, which get a plain bell.
-    reach = np.sqrt((reach + ramp) ** 2 + outlook.novelty[:, None] * _BELL**2)
-    median, side = outlook.median[:, None], np.sign(_BELL)
-    return median + side * np.maximum(reach, side * median * (reversal - 1))
+    return np.sqrt((reach + ramp) ** 2 + outlook.novelty[:, None] * _BELL**2)

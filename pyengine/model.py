@@ -22,7 +22,7 @@ if TYPE_CHECKING:
     from pyengine.evidence.gathered import Evidence
 
 _TOO_FAR = "This project lies too far outside the history to estimate. Check its units."
-UNUSUAL_MIX = "The history says little about this mix of drivers, so the interval is wide."
+_UNUSUAL_MIX = "The history says little about this mix of drivers, so the interval is wide."
 
 
 @dataclass(frozen=True)
@@ -72,7 +72,7 @@ class Model:
             for blank, remarks in zip(read.blank, read.notes, strict=True)
         ]
         for row in np.flatnonzero(distribution.width > self.estimator.unusual_width).tolist():
-            notes[row] = one_note([*(read.notes[row] or [UNUSUAL_MIX]), *caution])
+            notes[row] = one_note([*(read.notes[row] or [_UNUSUAL_MIX]), *caution])
         for row in np.flatnonzero(np.isnan(estimate) & ~read.blank).tolist():
             notes[row] = one_note([read.problems[row] or self._refusal(read.values[row])])
         return Estimates(estimate, low, high, notes, np.asarray(read.blank, dtype=bool))

@@ -7,7 +7,7 @@ import numpy as np
 from pyengine.methods.terms import FIRST_LEVEL, GAP, GREYED, Terms
 from pyengine.model import Model
 from pyengine.rows import Driver, Integers
-from pyengine.table.cells import quote, show_date
+from pyengine.table.cells import brief, quote, show_date
 
 _STATES = {GAP: ("is known", "is unknown"), GREYED: ("applies", "does not apply")}
 
@@ -40,7 +40,7 @@ class Wording:
             end, beyond = (driver.levels[-1], "higher") if above else (driver.levels[0], "lower")
             return f"{driver.column} is {level}" + f" or {beyond}" * (level != end)
         kinds = {column.name: column.kind for column in self.model.schema.columns}
-        shown = show_date(value // 1) if kinds[driver.column] == "date" else _brief(value)
+        shown = show_date(value // 1) if kinds[driver.column] == "date" else brief(value)
         return f"{driver.column} {sign} {shown}"
 
     def _nearest_rank(self, driver: int, rank: int, above: bool) -> int:
@@ -56,7 +56,3 @@ def _state(driver: Driver, state: int, holds: bool) -> str:
     if state in _STATES:
         return f"{driver.column} {_STATES[state][holds]}"
     return f"{driver.column} {'is' if holds else 'is not'} {driver.levels[state - FIRST_LEVEL]}"
-
-
-def _brief(number: float) -> str:
-    return f"{number:,.1f}" if abs(number) >= 1000 else f"{number:.4g}"

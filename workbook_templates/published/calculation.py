@@ -30,6 +30,7 @@ _ABOUT = (
 )
 _BAD_CONFIDENCE = f"must be a number above 0% and up to {1 - 2 * TAIL:.1%}."
 _ASSUMED_TAIL = "is more than so few past projects can confirm, so its tail is assumed."
+_UNUSUAL_MIX = "says little about this mix of drivers, so the interval is wide."
 _IS_TOTAL = "is a total's, so this row is not taken for a project. Clear it, or rename it."
 
 
@@ -62,7 +63,7 @@ def calculate(run: Run, inputs: Block, cases: Sequence[Case]) -> Calculation:
     _refuse_totals(work, note, inputs, len(tests))
     centre_and_spread = forecast(work, model, drivers)
     confidence = _confidence(work, note, run, len(rows), tests)
-    amounts = interval(work, model.estimator, drivers, centre_and_spread, confidence)
+    amounts, is_wide = interval(work, model.estimator, drivers, centre_and_spread, confidence)
 
     work.section("As shown on Inputs")
     unmet = work.step("Conditions not met", total(each.equals(0) for each in work.conditions))
@@ -70,6 +71,7 @@ def calculate(run: Run, inputs: Block, cases: Sequence[Case]) -> Calculation:
         work.step(name, IF(unmet > 0, NA, amount))
         for name, amount in zip(("Estimate", "Low", "High"), amounts, strict=True)
     ]
+    note.add("The history", [(is_wide * unmet.equals(0), _UNUSUAL_MIX)])
     note.explain_any_other(ISNUMBER(figures[0]).equals(0))
     calculation = Calculation(work, figures, note.so_far, positions)
     for case in cases:

@@ -69,15 +69,21 @@ def _cer_terms(work: Workings, equation: Equation, inputs: Inputs) -> Steps:
 def _cer_value(work: Workings, equation: Equation, named: Steps) -> Expression:
     variables = equation.variables
     if equation.form in PRODUCTS:
+        roles = ["exponent" if logged else "slope in exp()" for logged in variables.logged]
+        labels = ["Multiplier", *map("{}: {}".format, named.labels, roles)]
+        numbers = [equation.multiplier, *equation.slopes]
+        multiplier, *slopes = work.numbers("The equation", labels, numbers)
         work.section("Their factors")
         factors = [
             term**slope if logged else EXP(slope * term)
-            for term, slope, logged in zip(named, equation.slopes, variables.logged, strict=True)
+            for term, slope, logged in zip(named, slopes, variables.logged, strict=True)
         ]
-        varying = math.prod(work.named(named.labels, factors), start=literal(equation.multiplier))
+        varying = math.prod(work.named(named.labels, factors), start=multiplier)
     else:
         [varying] = work.sums("The equation", {"Coefficient": equation.slopes}, named)
-    value = work.step("The equation's value", equation.constant + varying)
+    if equation.constant:
+        varying = work.numbers("Added to it", ["Constant"], [equation.constant])[0] + varying
+    value = work.step("The equation's value", varying)
     if equation.scale.never_negative and equation.form != "power":
         possible = value > 0 if equation.scale.form == "log" else (value < 0).equals(0)
         work.require("It is a possible amount", possible)

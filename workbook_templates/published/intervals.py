@@ -5,9 +5,9 @@ from dataclasses import replace
 import numpy as np
 
 from pyengine.axes import Axes
-from pyengine.distribution import LEVELS, log_odds
+from pyengine.distribution import LEVELS, MIDDLE, log_odds
 from pyengine.estimator import Estimator
-from pyengine.intervals import Outlook, knots
+from pyengine.intervals import EDGE, SIDE, Outlook, reaches
 from pyengine.methods.terms import GAP, PLAIN
 from pyengine.novelty import Novelty
 from workbook_templates.published.expressions import (
@@ -37,8 +37,8 @@ def interval(
     inputs: Inputs,
     forecast: tuple[Expression, Expression],
     confidence: Expression,
-) -> list[Expression]:
-    """The estimate, low and high."""
+) -> tuple[list[Expression], Expression]:
+    """The estimate, low and high, and whether the mix of drivers alone makes the interval wide."""
     work.section("Forecast, on the working scale")
     centre = work.step("Centre", forecast[0])
     median = work.step("Median", centre - estimator.excess)
@@ -68,7 +68,9 @@ def interval(
     ends = [ISNUMBER(to_amount(estimator.scale, percentiles.each[end])) for end in (0, -1)]
     work.require("Both tails can be calculated", ends[0] * ends[1])
     amounts = work.steps([(name, to_amount(estimator.scale, at)) for name, at in working.items()])
-    return list(amounts)
+    width = percentiles.each[MIDDLE[1]] - percentiles.each[MIDDLE[0]]
+    is_wide = (width > estimator.unusual_width) * novelty.equals(0)
+    return list(amounts), work.step("Unusually wide", IF(ISNUMBER(width), is_wide, 0))
 
 
 def _percentiles(
@@ -78,21 +80,26 @@ def _percentiles(
     deviation: Expression,
     novelty: Expression,
 ) -> Steps:
-    # A knot's reach is the root sum of squares of these two, each of which the engine gives alone.
+    # A reach is the root sum of squares of these two, each of which the engine gives alone.
     alone = Outlook(np.zeros(2), np.array([[1.0], [0.0]]), np.array([0.0, 1.0]))
-    usual, novel = knots(alone, estimator.multipliers)
-    names = [f"P{100 * level:g}" for level in LEVELS]
-    work.section("Percentiles, on the working scale")
-    reaches = [
-        SQRT((abs(one) * deviation) ** 2 + other**2 * novelty)
+    usual, novel = reaches(alone, estimator.multipliers)
+    names, tails = [f"P{100 * level:g}" for level in LEVELS], estimator.tails
+    work.section("From the median to each percentile")
+    free = [
+        SQRT((one * deviation) ** 2 + other**2 * novelty)
         for one, other in zip(usual, novel, strict=True)
     ]
-    return work.steps(
-        [
-            (name, median - reach if level < 0.5 else median + reach)
-            for name, level, reach in zip(names, LEVELS, reaches, strict=True)
-        ]
-    )
+    edges = {n: work.step(f"To {names[n]}", free[n]) for n in (EDGE[0], EDGE[-1])}
+    percentiles = []
+    for n, reach in enumerate(free):
+        if tails.room[n]:
+            reach = MIN(reach, edges[EDGE[n]] + tails.room[n])
+        percentile, outer = (median - reach, MIN) if SIDE[n] < 0 else (median + reach, MAX)
+        if tails.reversal[n] != 1:
+            percentile = outer(percentile, tails.reversal[n] * median)
+        percentiles.append(percentile)
+    work.section("Percentiles, on the working scale")
+    return work.named(names, percentiles)
 
 
 def _novelty(

@@ -48,6 +48,10 @@ class Workings:
     def named(self, labels: Iterable[str], formulas: Iterable[Operand]) -> Steps:
         return self.steps(list(zip(labels, formulas, strict=True)))
 
+    def numbers(self, title: str, labels: list[str], numbers: list[float]) -> list[Expression]:
+        """Constants that a reviewer would look for by name."""
+        return [literal(number) for number in numbers]
+
     def sums(self, title: str, weights: dict[str, Any], terms: Steps) -> list[Expression]:
         """For each named column of weights, the weighted sum of the terms."""
         return [

@@ -13,7 +13,7 @@ from workbook_templates import styles
 from workbook_templates.columns import TableColumn
 from workbook_templates.published import looks
 from workbook_templates.published.constants import Constants
-from workbook_templates.published.expressions import SUMPRODUCT, Expression, Operand, literal
+from workbook_templates.published.expressions import INDEX, SUMPRODUCT, Expression, Operand, literal
 from workbook_templates.published.steps import (
     MOST_CHARACTERS,
     Labelled,
@@ -72,6 +72,10 @@ class WorkingSheet(Workings):
             np.array([step.value for step in each]),
         )
         return Steps([label for label, _ in labelled], each, cells)
+
+    def numbers(self, title: str, labels: list[str], numbers: list[float]) -> list[Expression]:
+        [column] = self.constants.columns(title, labels, {"Coefficient": numbers})
+        return [INDEX(column, row) for row in range(1, len(labels) + 1)]
 
     def sums(self, title: str, weights: dict[str, Any], terms: Steps) -> list[Expression]:
         if not terms.each:
