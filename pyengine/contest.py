@@ -56,9 +56,11 @@ class Contest:
             return f"The forest wins. Its lead over {second.name} is {_noise(second.chance)}."
         if forest.error - best.error < _TIE:
             return f"The forest ties with {best.name}."
+        lead = 1 - best.error / forest.error
+        less = f"{lead:.0%}" if lead >= 0.01 else "under 1%"
         return (
-            f"The forest loses to {best.name}, whose error is {1 - best.error / forest.error:.0%} "
-            f"less. That is {_noise(forest.chance)}."
+            f"The forest loses to {best.name}, whose error is {less} less. "
+            f"That is {_noise(forest.chance)}."
         )
 
     def cells(self, confidence: float, projects: Source | None = None) -> list[list[Cell]]:

@@ -49,7 +49,7 @@ def cost_formula(
     gives the estimate, or #N/A if a cell is blank or holds something that the history does not
     have. See [sharing](sharing.md#a-formula-for-your-own-model).
     """
-    from workbook_templates.published.inline import formula_text
+    from workbook_templates.published.one_formula import formula_text
 
     addresses = _addresses(cells)
     if method is None and not is_deployed(history.rows):

@@ -16,7 +16,7 @@ from functools import partial
 import numpy as np
 
 from pyengine.errors import InputError
-from pyengine.evidence.working import forward_text, inverse_text, origin
+from pyengine.evidence.scale_text import forward_text, inverse_text, origin
 from pyengine.folds import folds
 from pyengine.inside import inside
 from pyengine.methods.bagging import Bag, draw
@@ -141,7 +141,7 @@ def _trend_and_misses(forest: Forest, rows: Rows, scale: WorkingScale, seed: int
     share = float(forest.correction @ means / (means @ means or 1))
     about = (
         "The estimate starts from the trend, and moves by what the trend missed on like projects. "
-        f"Each Value is {share:.0%} of one project's miss: that is the share that carried over to other "
+        f"Each Value is {share:.0%} of one project's miss, the share that carried over to other "
         f"projects when tested. A miss is {forward_text(scale, 'Actual')} less the trend fitted "
         "without that project, cut down if it is wild."
     )

@@ -1,27 +1,19 @@
-"""Estimates against what projects then cost: newly finished ones, or the history in date order."""
+"""Estimates against what projects then cost."""
 
-from contextlib import suppress
-from dataclasses import dataclass, replace
-from itertools import pairwise, zip_longest
+from dataclasses import dataclass
+from itertools import zip_longest
 
 import numpy as np
 
 from pyengine.errors import InputError
 from pyengine.evidence.metrics import mean, statistics
-from pyengine.evidence.record import sides
-from pyengine.evidence.refits import sample
-from pyengine.fitting import fit
 from pyengine.model import HeldOut, Model
 from pyengine.rows import Floats, Integers
-from pyengine.table import Cell, History, Source, Table
-from pyengine.table.cells import counted, is_blank, show, show_date
-from pyengine.table.dates import DAY_FIRST, MONTH_FIRST
-from pyengine.table.quantities import Cells, read_dates, read_numbers
+from pyengine.table import Cell, Source, Table
+from pyengine.table.cells import is_blank, show
+from pyengine.table.quantities import Cells, read_numbers
 from pyengine.table.table import name_key
 
-_FEWEST_EARLIER = 8
-_REFITS, _MANY_ROWS, _FEWER_REFITS = 6, 300, 3
-_EARLIEST_YEAR = 1800
 HEADER: tuple[Cell, ...] = (
     "Project", "Actual", "Estimate", "Low", "High", "Error", "Interval held", "Note"
 )  # fmt: skip
@@ -49,7 +41,7 @@ class Backtest:
     def summary(self) -> dict[str, float]:
         scored, error = self.scored, self.error
         figures = statistics(self.results.actual[scored], self.results.estimate[scored])
-        held = mean(sides(self.results)[scored] == 0)
+        held = mean(self.results.sides[scored] == 0)
         averages = mean(error[error > 0]), mean(error[error < 0])
         values = len(scored), *averages, figures.pred20, figures.mdmre, held
         return dict(zip(SUMMARY, values, strict=True))
@@ -61,7 +53,7 @@ class Backtest:
     def project_cells(self) -> list[list[Cell]]:
         past = self.results
         figures = np.column_stack([past.actual, past.estimate, past.low, past.high, self.error])
-        held = [None if np.isnan(side) else "No" if side else "Yes" for side in sides(past)]
+        held = [None if np.isnan(side) else "No" if side else "Yes" for side in past.sides]
         return [list(HEADER)] + [
             [name, *(None if np.isnan(figure) else figure for figure in row), verdict, note]
             for name, row, verdict, note in zip(
@@ -77,7 +69,7 @@ class Backtest:
         return [[*(left or blank), None, *(right or [None, None])] for left, right in pairs]
 
 
-def _column(table: Table, column: int, rows: Integers) -> Cells:
+def column_cells(table: Table, column: int, rows: Integers) -> Cells:
     cells = Cells(table, column, rows, table.scan(column).take(rows))
     cells.refuse_errors()
     return cells
@@ -91,7 +83,7 @@ def has_actuals(model: Model, projects: Table) -> bool:
 def on_finished(model: Model, finished: Source, confidence: float) -> Backtest:
     read = model.schema.read_projects(finished)
     table, target = read.table, model.schema.target
-    actual = read_numbers(_column(table, table.index(target), np.arange(len(table)))).values
+    actual = read_numbers(column_cells(table, table.index(target), np.arange(len(table)))).values
     found = model.predict(table, confidence)
     notes, known = list(found.notes), _known(model)
     for row in np.flatnonzero(~read.blank).tolist():
@@ -124,106 +116,3 @@ def _names(model: Model, table: Table, blank: list[bool]) -> list[str]:
         "" if empty else next((show(c[row]) for c in labels if c[row]), f"Row {position + 1}")
         for row, (position, empty) in enumerate(zip(table.row_positions, blank, strict=True))
     ]
-
-
-@dataclass(frozen=True)
-class Stage:
-    """Some projects, and a model that knows only of projects dated before the first of them."""
-
-    rows: Integers
-    model: Model
-    about: str
-
-
-@dataclass(frozen=True)
-class Replay:
-    history: History
-    stages: list[Stage]
-
-    def backtest(self, confidence: float) -> Backtest:
-        history = self.history
-        found = [
-            stage.model.predict(history.table.take(history.positions[stage.rows]), confidence)
-            for stage in self.stages
-        ]
-        rows = np.concatenate([stage.rows for stage in self.stages])
-        figures = np.hstack([[each.estimate, each.low, each.high] for each in found])
-        notes = [
-            note if np.isnan(estimate) else stage.about
-            for stage, each in zip(self.stages, found, strict=True)
-            for estimate, note in zip(each.estimate, each.notes, strict=True)
-        ]
-        names = [history.labels[row] for row in rows]
-        return Backtest(names, HeldOut(history.rows.target[rows], *figures), notes)
-
-
-def replay(model: Model, column: int) -> Replay:
-    history, name = model.history, model.history.table.names[column]
-    rows = sample(history.rows)
-    dates = _dates(history, column, rows)
-    rows = rows[np.argsort(dates, kind="stable")][: np.isfinite(dates).sum()]
-    dates = dates[rows]
-    # A stage starts only where the date changes, so that no project informs another of its day.
-    changes = np.flatnonzero(np.diff(dates)) + 1
-    changes = changes[changes >= _FEWEST_EARLIER]
-    if not len(changes):
-        raise InputError(
-            f'"{name}" must hold dates or years, with at least {_FEWEST_EARLIER} past projects '
-            "before the latest. Name the column that says when each project finished."
-        )
-    refits = _FEWER_REFITS if len(rows) > _MANY_ROWS else _REFITS
-    wanted = np.linspace(len(rows) / 3, len(rows), refits, endpoint=False)
-    starts = np.unique(changes[np.abs(changes[:, None] - wanted).argmin(axis=0)]).tolist()
-    shown = show_date if history.schema.columns[column].kind == "date" else show
-    stages, refusal = [], None
-    for start, end in pairwise([*starts, len(rows)]):
-        about = f"From {counted(start, 'project')} before {shown(float(dates[start]))}."
-        try:
-            stages.append(Stage(rows[start:end], _knowing_only(model, rows, start), about))
-        except InputError as too_few:
-            refusal = too_few
-    if not stages:
-        raise InputError(f"The earlier projects alone cannot be fitted. {refusal}")
-    return Replay(history, stages)
-
-
-def _dates(history: History, column: int, rows: Integers) -> Floats:
-    """NaN for a project without one."""
-    cells = _column(history.table, column, history.positions[rows])
-    if history.schema.columns[column].kind == "date":
-        reading = history.learnt[column].reading
-        dates = read_dates(cells, reading.convention if reading else "").values
-    else:
-        dates = read_numbers(cells).values
-    return np.where(np.isfinite(dates), dates, np.nan)
-
-
-def _knowing_only(model: Model, rows: Integers, earlier: int) -> Model:
-    """The table is read afresh, so that later projects lend no categories, words or ranges.
-
-    They stay in it without their actuals, since the Columns table may name their methods.
-    """
-    history = model.history
-    table, roles = history.table.take(history.positions[rows]), history.schema.columns_table()
-    columns, target = list(table.columns), table.index(model.schema.target)
-    columns[target] = [*columns[target][:earlier], *[None] * (len(rows) - earlier)]
-    for role, learnt in zip(roles[1:], history.learnt, strict=True):
-        if learnt.reading and learnt.reading.convention in (DAY_FIRST, MONTH_FIRST):
-            role[3] = learnt.reading.convention
-    table = replace(table, columns=columns, _scans={})
-    return fit(table, model.schema.target, model.method, roles, **model.options)
-
-
-def finish_column(history: History) -> str | None:
-    """Of the columns of dates, the one that runs latest; failing that, a column of years."""
-    rows, latest = sample(history.rows), {}
-    for index, column in enumerate(history.schema.columns):
-        is_year = (
-            column.kind == "number" and "year" in column.name.lower().replace("_", " ").split()
-        )
-        if column.role != "target" and (column.kind == "date" or is_year):
-            with suppress(InputError):
-                dates = _dates(history, index, rows)
-                if np.isfinite(dates).mean() > 0.5 and np.nanmin(dates) > _EARLIEST_YEAR:
-                    latest[column.name] = float(np.nanmean(dates))
-    return max(latest, key=latest.__getitem__, default=None)

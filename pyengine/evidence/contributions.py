@@ -7,8 +7,8 @@ from math import comb
 import numpy as np
 
 from pyengine.errors import InputError
-from pyengine.evidence.typical import GREYED_ENTRY, Past, readable
-from pyengine.evidence.working import origin
+from pyengine.evidence.past import GREYED_ENTRY, Past, readable
+from pyengine.evidence.scale_text import origin
 from pyengine.rows import Flags, Floats
 from pyengine.scale import WorkingScale
 from pyengine.table import Cell, Projects

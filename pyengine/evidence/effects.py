@@ -7,8 +7,8 @@ import numpy as np
 
 from pyengine.errors import InputError
 from pyengine.estimates import Estimates
+from pyengine.evidence.past import DriverColumn, Past, greyed
 from pyengine.evidence.projects import only_row
-from pyengine.evidence.typical import DriverColumn, Past, greyed
 from pyengine.rows import Floats
 from pyengine.table import Cell, Source
 

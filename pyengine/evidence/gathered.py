@@ -5,12 +5,13 @@ from functools import cached_property
 
 from pyengine.evidence import effects, forests, record, refits, rules
 from pyengine.evidence.analogies import Analogies, Weigh, analogies, weigher
-from pyengine.evidence.backtest import Backtest, Replay, on_finished, replay
+from pyengine.evidence.backtest import Backtest, on_finished
 from pyengine.evidence.contributions import Contributions, contributions
 from pyengine.evidence.importance import Importance, importance
+from pyengine.evidence.past import Past
 from pyengine.evidence.projects import only_project
+from pyengine.evidence.replay import Replay, replay
 from pyengine.evidence.selected import Selection, selection
-from pyengine.evidence.typical import Past
 from pyengine.model import Model
 from pyengine.options import DEFAULT_CONFIDENCE, read_confidence
 from pyengine.table import Cell, Source

@@ -4,8 +4,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from pyengine.evidence.past import greyed
 from pyengine.evidence.refits import Refits
-from pyengine.evidence.typical import greyed
 from pyengine.model import Model
 from pyengine.rows import Floats, Integers, column_names, column_numbers
 from pyengine.table import Cell, Schema

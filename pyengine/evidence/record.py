@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from pyengine.evidence.metrics import Statistics, statistics, statistics_cells
-from pyengine.model import HeldOut, Model
+from pyengine.model import Model
 from pyengine.rows import Flags, Floats
 from pyengine.table import Cell
 
@@ -28,13 +28,6 @@ def fit_statistics(model: Model) -> FitStatistics:
     return FitStatistics(
         statistics(past.actual, past.estimate), statistics(past.actual[seen], fitted)
     )
-
-
-def sides(past: HeldOut) -> Floats:
-    """-1 for an actual below its interval, 1 for one above, 0 for one held; NaN if unscored."""
-    # Leeway for rounding, where an interval has no width or ends on an actual.
-    leeway = 1e-12 * np.abs(past.actual)
-    return np.sign(past.actual - np.clip(past.actual, past.low - leeway, past.high + leeway))
 
 
 @dataclass(frozen=True)
@@ -70,7 +63,7 @@ class IntervalRecord:
 
 
 def interval_record(model: Model, confidence: float) -> IntervalRecord:
-    side = sides(model.held_out(confidence))
+    side = model.held_out(confidence).sides
     tallies = [
         Tally(name, *(int((side[rows] == wanted).sum()) for wanted in (0, -1, 1)))
         for name, rows in _subsets(model)

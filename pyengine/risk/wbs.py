@@ -11,7 +11,7 @@ from pyengine.risk.codes import Codes, code_key, in_order
 from pyengine.risk.distributions import Amount
 from pyengine.risk.input_tables import Entry, could_be_date
 from pyengine.table.cells import key, quote
-from pyengine.table.summaries import is_total_label
+from pyengine.table.summary_rows import is_total_label
 
 COST = AmountColumns("Amount")
 KINDS = ("Factor on", "Rate during", "Model")

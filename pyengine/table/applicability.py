@@ -7,9 +7,9 @@ from pyengine.rows import Flags
 from pyengine.table import column_guesses
 from pyengine.table.cells import key, listing
 from pyengine.table.columns import EVERY_METHOD
+from pyengine.table.distinct_cells import ERROR, NUMBER, TEXT
 from pyengine.table.history_columns import HistoryColumn
 from pyengine.table.levels import Levels
-from pyengine.table.scan import ERROR, NUMBER, TEXT
 
 
 def find_method(columns: list[HistoryColumn]) -> int | None:

@@ -7,9 +7,9 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from pyengine.table.cells import brief, counted, listing, quote, show_date
+from pyengine.table.distinct_cells import BLANK, GAP
 from pyengine.table.history_columns import LearntColumn
 from pyengine.table.readings import Reading
-from pyengine.table.scan import BLANK, GAP
 from pyengine.table.table import Finding
 from pyengine.table.warning_signs import disguised_targets, duplicates, slips, suggested_groups
 

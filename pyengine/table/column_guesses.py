@@ -14,10 +14,10 @@ from pyengine.table.dates import (
     is_date_format,
     parse_date,
 )
+from pyengine.table.distinct_cells import NUMBER, TEXT
 from pyengine.table.levels import Levels
 from pyengine.table.quantities import Cells
 from pyengine.table.ratings import recognise
-from pyengine.table.scan import NUMBER, TEXT
 
 MOST_METHODS = 12
 _SAMPLE = 300

@@ -12,10 +12,10 @@ from pyengine.table.cells import Cell, is_blank, show
 from pyengine.table.check_list import findings, warnings
 from pyengine.table.columns import read_choices
 from pyengine.table.content_order import arrange, group_numbers, mixed, ranks
+from pyengine.table.distinct_cells import NUMBER, TEXT
 from pyengine.table.drivers import learn_columns, varying_drivers
 from pyengine.table.history_columns import HistoryColumn, LearntColumn
 from pyengine.table.quantities import Cells, read_dates, read_numbers
-from pyengine.table.scan import NUMBER, TEXT
 from pyengine.table.schema import Schema
 from pyengine.table.sources import Source, read_table
 from pyengine.table.table import Finding, Table

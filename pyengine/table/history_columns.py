@@ -10,13 +10,13 @@ from pyengine.rows import NOT_APPLICABLE, Flags, Floats, Integers
 from pyengine.table import column_guesses
 from pyengine.table.cells import key, listing, quote
 from pyengine.table.columns import Choice, Column
+from pyengine.table.distinct_cells import GAP, NUMBER, TEXT
 from pyengine.table.free_text import Vocabulary, vocabulary, word_columns
 from pyengine.table.levels import Levels, find_levels
 from pyengine.table.numbers import parse_number
 from pyengine.table.quantities import Cells, Quantities, read_dates, read_numbers
 from pyengine.table.ratings import ranks_on, rating_key, recognise, whole_scale
 from pyengine.table.readings import Reading
-from pyengine.table.scan import GAP, NUMBER, TEXT
 from pyengine.table.table import Finding
 
 _HARDLY_REPEATS = "its values hardly repeat"

@@ -8,7 +8,7 @@ import numpy as np
 from pyengine.rows import NOT_APPLICABLE, UNKNOWN, Floats, Integers
 from pyengine.table.cells import show
 from pyengine.table.content_order import mixed, totals_by
-from pyengine.table.scan import GAP, INAPPLICABLE, NUMBER, TEXT, Scan
+from pyengine.table.distinct_cells import GAP, INAPPLICABLE, NUMBER, TEXT, Scan
 
 _REGION_CODE = re.compile(r"[A-Z]{2,5}")
 

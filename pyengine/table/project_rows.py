@@ -5,10 +5,10 @@ import numpy as np
 from pyengine.errors import InputError
 from pyengine.rows import Flags
 from pyengine.table.cells import key, quote
+from pyengine.table.distinct_cells import BLANK, ERROR, NUMBER, TEXT
 from pyengine.table.row_shapes import NO_LABEL, RowShapes, row_shapes
-from pyengine.table.scan import BLANK, ERROR, NUMBER, TEXT
 from pyengine.table.sheets import Area
-from pyengine.table.summaries import A_TOTAL, ends_in_a_total, find_summaries
+from pyengine.table.summary_rows import A_TOTAL, ends_in_a_total, find_summaries
 from pyengine.table.table import Finding, Table
 
 

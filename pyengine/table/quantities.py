@@ -18,8 +18,8 @@ from pyengine.table.dates import (
     are_serials,
     date_order,
 )
+from pyengine.table.distinct_cells import ERROR, INAPPLICABLE, NUMBER, TEXT, Scan
 from pyengine.table.numbers import PERCENT, SCALED
-from pyengine.table.scan import ERROR, INAPPLICABLE, NUMBER, TEXT, Scan
 from pyengine.table.table import Finding, Table
 
 _ANOTHER_SCALE = 100  # times larger or smaller than all the rest

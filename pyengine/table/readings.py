@@ -29,10 +29,10 @@ from pyengine.table.dates import (
     WrittenDate,
     parse_date,
 )
+from pyengine.table.distinct_cells import GAP, INAPPLICABLE, state_of_text
 from pyengine.table.free_text import words_in
 from pyengine.table.numbers import PERCENT, SCALED, Written, parse_number, rounded, rounded_all
 from pyengine.table.ratings import Scale, ranks_on, rating_key
-from pyengine.table.scan import GAP, INAPPLICABLE, state_of_text
 from pyengine.table.table import Table
 
 _ANSWERS = {"no": 0.0, "yes": 1.0}

@@ -7,7 +7,7 @@ import numpy as np
 
 from pyengine.rows import Flags, Floats, Integers
 from pyengine.table.cells import show
-from pyengine.table.scan import ERROR, NUMBER, TEXT, Scan
+from pyengine.table.distinct_cells import ERROR, NUMBER, TEXT, Scan
 from pyengine.table.table import Table
 
 # What a row calls itself. Of two labels in one row, the later one here counts.

@@ -12,7 +12,7 @@ from pyengine.table.cells import Cell, is_blank, listing, quote
 from pyengine.table.columns import Column, columns_table
 from pyengine.table.readings import Reading
 from pyengine.table.sources import Source, locate
-from pyengine.table.summaries import is_total_label
+from pyengine.table.summary_rows import is_total_label
 from pyengine.table.table import Table, name_key
 
 

@@ -11,8 +11,8 @@ from pyengine.errors import InputError
 from pyengine.rows import Integers
 from pyengine.table.cells import DATE_FORMAT, Cell, key, listing, quote
 from pyengine.table.dates import date_order
+from pyengine.table.distinct_cells import NUMBER, Scan, scan
 from pyengine.table.numbers import PERCENT
-from pyengine.table.scan import NUMBER, Scan, scan
 from pyengine.table.sheets import cell_address, column_letters, on_sheet
 
 

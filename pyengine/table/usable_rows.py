@@ -8,8 +8,8 @@ import numpy as np
 from pyengine.errors import InputError
 from pyengine.rows import Floats, Integers
 from pyengine.table.cells import is_blank, quote, show
+from pyengine.table.distinct_cells import NUMBER, TEXT
 from pyengine.table.quantities import Cells, read_numbers
-from pyengine.table.scan import NUMBER, TEXT
 from pyengine.table.table import Finding, Table
 
 _NOT_EXCLUDED = ("no", "n", "none")

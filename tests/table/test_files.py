@@ -1,5 +1,4 @@
 import json
-import re
 import subprocess
 import sys
 import zipfile
@@ -197,13 +196,8 @@ def test_a_short_western_file_is_read_unasked(name):
         ("mac_roman", ["Genève", "Zürich", "Orléans"]),
     ],
 )
-def test_another_code_page_is_refused_with_the_option_that_reads_it(encoding, names):
-    with pytest.raises(InputError, match="--encoding") as refusal:
-        names_read(names, encoding)
-    assert (
-        names_read(names, encoding, re.search(r"--encoding ([\w-]+)", str(refusal.value))[1])
-        == names
-    )
+def test_another_code_page_is_read_when_named(encoding, names):
+    assert names_read(names, encoding, encoding) == names
 
 
 @pytest.mark.parametrize("separator", ",;\t|")

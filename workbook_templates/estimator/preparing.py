@@ -10,7 +10,7 @@ from pyengine.errors import InputError
 from pyengine.table import Cell, History, Table, read_table
 from pyengine.table.cells import counted, is_blank, listing, quote, show
 from pyengine.table.columns import HEADER
-from pyengine.table.scan import NUMBER, TEXT
+from pyengine.table.distinct_cells import NUMBER, TEXT
 from pyengine.table.table import name_key
 from workbook_templates.areas import SHEET_ROWS
 from workbook_templates.estimator.content import COLUMNS, HISTORY, PROJECT_ROWS, Block, Estimator

@@ -8,7 +8,7 @@ import numpy as np
 from pyengine.distribution import TAIL
 from pyengine.model import Model
 from pyengine.options import DEFAULT_CONFIDENCE
-from pyengine.table.summaries import is_total_label
+from pyengine.table.summary_rows import is_total_label
 from workbook_templates.areas import Area
 from workbook_templates.estimator.content import Block
 from workbook_templates.published import check

@@ -2,8 +2,9 @@
 
 import numpy as np
 
-from pyengine.evidence.backtest import Backtest, finish_column, has_actuals
+from pyengine.evidence.backtest import Backtest, has_actuals
 from pyengine.evidence.refits import MOST_ROWS
+from pyengine.evidence.replay import finish_column
 from pyengine.rows import Floats
 from workbook_templates import charts, styles
 from workbook_templates.report.flow import COUNT, PERCENT, PROSE, SIGNED, TEXT, Flow

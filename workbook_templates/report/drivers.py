@@ -2,8 +2,8 @@
 
 import numpy as np
 
+from pyengine.evidence.past import DriverColumn, readable
 from pyengine.evidence.refits import MOST_ROWS
-from pyengine.evidence.typical import DriverColumn, readable
 from pyengine.selection import SELECT_DRIVERS
 from pyengine.table import Cell
 from pyengine.table.cells import DATE_FORMAT, listing, show

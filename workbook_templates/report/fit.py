@@ -3,7 +3,7 @@
 import numpy as np
 
 from pyengine.evidence.metrics import MEASURES
-from pyengine.evidence.record import CONFIDENCES, MOST_TRAINING_ROWS, Tally, sides
+from pyengine.evidence.record import CONFIDENCES, MOST_TRAINING_ROWS, Tally
 from workbook_templates import charts, styles
 from workbook_templates.columns import TableColumn
 from workbook_templates.report.flow import COUNT, PERCENT, PROSE, SIGNED, TEXT, Flow
@@ -90,7 +90,7 @@ def write_past_projects(book: Book, run: Run) -> None:
         *(TableColumn(name, cells[order], amount, least=12) for name, cells in amounts.items()),
         TableColumn("Error", errors, styles.RIGHT | styles.number(SIGNED), 10),
         TableColumn(
-            "Interval held", np.where(sides(past)[order] == 0, "Yes", "No").tolist(), styles.LEFT
+            "Interval held", np.where(past.sides[order] == 0, "Yes", "No").tolist(), styles.LEFT
         ),
     ]
     about = f"{HELD_OUT} An error above 0 means that the estimate was higher than the actual."

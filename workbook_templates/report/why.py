@@ -3,7 +3,7 @@
 import numpy as np
 
 from pyengine.evidence.contributions import Contributions
-from pyengine.evidence.working import forward_text
+from pyengine.evidence.scale_text import forward_text
 from pyengine.table import Table
 from workbook_templates import charts, styles
 from workbook_templates.report.drivers import value_format, value_labels

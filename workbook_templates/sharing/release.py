@@ -9,7 +9,7 @@ from pyengine.rows import NOT_APPLICABLE, UNSEEN
 from pyengine.table import Cell, History, Table
 from pyengine.table.cells import is_blank, listing, show
 from pyengine.table.readings import Reading
-from pyengine.table.summaries import is_total_label
+from pyengine.table.summary_rows import is_total_label
 from pyengine.table.table import name_key
 from workbook_templates.estimator.content import INPUTS, Block, Estimator
 from workbook_templates.estimator.preparing import name_column, places, up_to_date
