@@ -2,11 +2,27 @@
 
 import io
 import sys
+from typing import Annotated
 
 import typer
 
 from addin.commands import check, hosts, predict, sharing, workbooks
 from pyengine.errors import InputError
+from pyengine.version import VERSION
+
+
+def _show_version(asked: bool) -> None:
+    if asked:
+        typer.echo(f"Costgrove {VERSION}")
+        raise typer.Exit
+
+
+def _options(
+    version: Annotated[
+        bool, typer.Option("--version", callback=_show_version, help="Show the version.")
+    ] = False,
+) -> None:
+    pass
 
 
 def build_app() -> typer.Typer:
@@ -17,6 +33,7 @@ def build_app() -> typer.Typer:
         # Rich tracebacks can print local variables, and so cost history.
         pretty_exceptions_enable=False,
     )
+    app.callback()(_options)
     for module in (workbooks, predict, check, sharing, hosts):
         app.add_typer(module.app)
     return app

@@ -61,13 +61,12 @@ def at_every_level(schema: Schema, project: Source, name: str) -> Table:
     kept = [i for i, name in enumerate(table.names) if name_key(name) != name_key(category.name)]
     count = len(category.levels)
     names = (*(table.names[index] for index in kept), category.name)
+    repeated = [[table.columns[index][filled[0]]] * count for index in kept]
     return replace(
-        table,
+        table.with_columns([*repeated, category.levels]),
         names=names,
         headings=names,
-        columns=[*([table.columns[index][filled[0]]] * count for index in kept), category.levels],
         row_positions=[table.row_positions[filled[0]]] * count,
         column_positions=[*(table.column_positions[index] for index in kept), len(table.names)],
         cell_formats=(),
-        _scans={},
     )

@@ -75,10 +75,10 @@ def read_options(options: Iterable[Option], given: Mapping[str, object]) -> dict
 
 
 def _share(given: object) -> float:
-    """70, 0.7 and "70%" alike. A bare 1 could be 1% or 100%, so it stays 1 and is refused."""
+    """70, 0.7 and "70%" alike. A bare 1.2 could be 1.2% or 120%, so it stays, and is refused."""
     text = str(given).strip()
     number = _number(text.removesuffix("%"))
-    return round(number / 100 if number > 1 or text.endswith("%") else number, 12)
+    return round(number / 100 if number >= 2 or text.endswith("%") else number, 12)
 
 
 def read_confidence(given: object) -> float:

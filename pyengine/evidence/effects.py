@@ -1,7 +1,7 @@
 """One driver varied: over the whole history, or for one project."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 import numpy as np
 
@@ -75,7 +75,5 @@ def what_if(
         values = [past.cell(column, row) for row in past.examples(column, POINTS)]
     if not 0 < len(values) <= MOST_VALUES:
         raise InputError(f"Give from 1 to {MOST_VALUES:,} values to try, not {len(values):,}.")
-    repeated = table.take(np.zeros(len(values), dtype=int))
-    columns = [*repeated.columns[:place], list(values), *repeated.columns[place + 1 :]]
-    variants = replace(repeated, columns=columns, _scans={})
+    variants = table.take(np.zeros(len(values), dtype=int)).with_column(place, list(values))
     return WhatIf(column, list(values), model.predict(variants, confidence))

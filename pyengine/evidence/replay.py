@@ -1,7 +1,7 @@
 """A backtest of the history itself, in date order: later projects from earlier ones."""
 
 from contextlib import suppress
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from itertools import pairwise
 
 import numpy as np
@@ -101,12 +101,12 @@ def _knowing_only(model: Model, rows: Integers, earlier: int) -> Model:
     """
     history = model.history
     table, roles = history.table.take(history.positions[rows]), history.schema.columns_table()
-    columns, target = list(table.columns), table.index(model.schema.target)
-    columns[target] = [*columns[target][:earlier], *[None] * (len(rows) - earlier)]
+    target = table.index(model.schema.target)
+    known = [*table.columns[target][:earlier], *[None] * (len(rows) - earlier)]
     for role, learnt in zip(roles[1:], history.learnt, strict=True):
         if learnt.reading and learnt.reading.convention in (DAY_FIRST, MONTH_FIRST):
             role[3] = learnt.reading.convention
-    table = replace(table, columns=columns, _scans={})
+    table = table.with_column(target, known)
     return fit(table, model.schema.target, model.method, roles, **model.options)
 
 

@@ -72,6 +72,12 @@ class Table:
             _scans={index: scanned.take(rows) for index, scanned in self._scans.items()},
         )
 
+    def with_columns(self, columns: Sequence[Sequence[Cell]]) -> Self:
+        return replace(self, columns=columns, _scans={})
+
+    def with_column(self, index: int, cells: Sequence[Cell]) -> Self:
+        return self.with_columns([*self.columns[:index], cells, *self.columns[index + 1 :]])
+
     def matches(self, name: str) -> list[int]:
         """The columns that a name, a repeated heading or a "column L" could mean."""
         if name in self.names:

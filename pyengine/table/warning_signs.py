@@ -1,4 +1,4 @@
-"""Signs of a misleading history: duplicates, families of rows, a disguised or mistyped target."""
+"""Signs of a misleading history: duplicates, families of rows, a disguised target, slips."""
 
 from collections.abc import Iterator
 from itertools import combinations
@@ -18,7 +18,7 @@ _SAMPLE_ROWS = 1_000
 _FEWEST_ROWS = 8
 _MOST_PAIRED = 40
 _CLOSE = 0.005  # allows for rounding
-_SLIP = 15  # times the next value
+_SLIP, _DRIVER_SLIP = 15, 100  # times the next value
 _MEND = "Give the role ignore to whatever is not known before a project starts."
 
 
@@ -38,18 +38,28 @@ def duplicates(history: "History") -> Iterator[Finding]:
 
 
 def slips(history: "History") -> Iterator[Finding]:
-    """A target far from all the others, as when it is in other units, or -12 stands for -12%."""
-    target, table, name = history.rows.target, history.table, history.schema.target
-    rising = np.argsort(np.abs(target), kind="stable")
-    ends = [(rising[-1], rising[-2], "larger")] if len(target) >= _FEWEST_ROWS else []
-    if ends and target.min() > 0:
+    """A number far from the rest of its column, as when in other units, or -12 stands for -12%."""
+    rows = history.rows
+    yield from _slips(history, history.schema.target, rows.target, _SLIP)
+    for driver, column in zip(rows.drivers, rows.values.T, strict=True):
+        if driver.kind == "number":
+            yield from _slips(history, driver.column, column, _DRIVER_SLIP)
+
+
+def _slips(history: "History", name: str, numbers: Floats, gap: float) -> Iterator[Finding]:
+    sized = np.flatnonzero(np.isfinite(numbers) & (numbers != 0))
+    if len(sized) < _FEWEST_ROWS:
+        return
+    rising, table = sized[np.argsort(np.abs(numbers[sized]), kind="stable")], history.table
+    ends = [(rising[-1], rising[-2], "larger")]
+    if numbers[np.isfinite(numbers)].min() > 0:
         ends.append((rising[0], rising[1], "smaller"))
     for last, beside, word in ends:
-        small, large = sorted(np.abs(target[[last, beside]]).tolist())
-        if small and large / small >= _SLIP:
+        small, large = sorted(np.abs(numbers[[last, beside]]).tolist())
+        if large / small >= gap:
             what = (
-                f"{name} is {show(float(target[last]))}, {large / small:,.0f} times {word} than in "
-                "any other row. Check its units, or exclude the row."
+                f"{name} is {show(float(numbers[last]))}, {large / small:,.0f} times {word} than "
+                "in any other row. Check its units, or exclude the row."
             )
             yield Finding(table.address(history.positions[last], table.index(name)), what, "Check")
 

@@ -48,3 +48,20 @@ def coverage(model, table, confidence):
     result = model.predict([row[:-1] for row in table], confidence)
     actual = np.array([row[-1] for row in table[1:]])
     return np.mean((result.low <= actual) & (actual <= result.high))
+
+
+def savings(rows=60, odd=(), sign=1, noise=0.25):
+    """A tenth of the spend. Each of `odd` multiplies one row's saving."""
+    random = np.random.default_rng(0)
+    spend = np.geomspace(1e5, 1e7, rows)
+    saving = sign * spend / 10 * random.lognormal(0, noise, rows)
+    saving[random.permutation(rows)[: len(odd)]] *= odd
+    return [["Spend", "Saving"], *np.column_stack([spend, saving]).round().tolist()]
+
+
+def heavy_means_powerful():
+    random = np.random.default_rng(0)
+    weight = np.geomspace(10, 1000, 40)
+    power = weight * random.lognormal(0, 0.1, 40)
+    cost = weight**0.5 * power**0.4 * random.lognormal(0, 0.05, 40)
+    return [["Weight", "Power", "Cost"], *np.column_stack([weight, power, cost]).tolist()]

@@ -168,12 +168,18 @@ def test_a_cost_in_the_wrong_units_is_named_and_hardly_moves_estimates():
 
 @pytest.mark.parametrize(("method", "options"), [("forest", {}), ("cer", {"drivers": "all"})])
 def test_a_mix_of_drivers_that_no_past_project_has_gets_a_note(method, options):
-    random = np.random.default_rng(0)
-    weight = np.geomspace(10, 1000, 40)
-    power = weight * random.lognormal(0, 0.1, 40)
-    cost = weight**0.5 * power**0.4 * random.lognormal(0, 0.05, 40)
-    history = [["Weight", "Power", "Cost"], *np.column_stack([weight, power, cost]).tolist()]
-    model = pyengine.fit(history, "Cost", method, **options)
+    model = pyengine.fit(synthetic.heavy_means_powerful(), "Cost", method, **options)
     usual, heavy_and_weak = model.predict([["Weight", "Power"], [800, 800], [800, 15]]).notes
     assert not usual
     assert "this mix of drivers" in heavy_and_weak
+
+
+def test_one_wild_miss_does_not_blow_up_the_mean_of_an_uncertain_project():
+    random = np.random.default_rng(0)
+    size, noise = random.lognormal(0, 1, 300), np.where(np.arange(300) < 40, 1.0, 0.1)
+    cost = size * random.lognormal(0, noise)
+    cost[-1] *= 10
+    kinds = np.where(noise == 1, "Novel", "Routine").tolist()
+    model = pyengine.fit([["Kind", "Size", "Cost"], *zip(kinds, size, cost, strict=True)], "Cost")
+    true_mean = np.exp(1 / 2)
+    assert model.mean([["Kind", "Size"], ["Novel", 1]])[0] == pytest.approx(true_mean, rel=0.4)

@@ -6,20 +6,10 @@ from numpy.testing import assert_allclose
 
 import pyengine
 from pyengine.contest import contest
-from tests.engine.synthetic import figures
+from tests.engine.synthetic import figures, savings
 
-NOISE = 0.25
 SPENDS = np.array([2e4, 1e5, 1e6, 1e7])
 PROJECTS = [["Spend"], *SPENDS[:, None].tolist()]
-
-
-def savings(rows=60, odd=(), sign=1):
-    """A tenth of the spend. Each of `odd` multiplies one row's saving."""
-    random = np.random.default_rng(0)
-    spend = np.geomspace(1e5, 1e7, rows)
-    saving = sign * spend / 10 * random.lognormal(0, NOISE, rows)
-    saving[random.permutation(rows)[: len(odd)]] *= odd
-    return [["Spend", "Saving"], *np.column_stack([spend, saving]).round().tolist()]
 
 
 @pytest.mark.parametrize("sign", [1, -1])
@@ -39,7 +29,7 @@ def test_losses_take_their_share_of_one_tail_and_none_of_the_other(sign):
     under_zero = model.chance_under(project, 0)[0]
     assert 0.05 <= (under_zero if sign > 0 else 1 - under_zero) <= 0.1
     best_case = sign * model.quantiles(project, [0.99 if sign > 0 else 0.01])[0, 0]
-    assert best_case == pytest.approx(1e5 * np.exp(2.3 * NOISE), rel=0.35)
+    assert best_case == pytest.approx(1e5 * np.exp(2.3 * 0.25), rel=0.35)
 
 
 def test_a_kind_of_project_that_always_loses_is_estimated_as_a_loss():

@@ -8,7 +8,7 @@ from pathlib import Path
 
 import pyengine
 from pyengine.storage import FORMAT, SUFFIX, to_bytes
-from tests.engine.synthetic import figures
+from tests.engine.synthetic import figures, savings
 from tests.sharing.books import changed_projects
 from tests.workbooks.books import HEADER, past_rows
 from workbook_templates.deployed.text import HEADING, to_lines
@@ -20,6 +20,7 @@ VARIANTS = {
     "selected": ("cer", {"select_drivers": True}),
     "linear-cer": ("cer", {"form": "linear", "drivers": "all"}),
     "cocomo-network": ("network", {"architecture": "cocomo"}),
+    "signed": ("forest", {}),
 }
 
 
@@ -32,9 +33,11 @@ def recorded(name):
     return json.loads((FOLDER / f"{name}.json").read_text(encoding="utf-8"))
 
 
-def _fitted(method, options):
+def _fitted(name, method, options):
     names = {option.name for option in pyengine.METHODS[method].options}
     options = dict.fromkeys(names & {"trees", "steps"}, 3) | options
+    if name.startswith("signed"):
+        return pyengine.fit(savings(40, odd=(0, -0.3)), "Saving", method, **options)
     if "cocomo" in (method, options.get("architecture")):
         return pyengine.fit(SOFTWARE.estimator().read_history(), method=method, **options)
     return pyengine.fit([HEADER, *past_rows(24)], "Cost", method, **options)
@@ -45,7 +48,7 @@ def add_missing():
     for name, choice in wanted().items():
         if (path := FOLDER / f"{name}{SUFFIX}").exists():
             continue
-        model = _fitted(*choice)
+        model = _fitted(name, *choice)
         header = ["Name", *(reading.name for reading in model.schema.readings)]
         projects = [header, *changed_projects(model.schema, header, 12)]
         answers = {"projects": projects, "confidence": 0.8, "means": model.mean(projects).tolist()}

@@ -263,3 +263,26 @@ def test_formula_text_gives_the_estimate_or_an_error(calc, small, tmp_path, meth
     for change in ({"Size": None}, {"Size": "40"}, {"Size": -1}, {"Site": "York"}):
         calc.type("Own!A1:E1", list((USUAL | change).values()))
         assert calc.read("Own!G1") == [[{"error": "#N/A"}]]
+
+
+def test_tails_that_make_room_for_losses_follow_the_engine(calc, tmp_path):
+    history = synthetic.savings(odd=(0, -0.1, -0.5, -0.3))
+    model, header = publish(
+        calc, with_method(estimator_of(history, "Saving"), "forest", trees=5), tmp_path
+    )
+    projects = [["A", 2e5], ["B", 5e6], ["C", None]]
+    for confidence in (90, 99):
+        calc.type("Confidence", [confidence])
+        expected = synthetic.figures(model.predict([header, *projects], confidence))
+        np.testing.assert_allclose(figures(enter(calc, projects)), expected, rtol=1e-9)
+    assert (expected[:, 1] < 0).all()
+
+
+def test_an_unusual_mix_of_drivers_gets_the_engines_note(calc, tmp_path):
+    history = synthetic.heavy_means_powerful()
+    estimator = with_method(estimator_of(history, "Cost"), "cer", drivers="all")
+    model, header = publish(calc, estimator, tmp_path)
+    projects = [["A", 800, 800], ["B", 800, 15]]
+    notes = [(row[3] or "").strip() for row in enter(calc, projects)]
+    assert notes == model.predict([header, *projects]).notes
+    assert notes[1]

@@ -297,3 +297,13 @@ def test_a_column_that_one_cell_spoils_is_not_misread_in_silence():
 def test_a_few_kinds_repeated_many_times_are_separate_projects():
     rows = [["Kind", "Cost"], *[["A", 10], ["B", 20], ["C", 90]] * 10]
     assert sorted(read_history(rows, "Cost").rows.group) == list(range(30))
+
+
+@pytest.mark.parametrize(("slip", "word"), [(0.324, "smaller"), (324_000, "larger")])
+def test_a_driver_in_other_units_on_one_row_is_named(slip, word):
+    rows = [["Spend", "Cost"], *([200.0 + 17 * n, 50.0 + n % 5] for n in range(12))]
+    assert not read_history(rows, "Cost").warnings()
+    rows[4][0] = slip
+    [warning] = read_history(rows, "Cost").warnings()
+    assert warning.startswith("A5")
+    assert f"times {word} than in any other row" in warning

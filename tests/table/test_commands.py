@@ -10,6 +10,7 @@ import addin
 import pyengine
 from pyengine.across import across
 from pyengine.table import CellError
+from pyengine.version import VERSION
 from tests.table.tables import sample, write_csv
 from tests.workbooks.books import costgrove
 
@@ -103,3 +104,7 @@ def test_check_reads_an_estimator_by_its_own_target_and_columns(tmp_path):
     history, book = write_csv(tmp_path / "h.csv", sample()), tmp_path / "book.xlsx"
     costgrove("new", history, "--target", "Cost", "--columns", said, "-o", book)
     assert "24 of 24 rows used, with 4 drivers of Cost." in costgrove("check", book).stdout
+
+
+def test_the_version_is_shown():
+    assert costgrove("--version").stdout == f"Costgrove {VERSION}\n"

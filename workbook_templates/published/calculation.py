@@ -130,7 +130,7 @@ def _confidence(
     work.section("Confidence")
     given = ["Confidence"] * rows + [check.at(n, check.CONFIDENCE) for n in range(len(tests))]
     shares = [
-        f"IF(ISBLANK({c}),{DEFAULT_CONFIDENCE},IF(ISNUMBER({c}),ROUND(IF({c}>1,{c}/100,{c}),12),0))"
+        f"IF(ISBLANK({c}),{DEFAULT_CONFIDENCE},IF(ISNUMBER({c}),ROUND(IF({c}>=2,{c}/100,{c}),12),0))"
         for c in given
     ]
     values = np.array([run.confidence] * rows + [test.confidence for test in tests])

@@ -16,10 +16,12 @@ from pyengine.table.cells import counted, listing
 from pyengine.table.readings import Reading
 from pyengine.table.sheets import parse_area
 from pyengine.version import VERSION
+from pyengine.workings import cers
 from workbook_templates import styles
 from workbook_templates.estimator.inputs_sheet import span
 from workbook_templates.report.fit import HELD_OUT
 from workbook_templates.report.flow import FIGURE, PERCENT, PROSE, TEXT, Flow
+from workbook_templates.report.method import write_block
 from workbook_templates.runs import Run
 from workbook_templates.sharing.release import Kept
 from workbook_templates.writing import Book
@@ -43,7 +45,7 @@ _WHY_LEFT_OUT = {
 
 
 def write_basis(book: Book, run: Run, kept: Kept = EVERYTHING) -> None:
-    flow = Flow(book, "Basis", f"Basis of estimate: {run.target}", (29, 13, 13, 13, 42))
+    flow = Flow(book, "Basis", f"Basis of estimate: {run.target}", (29, 13, 13, 13, 13, 29))
     flow.say(f"Written by Costgrove {VERSION}. It does not follow later changes to the inputs.")
     if run.about:
         flow.say(run.about)
@@ -144,6 +146,13 @@ def _method(flow: Flow, run: Run, kept: Kept) -> None:
     if isinstance(own.frozen, Equation):
         _field(flow, "Equation", own.frozen.text(run.target, own.drivers))
     _field(flow, "Each estimate is", f"The {run.estimate_is}.")
+    if isinstance(own.frozen, Equation) and "Method" not in flow.book.sheets:
+        *_, coefficients, statistics = cers.summary(
+            cers.cer_of(model), run.target, model.held_out().estimate
+        )
+        for block in (coefficients, statistics):
+            flow.skip_a_row()
+            write_block(flow, block, run.number_format)
 
 
 def _alternatives(flow: Flow, run: Run, kept: Kept) -> None:

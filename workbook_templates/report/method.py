@@ -37,7 +37,7 @@ def write_method(book: Book, run: Run) -> None:
         flow.say(f"The first {MOST_DESCRIBED} new projects are described.")
     for block in blocks:
         with flow.part(block.heading):
-            _write_block(flow, block, run.number_format)
+            write_block(flow, block, run.number_format)
     if isinstance(own.frozen, Network):
         with flow.part("Training"):
             _chart_training(flow, own.frozen)
@@ -48,7 +48,7 @@ def write_method(book: Book, run: Run) -> None:
             flow.table(block.cells(), [TEXT, run.number_format, run.number_format, FIGURE])
 
 
-def _write_block(flow: Flow, block: Block, amount: str) -> None:
+def write_block(flow: Flow, block: Block, amount: str) -> None:
     if block.about:
         flow.say(block.about, styles.BANNER if block.heading == "Equation" else styles.HELP)
     if not block.rows:

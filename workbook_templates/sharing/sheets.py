@@ -4,6 +4,8 @@ from collections.abc import Sequence
 
 from xlsxwriter.utility import xl_rowcol_to_cell
 
+from pyengine.inside import inside
+from pyengine.methods.equation import Equation
 from pyengine.table.cells import counted
 from workbook_templates import styles
 from workbook_templates.areas import Area
@@ -37,6 +39,8 @@ def begin(book: Book, run: Run, estimator: Estimator, title: str) -> Draft:
 def _write_settings(sheet: Sheet, run: Run) -> None:
     fixed, entry = styles.TEXT | styles.LEFT, styles.INPUT | styles.LEFT
     fitted = f"Fitted to {counted(run.model.rows_used, 'past project')}. Basis has the details."
+    if isinstance((own := inside(run.model)).frozen, Equation):
+        fitted = f"{own.frozen.text(run.target, own.drivers)}. {fitted}"
     about = "How often the outcome should fall between Low and High."
     settings = [
         ("Target", run.target, fixed, "What is estimated."),
