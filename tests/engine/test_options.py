@@ -1,6 +1,7 @@
 import pytest
 
 import pyengine
+from pyengine.options import read_confidence, read_level
 from pyengine.table import CellError
 from tests.engine import synthetic
 
@@ -37,3 +38,11 @@ def test_bad_settings_are_refused(cells, message):
 def test_too_few_rows_are_refused():
     with pytest.raises(pyengine.InputError, match="at least 5"):
         pyengine.fit(synthetic.history(4), "Cost")
+
+
+@pytest.mark.parametrize("given", [1, 1.2, 1.5])
+def test_a_share_of_100_percent_or_more_is_not_taken_for_a_small_percentage(given):
+    for read in (read_confidence, read_level):
+        with pytest.raises(pyengine.InputError, match="such as"):
+            read(given)
+    assert read_level(2.5) == read_level("2.5%") == 0.025
