@@ -37,6 +37,11 @@ def with_zeros(random: np.random.Generator, rows: int, new: bool, share: float) 
     return drivers, cost * (random.random(rows) > share)
 
 
+def with_losses(random: np.random.Generator, rows: int, new: bool, share: float) -> tuple:
+    drivers, saving = power_law(random, rows, new)
+    return drivers, np.where(random.random(rows) < share, -random.random(rows), 1) * saving
+
+
 def beyond(random: np.random.Generator, rows: int, new: bool, fixed: float, times: int) -> tuple:
     """Past sizes run from 10 to 100, and new ones from 100 to `times` that."""
     drivers = random.lognormal(0, 1, (rows, 5))
@@ -63,6 +68,8 @@ CASES: dict[str, tuple[int, World]] = {
     "signed target": (50, signed),
     "3% zeros": (70, partial(with_zeros, share=0.03)),
     "20% zeros": (70, partial(with_zeros, share=0.2)),
+    "3% losses": (70, partial(with_losses, share=0.03)),
+    "10% losses": (70, partial(with_losses, share=0.1)),
     "beyond, to 3 times": (50, partial(beyond, fixed=0, times=3)),
     "beyond, to 3 times, fixed part": (50, partial(beyond, fixed=200, times=3)),
     "beyond, to 10 times, fixed part": (50, partial(beyond, fixed=200, times=10)),

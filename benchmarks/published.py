@@ -18,6 +18,14 @@ from pyengine.evidence.metrics import statistics
 TABLES = ("nasa93", "cocomo81", "desharnais", "maxwell")
 
 
+def read_table(folder: Path, entry: dict) -> pd.DataFrame:
+    """One entry of the tables' manifest."""
+    table = pd.read_csv(folder / entry["file"]).drop(columns=entry["drop"])
+    for column in entry["categorical"]:
+        table[column] = table[column].map("type {}".format, na_action="ignore")
+    return table
+
+
 def leave_one_out(table: pd.DataFrame, target: str) -> np.ndarray:
     models = (pyengine.fit(table.drop(index=row), target) for row in table.index)
     projects = table.drop(columns=target)
@@ -29,9 +37,7 @@ def main(folder: Path) -> None:
     print("| Table | MdMRE | Pred(25) |\n|---|---|---|")
     for name in TABLES:
         entry = entries[name]
-        table = pd.read_csv(folder / entry["file"]).drop(columns=entry["drop"])
-        for column in entry["categorical"]:
-            table[column] = table[column].map("type {}".format, na_action="ignore")
+        table = read_table(folder, entry)
         actual = table[entry["target"]].to_numpy(float)
         figures = statistics(actual, leave_one_out(table, entry["target"]))
         print(f"| {name} | {figures.mdmre:.1%} | {figures.pred25:.1%} |", flush=True)

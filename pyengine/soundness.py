@@ -6,6 +6,7 @@ from typing import Any
 
 import numpy as np
 
+from pyengine.axes import Axes
 from pyengine.methods.equation import Equation
 from pyengine.methods.forest import Forest
 from pyengine.methods.layers import Weights
@@ -82,6 +83,7 @@ def _is_schema(schema: Schema) -> bool:
 # What the trial projects cannot show, as it may go wrong for some other project only.
 _RULES: dict[type, Callable[[Any], bool]] = {
     Trees: _are_trees,
+    Axes: lambda axes: bool((axes.floor > 0).all()),
     Terms: lambda terms: len(terms.driver) <= MOST_TERMS,
     Likeness: lambda likeness: len(likeness.anchors.matrix) <= MOST_ANCHORS,
     Forest: lambda f: _suit(f.trees, len(f.terms.driver), f.correction, f.spread),
