@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 import numpy as np
 
 from pyengine.distribution import LEVELS, MEDIAN, log_odds
-from pyengine.reversals import find_reversals
+from pyengine.reversals import WILD, find_reversals
 from pyengine.rows import Flags, Floats
 from pyengine.scale import WorkingScale
 
@@ -13,6 +13,7 @@ _PRIOR_ROWS = 40  # Student's t counts for this many rows
 _PRIOR_FREEDOM = 6
 _PRIOR_MEAN_SIZE = 0.9186  # the mean of |t| with those degrees of freedom
 _SKEW_ROWS = 400  # at this many rows, each tail is half its own and half the average of both
+_UPPER = LEVELS[MEDIAN + 1 :]
 _BELL = 0.6 * log_odds(LEVELS)  # close to the normal's quantiles, with longer tails
 _LEAST_RISE = 0.03
 SIDE = np.sign(_BELL)
@@ -66,35 +67,44 @@ def learn_shape(
     return reversals.with_room(multipliers), Tails(_STEEPEST, reversals.factors())
 
 
+def wild_size(errors: Floats) -> Floats:
+    """For each column, the size past which an error is vast, and matched by few others."""
+    sizes = np.sort(np.abs(errors), axis=0)
+    return np.maximum(WILD * np.median(sizes, axis=0), sizes[-2 if len(sizes) < 20 else -3])
+
+
 def _multipliers(target: Floats, held_out: Outlook, groups: int) -> Floats:
     """z at each of LEVELS, so that centre + deviation * z is that quantile."""
-    from scipy.special import stdtrit
-
-    upper, error = LEVELS[MEDIAN + 1 :], target - held_out.median
+    error = (target - held_out.median)[:, None]
     deviation = np.sqrt(held_out.deviation**2 + held_out.novelty[:, None])
     deviation = np.broadcast_to(deviation, (len(error), len(LEVELS)))
-    own_side = np.where(
-        error[:, None] > 0, deviation[:, MEDIAN + 1 :], deviation[:, :MEDIAN][:, ::-1]
-    )
-    scores = np.sort(error[:, None] / np.where(own_side > 0, own_side, np.inf), axis=0)
-    sizes = np.sort(np.abs(scores), axis=0)
-    t = stdtrit(_PRIOR_FREEDOM, upper)
+    own_side = np.where(error > 0, deviation[:, MEDIAN + 1 :], deviation[:, :MEDIAN][:, ::-1])
+    scores = error / np.where(own_side > 0, own_side, np.inf)
+    return np.concatenate([-_upper_tail(-scores, groups)[::-1], [0.0], _upper_tail(scores, groups)])
 
-    def tail(ordered: Floats, tails: int) -> Floats:
-        """The conformal quantile; past the last row, continued in the shape of t."""
-        reached = np.minimum(upper, max(1 - 1 / (tails * (len(error) + 1)), 0.6))
-        rank = (1 - tails * (1 - reached)) * (len(error) + 1) - 1
-        seen = [
-            np.interp(r, np.arange(len(error)), c) for r, c in zip(rank, ordered.T, strict=True)
-        ]
-        return np.maximum(seen, 0) * t / stdtrit(_PRIOR_FREEDOM, reached)
 
-    prior = t * sizes.mean(axis=0) / _PRIOR_MEAN_SIZE * (1 + 1 / groups)
-    both = (groups * tail(sizes, 2) + _PRIOR_ROWS * prior) / (groups + _PRIOR_ROWS)
+def _upper_tail(scores: Floats, groups: int) -> Floats:
+    """Borrows from the lower tail, but not a wild error there, such as a cost that lacks a 0."""
+    sizes = np.abs(np.maximum(scores, -wild_size(scores)))
+    prior = _student(_UPPER) * sizes.mean(axis=0) / _PRIOR_MEAN_SIZE * (1 + 1 / groups)
+    both = (groups * _conformal(sizes, tails=2) + _PRIOR_ROWS * prior) / (groups + _PRIOR_ROWS)
     own = groups / (groups + _SKEW_ROWS)
-    above = own * tail(scores, 1) + (1 - own) * both
-    below = own * tail(-scores[::-1], 1) + (1 - own) * both
-    return np.concatenate([-below[::-1], [0.0], above])
+    return own * _conformal(scores, tails=1) + (1 - own) * both
+
+
+def _conformal(scores: Floats, tails: int) -> Floats:
+    """Each upper level's quantile of its column; past the last row, continued in the shape of t."""
+    rows, ordered = len(scores), np.sort(scores, axis=0).T
+    reached = np.minimum(_UPPER, max(1 - 1 / (tails * (rows + 1)), 0.6))
+    ranks = (1 - tails * (1 - reached)) * (rows + 1) - 1
+    seen = [np.interp(r, np.arange(rows), column) for r, column in zip(ranks, ordered, strict=True)]
+    return np.maximum(seen, 0) * _student(_UPPER) / _student(reached)
+
+
+def _student(levels: Floats) -> Floats:
+    from scipy.special import stdtrit
+
+    return stdtrit(_PRIOR_FREEDOM, levels)
 
 
 def knots(outlook: Outlook, multipliers: Floats, tails: Tails) -> Floats:

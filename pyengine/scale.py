@@ -7,7 +7,7 @@ import numpy as np
 
 from pyengine.rows import Floats
 
-MIXED = 0.2  # the share of odd rows from which a target has no usual sign
+MIXED = 1 / 3  # the share of odd rows from which a target has no usual sign
 # Down from the median size, each as long as the step up to the 90th percentile. A small unit makes
 # outliers of the odd rows, so a method that cannot resist outliers takes fewer.
 _STEPS, _FEWER_STEPS = 3, 1
@@ -44,7 +44,9 @@ def choose_scale(target: Floats, resists_outliers: bool = False) -> WorkingScale
     if target.min() > 0:
         return WorkingScale("log", float(np.median(target)), never_negative=True)
     sizes = np.abs(target[target != 0]) if target.any() else np.ones(1)
-    middle, large = np.quantile(sizes, [0.5, 0.9])
-    steps = (_STEPS if resists_outliers else _FEWER_STEPS) * max(1 - odd_share(target) / MIXED, 0)
-    unit = middle * (middle / large) ** steps
+    (middle, large), odd = np.quantile(sizes, [0.5, 0.9]), odd_share(target)
+    # Noise that carries some rows past zero spreads the sizes too, which is no reason for logs.
+    step = max(np.log(large / middle) - 2 * odd, 0)
+    steps = (_STEPS if resists_outliers else _FEWER_STEPS) * max(1 - (odd / MIXED) ** 2, 0)
+    unit = middle * np.exp(-steps * step)
     return WorkingScale("asinh", float(unit), never_negative=bool(target.min() == 0))

@@ -5,13 +5,14 @@ from dataclasses import dataclass
 import numpy as np
 
 from pyengine.folds import folds
+from pyengine.intervals import wild_size
 from pyengine.methods.bagging import LARGE, Bag, grow
 from pyengine.methods.protocol import Fit, Forecast, Method
 from pyengine.methods.terms import Terms, learn_terms
 from pyengine.methods.trees import Trees, tree_matrix
 from pyengine.methods.trend import Trend, fit_trend
 from pyengine.options import SEED, Option
-from pyengine.reversals import WILD, find_reversals
+from pyengine.reversals import find_reversals
 from pyengine.rows import Floats, Rows
 from pyengine.scale import WorkingScale
 
@@ -58,8 +59,7 @@ def misses(target: Floats, estimate: Floats, scale: WorkingScale) -> Floats:
     missed = target - estimate
     reversed_rows = find_reversals(target, estimate, scale).rows
     missed[reversed_rows] = np.sign(missed[reversed_rows]) * np.median(np.abs(missed))
-    sizes = np.sort(np.abs(missed))
-    most = max(WILD * np.median(sizes), sizes[-2 if len(sizes) < 20 else -3])
+    most = wild_size(missed)
     return np.clip(missed, -most, most)
 
 

@@ -183,3 +183,13 @@ def test_one_wild_miss_does_not_blow_up_the_mean_of_an_uncertain_project():
     model = pyengine.fit([["Kind", "Size", "Cost"], *zip(kinds, size, cost, strict=True)], "Cost")
     true_mean = np.exp(1 / 2)
     assert model.mean([["Kind", "Size"], ["Novel", 1]])[0] == pytest.approx(true_mean, rel=0.4)
+
+
+def test_a_cost_that_lacks_a_zero_does_not_raise_the_upper_tail():
+    history, project = synthetic.history(64), synthetic.projects(1)
+    slipped = synthetic.changed(history, 5, Cost=history[5][-1] / 10)
+    clean, mistyped = (
+        pyengine.fit(table, "Cost").quantiles(project, [0.5, 0.99])[0]
+        for table in (history, slipped)
+    )
+    assert mistyped[1] / mistyped[0] == pytest.approx(clean[1] / clean[0], rel=0.25)

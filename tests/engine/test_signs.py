@@ -22,6 +22,13 @@ def test_a_few_odd_rows_leave_small_and_large_projects_their_own_saving(odd, sig
     assert_allclose(model.mean(PROJECTS)[1:], result.estimate[1:], rtol=0.2)
 
 
+def test_many_zeros_do_not_make_a_small_project_look_like_a_loss():
+    model = pyengine.fit(savings(140, odd=[0] * 20 + [-0.3] * 2), "Saving")
+    smallest = [["Spend"], [1e5]]
+    assert model.predict(smallest).estimate[0] == pytest.approx(1e4, rel=0.35)
+    assert model.chance_under(smallest, -1)[0] < 0.1
+
+
 @pytest.mark.parametrize("sign", [1, -1])
 def test_losses_take_their_share_of_one_tail_and_none_of_the_other(sign):
     model = pyengine.fit(savings(200, odd=[-0.3] * 14, sign=sign), "Saving")
