@@ -25,6 +25,7 @@ Cell = None | bool | float | str | CellError
 
 UNSAVED = CellError("#UNSAVED!", "a formula that was saved without its value")
 MAX_TEXT = 255  # Excel's limit for text in an array that VBA returns
+RULE_MARKS = "-_=–—"
 DATE_FORMAT = "yyyy-mm-dd"
 PLAIN_TYPES = frozenset({type(None), bool, int, float, str, CellError})
 DATE_TYPES = (date, np.datetime64)
@@ -90,6 +91,11 @@ def is_blank(cell: Cell) -> bool:
     if isinstance(cell, str):
         return not cell or cell.isspace()
     return cell is None or cell != cell
+
+
+def is_blank_or_rule(cell: Cell) -> bool:
+    """A rule is a line drawn with dashes or the like."""
+    return not cell.strip().strip(RULE_MARKS + " ") if isinstance(cell, str) else is_blank(cell)
 
 
 def error_in(cell: Cell) -> CellError | None:

@@ -1,5 +1,6 @@
 """What `check` shows: how each column was read, what was set aside, and what looks wrong."""
 
+import re
 from collections.abc import Iterable, Iterator
 from itertools import chain, islice
 from typing import TYPE_CHECKING
@@ -10,6 +11,7 @@ from pyengine.table.cells import brief, counted, listing, quote, show_date
 from pyengine.table.distinct_cells import BLANK, GAP
 from pyengine.table.history_columns import LearntColumn
 from pyengine.table.readings import Reading
+from pyengine.table.sheet_tables import UNITS
 from pyengine.table.table import Finding
 from pyengine.table.warning_signs import disguised_targets, duplicates, slips, suggested_groups
 
@@ -17,6 +19,7 @@ if TYPE_CHECKING:
     from pyengine.table.history import History
 
 TOPICS = ("Table", "Check", "Column", "Left out", "Set aside", "Duplicate")
+_PARTICULARS = re.compile(r'".*"|: .*')  # without them, a reason is the same for many rows
 _ROLE_MEANINGS = {
     "group": "Group: rows that share a value stay together in every held-out test.",
     "weight": "Weight of each row in the fit.",
@@ -50,19 +53,23 @@ def findings(history: "History", most: int | None) -> list[Finding]:
 
 def warnings(history: "History") -> list[str]:
     lines = [f"{d.where}: {d.what}" for column in history.learnt for d in column.doubts]
-    strays = sum(int(c.cells.scan.counts[list(c.strays)].sum()) for c in history.learnt)
-    left_out = (*history.left_out, *history.table.skipped)
-    for count, what, first in (
-        (len(left_out), "row", next(iter(left_out), None)),
-        (strays, "cell", next(_set_aside(history), None)),
-    ):
-        if first:
-            lines.append(
-                f"{counted(count, what)} of the history {first.topic.lower()}"
-                f"{', such as' if count > 1 else ':'} {first.where}. {first.what}"
-            )
+    by_cause: dict[str, list[Finding]] = {}
+    for found in history.left_out:
+        by_cause.setdefault(_PARTICULARS.sub("", found.what), []).append(found)
+    lines += [_told(len(rows), "row", "left out", rows[0]) for rows in by_cause.values()]
+    if untidy := [column for column in history.learnt if column.strays]:
+        strays = sum(int(c.cells.scan.counts[list(c.strays)].sum()) for c in untidy)
+        names = f" under {listing([c.column.name for c in untidy])}" * (len(untidy) > 1)
+        lines.append(_told(strays, "cell", f"set aside{names}", next(_set_aside(history))))
+    if skipped := [found for found in history.table.skipped if found.what != UNITS]:
+        lines.append(_told(len(skipped), "row", "not taken for a project", skipped[-1]))
     suspect = (*slips(history), *disguised_targets(history))
     return lines + [f"{found.where}: {found.what}" for found in suspect]
+
+
+def _told(count: int, noun: str, fate: str, example: Finding) -> str:
+    lead = ", such as" if count > 1 else ":"
+    return f"{counted(count, noun)} of the history {fate}{lead} {example.where}. {example.what}"
 
 
 def _at_most(found: Iterable[Finding], most: int | None) -> list[Finding]:

@@ -12,6 +12,7 @@ from pyengine.table.dates import (
     LATEST_YEAR,
     are_serials,
     is_date_format,
+    is_year,
     parse_date,
 )
 from pyengine.table.distinct_cells import NUMBER, TEXT
@@ -63,9 +64,9 @@ def _spoken(name: str) -> str:
 def quantity_kind(cells: Cells) -> str:
     """Says "number" or "date" if the column is one but for stray codes, and otherwise ""."""
     scan = cells.scan
-    other_units = set(cells.other_units)
-    numbers = [index for index in scan.present(NUMBER) if index not in other_units]
-    others = scan.present(TEXT) + cells.other_units
+    misfits = set(cells.misfits)
+    numbers = [index for index in scan.present(NUMBER) if index not in misfits]
+    others = scan.present(TEXT) + cells.misfits
     values = scan.point[numbers]
     if _could_be_dates(cells, others):
         dates = {*scan.dates, *compress(numbers, values >= EARLIEST_SERIAL)}
@@ -80,6 +81,11 @@ def quantity_kind(cells: Cells) -> str:
             return "date"
     formats = cells.table.cell_formats
     return "date" if formats and is_date_format(formats[cells.column]) else "number"
+
+
+def holds_years(cells: Cells) -> bool:
+    numbers = cells.scan.point[cells.scan.present(NUMBER)].tolist()
+    return bool(numbers) and all(map(is_year, numbers)) and not cells.scan.dates
 
 
 def _could_be_dates(cells: Cells, written: list[int]) -> bool:
@@ -129,7 +135,7 @@ def mixes_numbers_and_words(cells: Cells) -> list[int]:
     scan = cells.scan
     numbers, words = ((scan.row_states == state).sum() for state in (NUMBER, TEXT))
     is_coded = _may_name_ids(cells.name) or len(set(scan.units.values())) > 3
-    return [] if is_coded or numbers < words else scan.present(TEXT) + cells.other_units
+    return [] if is_coded or numbers < words else scan.present(TEXT) + cells.misfits
 
 
 def odd_rating(levels: Levels) -> str:

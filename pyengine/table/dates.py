@@ -49,6 +49,7 @@ _SPELLINGS = [
     )
 ]
 _TWO_DIGITS = re.compile(r"\d\d")
+_FISCAL_YEAR = re.compile(rf"(?P<mark>fy ?'?)?{_ANY_YEAR}(?: ?[-/] ?(?P<end>\d\d|\d{{4}}))?")
 
 
 class WrittenDate(NamedTuple):
@@ -91,10 +92,26 @@ def parse_date(text: str) -> WrittenDate | None:
     return None if all(map(isnan, written)) else written
 
 
+def fiscal_year(text: str) -> float | None:
+    """The year in which it ends: 2009 for FY09, FY2009, 2008-09 and 2008/2009."""
+    found = _FISCAL_YEAR.fullmatch(standardise(text).lower()) if len(text) < 16 else None
+    if not found or not (found["mark"] or (found["end"] and len(found["year"]) == 4)):
+        return None
+    year = _full_year(found["year"]) + bool(found["end"])
+    return float(year) if str(year).endswith(found["end"] or "") else None
+
+
+def is_year(number: float) -> bool:
+    return EARLIEST_YEAR <= number <= LATEST_YEAR and number % 1 == 0
+
+
+def _full_year(digits: str) -> int:
+    year = int(digits)
+    return year if year >= 100 else year + (2000 if year < 50 else 1900)
+
+
 def _serial(parts: dict[str, str], month: int, day: int) -> float:
-    year = int(parts["year"])
-    if year < 100:
-        year += 2000 if year < 50 else 1900
+    year = _full_year(parts["year"])
     hour, minute, second = (int(parts.get(name, 0)) for name in ("hour", "minute", "second"))
     if "half" in parts:
         hour = hour % 12 + 12 * (parts["half"] == "pm")

@@ -9,9 +9,9 @@ from typing import Self
 import numpy as np
 
 from pyengine.rows import Flags, Floats, Integers
-from pyengine.table.cells import DOES_NOT_APPLY, Cell, error_in, is_blank, is_gap, key
-from pyengine.table.dates import WrittenDate, parse_date
-from pyengine.table.numbers import parse_number, rounded
+from pyengine.table.cells import DOES_NOT_APPLY, Cell, error_in, is_blank, is_gap, key, show
+from pyengine.table.dates import WrittenDate, are_serials, fiscal_year, is_year, parse_date
+from pyengine.table.numbers import TRUTH, parse_number, rounded
 
 BLANK, GAP, INAPPLICABLE, ERROR, NUMBER, TEXT = range(6)
 
@@ -28,6 +28,7 @@ class Scan:
     units: dict[int, str]
     currencies: dict[int, str]
     keys: dict[int, str]  # of the cells that are words
+    truths: list[int]  # TRUE and FALSE, whose numbers are 1 and 0
 
     def take(self, rows: Integers) -> Self:
         return replace(self, codes=self.codes[rows])
@@ -84,17 +85,23 @@ class Scan:
 
 
 def scan(column: Sequence[Cell]) -> Scan:
-    cells: list[Cell] = list(dict.fromkeys((None, *column)))
+    distinct = dict.fromkeys((None, *column))
+    # As keys, TRUE and 1 are the same.
+    if (0 in distinct or 1 in distinct) and bool in set(map(type, column)):
+        return scan([show(cell) if isinstance(cell, bool) else cell for cell in column])
+    cells: list[Cell] = list(distinct)
     index_of = dict(zip(cells, range(len(cells)), strict=True))
     codes = np.fromiter(map(index_of.__getitem__, column), np.int32, len(column))
     state, point, comma = [NUMBER] * len(cells), [nan] * len(cells), [nan] * len(cells)
-    units, currencies, keys = {}, {}, {}
+    units, currencies, keys, truths = {}, {}, {}, []
     for index, cell in enumerate(cells):
         if isinstance(cell, (float, int)) and isfinite(cell):
             point[index] = comma[index] = rounded(cell)
         elif isinstance(cell, str) and (written := parse_number(cell)):
             point[index], comma[index], unit, currency = written
-            if unit:
+            if unit == TRUTH:
+                truths.append(index)
+            elif unit:
                 units[index] = unit
             if currency:
                 currencies[index] = currency
@@ -105,8 +112,20 @@ def scan(column: Sequence[Cell]) -> Scan:
         else:
             keys[index] = key(cell)
             state[index] = state_of_text(keys[index])
+    for index, year in _fiscal_years(keys, point).items():
+        state[index], point[index], comma[index] = NUMBER, year, year
     numbers = np.array(point), np.array(comma)
-    return Scan(codes, cells, np.array(state, np.int8), *numbers, units, currencies, keys)
+    return Scan(codes, cells, np.array(state, np.int8), *numbers, units, currencies, keys, truths)
+
+
+def _fiscal_years(words: dict[int, str], numbers: list[float]) -> dict[int, float]:
+    """Among dates, 2008-09 is a month, and among amounts FY09 is a stray."""
+    years = {index: year for index, text in words.items() if (year := fiscal_year(text))}
+    if not years or are_serials(np.array(numbers)).any():
+        return {}
+    dates = sum(bool(parse_date(text)) for index, text in words.items() if index not in years)
+    amounts = sum(isfinite(number) and not is_year(number) for number in numbers)
+    return years if len(years) > dates + amounts else {}
 
 
 def state_of_text(text_key: str) -> int:

@@ -61,7 +61,7 @@ def _table_on(sheet: Sheet, source: FileSource, wanted: Sequence[str]) -> Table:
             f"--header-row must be 0 for no header, or a row from {sheet.top + 1} to "
             f"{sheet.top + len(sheet.rows)}, not {source.header_row}."
         )
-    return table_under(sheet, header, is_file=True)
+    return table_under(sheet, header, may_have_units=True)
 
 
 def _chosen_sheets(book: Workbook, source: FileSource) -> list[Sheet]:

@@ -4,24 +4,27 @@ import re
 from collections.abc import Sequence
 from itertools import zip_longest
 
-from pyengine.table.cells import Cell, is_blank, plain_cells, show
+from pyengine.table.cells import Cell, is_blank, is_gap, key, plain_cells, show
+from pyengine.table.dates import parse_date
 from pyengine.table.limits import HEADER_SEARCH_ROWS
-from pyengine.table.numbers import parse_number
+from pyengine.table.numbers import PERCENT, TRUTH, parse_number
 from pyengine.table.sheets import Sheet
 from pyengine.table.table import name_key
 
 NO_HEADER = -1
 _UNIT = re.compile(
     r"[(\[].*[)\]]|[-%#]|.{0,3}[$€£¥].{0,4}|[km]? ?(usd|eur|gbp)|units?|[kcm]?m[23²³]?|k?g|t|lbs?"
-    r"|(sq )?ft|h|hrs?|hours|days|weeks|months|years|[km]wh?|k?s?loc|each|ea|count|date|text|pcs",
+    r"|(sq )?ft|h|hrs?|hours|days|weeks|months|years|[km]wh?|k?s?loc|each|ea|count|date|text|pcs"
+    r"|ftes?|people|y/n|yes/no",
     re.IGNORECASE,
 )
+_LONGEST_UNIT = 16
 
 
 def holds_number(cell: Cell) -> bool:
     if isinstance(cell, str):
         written = parse_number(cell)
-        return written is not None and written.unit in ("", "%")
+        return written is not None and written.unit in ("", PERCENT, TRUTH)
     return isinstance(cell, float | int) and cell == cell
 
 
@@ -87,8 +90,28 @@ def _is_units_row(row: Sequence[Cell]) -> bool:
     return any(text != "-" for text in filled) and all(map(_UNIT.fullmatch, filled))
 
 
-def gives_units(row: Sequence[Cell], below: Sequence[Cell]) -> bool:
-    """A project rated M and H would pass for metres and hours, but not above numbers."""
-    pairs = zip(row, below, strict=False)
-    above_numbers = [cell for cell, lower in pairs if holds_number(lower)]
-    return _is_units_row(row) and _is_units_row(above_numbers)
+def kind_of(cell: Cell) -> str:
+    """Says "date", "number" or "word", or "" for a blank or a gap."""
+    if not isinstance(cell, str):
+        return "number" if holds_number(cell) else ""
+    if is_gap(key(cell)):
+        return ""
+    return "date" if parse_date(cell) else "number" if parse_number(cell) else "word"
+
+
+def gives_units(rows: Sequence[Sequence[Cell]]) -> bool:
+    """Whether the first row does. Ratings M and H would pass for units, but not above numbers.
+
+    Beside a unit that we know, any short word above numbers is taken for one.
+    """
+    if any(map(holds_number, rows[0])):
+        return False
+    has_known_unit = False
+    for cell, *below in zip_longest(*map(plain_cells, rows)):
+        if kind := kind_of(cell):
+            is_known = bool(_UNIT.fullmatch(text := show(cell)))
+            is_measure = not {"number", "date"}.isdisjoint(map(kind_of, below))
+            if not (is_known or (is_measure and kind == "word" and len(text) <= _LONGEST_UNIT)):
+                return False
+            has_known_unit |= is_known and is_measure
+    return has_known_unit

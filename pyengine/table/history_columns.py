@@ -118,6 +118,8 @@ def _kind(column: HistoryColumn) -> str:
     choice = column.choice
     if choice.role == "method":
         return "category"
+    if choice.kind == "date" and column_guesses.holds_years(column.cells):
+        return "number"  # as a serial, 2009 would be a day in 1905
     if choice.kind in ("number", "date", "text"):
         return choice.kind
     if choice.order:

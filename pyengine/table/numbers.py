@@ -11,6 +11,7 @@ from pyengine.table.cells import standardise
 
 PERCENT = "%"
 SCALED = "thousands or millions"
+TRUTH = "true or false"
 
 _CODES = "USD|EUR|GBP|JPY|CNY|RMB|CAD|AUD|NZD|CHF|SEK|NOK|DKK|INR|KRW|BRL|MXN|ZAR|SGD|HKD|PLN"
 _CURRENCY = rf"(?:US|CA|AU|NZ|HK|[ACRS])?\$|[€£¥₹₩₽₺₪]|(?:{_CODES}|kr\.?|Rs\.?|zł)(?![A-Za-z])"
@@ -83,7 +84,7 @@ def parse_number(text: str) -> Written | None:
         if dash := _ACCOUNTING_ZERO.fullmatch(text):
             return Written(0.0, 0.0, "", _sign(dash[1] or dash[2]))
         truth = {"true": 1.0, "false": 0.0}.get(text.lower())
-        return None if truth is None else Written(truth, truth)
+        return None if truth is None else Written(truth, truth, TRUTH)
     marks = "".join(filter(None, found.group("open", "sign", "inner", "early", "close")))
     if marks not in ("", "+", "-", "()"):
         return None

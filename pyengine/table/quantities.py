@@ -75,10 +75,14 @@ class Cells:
         return min(counts, key=lambda unit: (-counts[unit], unit))
 
     @cached_property
-    def other_units(self) -> list[int]:
-        """Numbers such as "5 years" among years, which cannot be compared with the rest."""
-        units = ((i, unit) for i, unit in self.scan.units.items() if unit not in (PERCENT, SCALED))
-        return [index for index, unit in units if unit != self.unit and self.scan.counts[index]]
+    def misfits(self) -> list[int]:
+        """Numbers that cannot be compared with the rest: "5 years" among years, TRUE in amounts."""
+        scan = self.scan
+        units = ((i, unit) for i, unit in scan.units.items() if unit not in (PERCENT, SCALED))
+        odd = [index for index, unit in units if unit != self.unit]
+        if scan.truths and scan.held((scan.state == NUMBER) & ~np.isin(scan.numbers("."), (0, 1))):
+            odd += scan.truths
+        return [index for index in odd if scan.counts[index]]
 
 
 @dataclass(frozen=True)
@@ -94,12 +98,12 @@ def read_numbers(cells: Cells) -> Quantities:
     scan = cells.scan
     decimal, doubts = _decimal_mark(cells)
     values = scan.numbers(decimal)
-    values[cells.other_units] = np.nan
+    values[cells.misfits] = np.nan
     if scan.units:
         _refuse_mixed_percentages(cells, abs(values))
         _refuse_mixed_scales(cells, abs(values))
     values[scan.state == INAPPLICABLE] = NOT_APPLICABLE
-    strays = scan.present(TEXT) + cells.other_units
+    strays = scan.present(TEXT) + cells.misfits
     return Quantities(values[scan.codes], strays, decimal, _currency(cells), doubts)
 
 
@@ -200,7 +204,7 @@ def read_dates(cells: Cells, given_order: str) -> Quantities:
     scan = cells.scan
     order = given_order or _order_of_dates(cells)
     values = scan.numbers(".")
-    values[list(scan.units)] = np.nan
+    values[[*scan.units, *scan.truths]] = np.nan
     if scan.dates or scan.held(are_serials(values)):
         earliest = EARLIEST_SERIAL if scan.dates else LATEST_YEAR
         values[(values < earliest) | (values > LATEST_SERIAL)] = np.nan

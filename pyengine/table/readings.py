@@ -27,16 +27,27 @@ from pyengine.table.dates import (
     LATEST_SERIAL,
     MONTH_FIRST,
     WrittenDate,
+    fiscal_year,
+    is_year,
     parse_date,
 )
 from pyengine.table.distinct_cells import GAP, INAPPLICABLE, state_of_text
 from pyengine.table.free_text import words_in
-from pyengine.table.numbers import PERCENT, SCALED, Written, parse_number, rounded, rounded_all
+from pyengine.table.numbers import (
+    PERCENT,
+    SCALED,
+    TRUTH,
+    Written,
+    parse_number,
+    rounded,
+    rounded_all,
+)
 from pyengine.table.ratings import Scale, ranks_on, rating_key
 from pyengine.table.table import Table
 
 _ANSWERS = {"no": 0.0, "yes": 1.0}
 _MANY_ROWS = 20
+_FURTHEST_SCALED = 2  # times the history's largest
 
 
 class Read(NamedTuple):
@@ -81,6 +92,12 @@ class Reading:
     def unit_name(self) -> str:
         return "" if self.unit in (PERCENT, SCALED) else self.unit
 
+    @property
+    def takes_truths(self) -> bool:
+        """Whether TRUE and FALSE are values, which among amounts they are not."""
+        is_flag = {self.low, self.high} <= {0, 1} and {"0", "1"}.isdisjoint(self.codes)
+        return is_flag or self.kind not in ("number", "date")
+
     @cached_property
     def levels(self) -> tuple[str, ...]:
         return tuple(spellings[0] for spellings in self.scale)
@@ -112,7 +129,7 @@ class Reading:
         values, unread = self._numbers_in_range(cells)
         remarks, known = {}, dict[Cell, Read]()
         for row in unread:
-            cell = cells[row]
+            cell = show(cells[row]) if isinstance(cells[row], bool) else cells[row]
             read = known.get(cell) or known.setdefault(cell, self._read(cell, table))
             values[row] = read.value
             if read.note or read.problem:
@@ -191,6 +208,8 @@ class Reading:
         number = parse_number(text)
         if number and self._suits(number):
             return self._read_number(number, table)
+        if is_year(self.low) and is_year(self.high) and (year := fiscal_year(text)):
+            return self._judge(year)
         holds_serials = self.low >= EARLIEST_SERIAL and self.high <= LATEST_SERIAL
         if (self.kind == "date" or holds_serials) and (date := parse_date(text)):
             return self._read_date(date, table)
@@ -200,13 +219,21 @@ class Reading:
             return Read(_ANSWERS[key(text)])
         if not self.slots:
             return self._judge(UNKNOWN)
+        if number and number.unit == SCALED:
+            return _refused(
+                f"holds {quote(text)}, but the history only reaches {brief(self.high)}. Enter it "
+                "as a plain number, in the history's unit."
+            )
         unit = self.unit_name and f" of {self.unit_name}"
         return _refused(f"holds {quote(text)}. Enter a {self.kind}{unit}, or leave it blank.")
 
     def _suits(self, number: Written) -> bool:
-        """Beyond the history's range, $1.2M may have been typed into a column of thousands."""
-        is_within = self.low <= number.value(self.convention) <= self.high
-        return number.unit in ("", self.unit, PERCENT) or (number.unit == SCALED and is_within)
+        """Far beyond the history's range, $1.2M may have been typed into a column of thousands."""
+        if number.unit == TRUTH:
+            return self.takes_truths
+        largest = max(abs(self.low), abs(self.high))
+        is_near = abs(number.value(self.convention)) <= _FURTHEST_SCALED * largest
+        return number.unit in ("", self.unit, PERCENT) or (number.unit == SCALED and is_near)
 
     def _read_number(self, number: Written, table: Table) -> Read:
         if number.currency and self.currency not in ("", number.currency):

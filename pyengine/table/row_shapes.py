@@ -13,9 +13,11 @@ from pyengine.table.table import Table
 # What a row calls itself. Of two labels in one row, the later one here counts.
 NO_LABEL, AVERAGE_IN_LABEL, PERHAPS_STATISTIC, STATISTIC, TOTAL_IN_LABEL, TOTAL = range(6)
 
-TOTAL_KEY = re.compile(
-    r"(?:grand|sub|overall)?-?(?:totals?|totaux|totale|totaal|sum|summe|gesamt|zwischensumme):?"
-)
+TOTAL_PREFIXES = ("grand", "sub", "overall")
+TOTAL_WORDS = (
+    "total", "totals", "totaux", "totale", "totaal", "sum", "summe", "gesamt", "zwischensumme"
+)  # fmt: skip
+TOTAL_KEY = re.compile(f"(?:{'|'.join(TOTAL_PREFIXES)})?-?(?:{'|'.join(TOTAL_WORDS)}):?")
 _STATISTIC_KEY = re.compile(
     r"(?:(?P<unmistakable>average|avg|mean|median|minimum|maximum|std?\.?dev|standarddeviation)"
     r"|std|sd|min|max|count|n|quartile\d):?"

@@ -8,12 +8,14 @@ import numpy as np
 
 from pyengine.errors import InputError
 from pyengine.rows import NOT_APPLICABLE, Driver, Flags, Floats
-from pyengine.table.cells import Cell, is_blank, listing, quote
+from pyengine.table.cells import Cell, is_blank_or_rule, listing, quote
 from pyengine.table.columns import Column, columns_table
 from pyengine.table.readings import Reading
 from pyengine.table.sources import Source, locate
 from pyengine.table.summary_rows import is_total_label
 from pyengine.table.table import Table, name_key
+
+NO_DRIVER = "gives no driver that can be used. Fill in at least one, or clear the row."
 
 
 @dataclass(frozen=True)
@@ -57,13 +59,18 @@ class Schema:
     def _names(self) -> tuple[str, ...]:
         return tuple(reading.name for reading in self.readings)
 
+    @property
+    def needs_a_driver(self) -> bool:
+        """A project may lack its only driver, but a row with none of several is no project."""
+        return sum(bool(reading.slots) for reading in self.readings) > 1
+
     def locate_projects(self, source: Source) -> Table:
         return locate(source, self._names, unwanted=self.target)
 
     def read_projects(self, source: Source) -> Projects:
         table = self.locate_projects(source)
         found = self._find_columns(table)
-        blank = [all(map(is_blank, row)) for row in zip(*table.columns, strict=True)]
+        blank = [all(map(is_blank_or_rule, row)) for row in zip(*table.columns, strict=True)]
         blank = blank or [True] * len(table)
         problems = _total_rows(table, found)
         notes: list[list[str]] = [[] for _ in blank]
@@ -87,6 +94,9 @@ class Schema:
             for slot, part in zip(reading.slots, parts, strict=False):
                 values[slot], driver_columns[slot] = part, column
         matrix = np.array(values, float).reshape(len(values), len(blank)).T.copy()
+        for row in np.flatnonzero(np.isnan(matrix).all(axis=1)).tolist():
+            if self.needs_a_driver and not (blank[row] or problems[row]):
+                problems[row] = f"{table.row_address(row)} {NO_DRIVER}"
         return Projects(table, matrix, np.array(blank, bool), problems, notes, (*driver_columns,))
 
     def _find_columns(self, table: Table) -> list[int | None]:

@@ -5,7 +5,6 @@ from collections.abc import Sequence
 from functools import lru_cache
 from itertools import zip_longest
 
-from pyengine.errors import InputError
 from pyengine.table.cells import (
     DATE_FORMAT,
     DATE_TYPES,
@@ -18,14 +17,16 @@ from pyengine.table.cells import (
 )
 from pyengine.table.headers import NO_HEADER, count_filled, gives_units, is_word
 from pyengine.table.limits import refuse_too_many_cells
+from pyengine.table.ragged_rows import refuse_overflow, refuse_shortfall
 from pyengine.table.sheets import Sheet
 from pyengine.table.table import Finding, Table, name_key, row_address, unnamed
 
-_FORMAT_SAMPLE_ROWS = 50
+UNITS = "A row of units."
+_FORMAT_SAMPLE_ROWS, _UNITS_SAMPLE_ROWS = 50, 6
 _tidy_heading = lru_cache(maxsize=4096)(show)
 
 
-def table_under(sheet: Sheet, header: int, is_file: bool = False) -> Table:
+def table_under(sheet: Sheet, header: int, may_have_units: bool = False) -> Table:
     """The table whose header is this row of the sheet. Only a row of units is dropped below it."""
     above = [plain_cells(row) for row in sheet.rows[: max(header, 0)]]
     skipped = [
@@ -34,11 +35,14 @@ def table_under(sheet: Sheet, header: int, is_file: bool = False) -> Table:
         for first in [cell for cell in row if not is_blank(cell)][:1]
     ]
     start = header + 1
-    if is_file and 0 < start < len(sheet.rows) - 1 and gives_units(*sheet.rows[start : start + 2]):
-        skipped.append(Finding(row_address(sheet.name, sheet.top + start), "A row of units."))
+    first_rows = sheet.rows[start : start + _UNITS_SAMPLE_ROWS] if may_have_units and start else ()
+    if first_rows and gives_units(first_rows):
+        skipped.append(Finding(row_address(sheet.name, sheet.top + start), UNITS))
         start += 1
     header_cells = sheet.rows[header] if header != NO_HEADER else ()
     columns, formats = _columns(sheet, start, len(header_cells))
+    if sheet.separator:
+        refuse_shortfall(sheet, start, header_cells)
     headings = _headings(header_cells, above[-1] if above else (), columns)
     names = _distinct_names(headings, above, sheet.left)
     kept = [i for i, column in enumerate(columns) if headings[i] or not all(map(is_blank, column))]
@@ -50,6 +54,7 @@ def table_under(sheet: Sheet, header: int, is_file: bool = False) -> Table:
         column_positions=[sheet.left + index for index in kept],
         sheet=sheet.name,
         cell_formats=tuple([formats[index] for index in kept]),
+        formats_by_place=sheet.formats,
         skipped=tuple(skipped),
         separator=sheet.separator,
     )
@@ -61,7 +66,7 @@ def _columns(sheet: Sheet, start: int, header_width: int) -> tuple[list[Sequence
     width = max(header_width, max(map(len, body), default=0))
     refuse_too_many_cells(sheet.name or "The table", len(body), width)
     if sheet.separator and width > header_width > 0:
-        _refuse_overflow(sheet, start, header_width)
+        refuse_overflow(sheet, start, header_width)
     given = list(zip_longest(*body))
     given += [(None,) * len(body)] * (width - len(given))
     columns = list(map(plain_cells, given))
@@ -70,20 +75,6 @@ def _columns(sheet: Sheet, start: int, header_width: int) -> tuple[list[Sequence
         if cells is not columns[index] and any(isinstance(cell, DATE_TYPES) for cell in cells):
             formats[index] = DATE_FORMAT
     return columns, formats
-
-
-def _refuse_overflow(sheet: Sheet, start: int, width: int) -> None:
-    """A separator inside a value moves every later value into the wrong column."""
-    lengths = Counter(len(row) for row in sheet.rows[start:] if row)
-    always_padded = 2 * sum(n for length, n in lengths.items() if length > width) > lengths.total()
-    for index, row in enumerate(sheet.rows[start:], sheet.top + start):
-        # What is pushed past the header may be a blank last value.
-        if len(row) > width and count_filled(row[width if always_padded else width - 1 :]):
-            raise InputError(
-                f"Row {index + 1} of {sheet.name} has {len(row)} fields but the header has "
-                f'{width}. Put quotation marks round any value that holds "{sheet.separator}", '
-                "or give every column a name."
-            )
 
 
 def _usual_format(sheet: Sheet, start: int, column: int) -> str:

@@ -19,6 +19,7 @@ class Range:
 
     rows: Sequence[Sequence[Cell]]
     address: str = ""
+    formats: dict[tuple[int, int], str] = field(default_factory=dict)  # as Sheet's, if known
 
 
 class Area(NamedTuple):

@@ -54,7 +54,7 @@ def locate(
     if hasattr(source, "iloc") and hasattr(source, "columns"):
         return _from_frame(source)
     sheet = _from_rows(source if isinstance(source, Range) else Range(source))  # type: ignore[arg-type]
-    return table_under(sheet, max(find_header(sheet, wanted), 0) if search else 0)
+    return table_under(sheet, max(find_header(sheet, wanted), 0) if search else 0, search)
 
 
 def _from_rows(cells: Range) -> Sheet:
@@ -66,7 +66,7 @@ def _from_rows(cells: Range) -> Sheet:
     if not rows:
         raise InputError("The table is empty. It needs a header row and then a row per project.")
     area = parse_area(cells.address) if cells.address else None
-    return Sheet(area.sheet, rows, area.top, area.left) if area else Sheet("", rows)
+    return Sheet(area.sheet, rows, area.top, area.left, cells.formats) if area else Sheet("", rows)
 
 
 def _from_frame(frame: Any) -> Table:

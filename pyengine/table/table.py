@@ -1,7 +1,7 @@
 """A table: named columns of cells that remember where they came from."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from difflib import get_close_matches
 from functools import cached_property, lru_cache
@@ -42,6 +42,7 @@ class Table:
     column_positions: Sequence[int]
     sheet: str = ""
     cell_formats: tuple[str, ...] = ()
+    formats_by_place: Mapping[tuple[int, int], str] = field(default_factory=dict)  # as Sheet's
     skipped: tuple[Finding, ...] = ()
     decimal: str = ""  # the decimal mark and the order of day and month, if the user gave them
     dates: str = ""
@@ -56,6 +57,10 @@ class Table:
 
     def row_address(self, row: int) -> str:
         return row_address(self.sheet, self.row_positions[row])
+
+    def format_at(self, row: int, column: int) -> str:
+        place = self.row_positions[row], self.column_positions[column]
+        return self.formats_by_place.get(place, "")
 
     def scan(self, column: int) -> Scan:
         if column not in self._scans:

@@ -44,6 +44,10 @@ def test_the_history_read_as_projects_gives_its_own_values():
         ([0, 5, 9], -1, -1, "B2 (X) is -1, outside"),
         ([10, 20, "DOER", 30], "doer", np.nan, 'B2 (X) is the code "doer"'),
         ([45000, 45400], "1 Feb 2024", 45323, ""),
+        ([500_000, 2_000_000], "$400k", 400_000, "B2 (X) is 400,000, outside"),
+        (["2008-09", "2012-13"], "2010-11", 2011, ""),
+        (["2008-09", "2012-11"], "2010-11", 40483, ""),
+        ([0, 1], True, 1, ""),
         (["North", "North", "South"], " SOUTH", 1, ""),
         (["North", "North", "South"], "West", UNSEEN, 'B2 (X) is "West", which is not in the hi'),
         (["No", "Yes"], True, 1, ""),
@@ -76,6 +80,8 @@ def test_a_rating_absent_from_the_history_has_its_rank():
     [
         ([100, 200], "big", 'holds "big". Enter a number'),
         ([900, 2000], "$1.2M", 'holds "$1.2M"'),
+        ([1, 5, 9], True, 'holds "TRUE". Enter a number'),
+        ([1, 5, 9], "true", 'holds "true". Enter a number'),
         ([100, 200], "12 kg", 'holds "12 kg"'),
         ([100, 200], CellError("#N/A"), "holds the error #N/A"),
         ([100, 200], float("inf"), "holds the error #NUM!"),
@@ -103,6 +109,19 @@ def test_rows_keep_their_places_and_fail_alone():
     ]
     assert projects.notes[1] == []
     assert projects.address(3, 0) == "Inputs!D9"
+
+
+def test_a_rule_is_a_blank_row_and_a_row_without_any_driver_fails():
+    header, project, *_ = sample()
+    rows = [header, ["-----"] * 7, ["===", None, "—"], ["Phase 2", "TBD"], project[:3]]
+    projects = read_history(sample(), "Cost").schema.read_projects(rows)
+    assert projects.blank.tolist() == [True, True, False, False]
+    assert [problem[:21] for problem in projects.problems] == ["", "", "Row 4 gives no driver", ""]
+
+
+def test_true_is_told_from_one_among_projects():
+    read = read_column([1, 5, 9]).schema.read_projects([["X"], [1.0], [True], [1.0]])
+    assert list(map(bool, read.problems)) == [False, True, False]
 
 
 def test_a_driver_column_that_is_lacking_or_repeated_is_refused_by_name():
