@@ -122,11 +122,15 @@ def run_model(model: pyengine.Model, projects: Source, confidence: object, shown
     return Run(model, share, table, estimates, number_format, cautions=tuple(cautions))
 
 
-def run_estimator(estimator: Estimator) -> Run:
-    """Whatever the pause switch says, and with any entries below the live range."""
+def run_estimator(estimator: Estimator, history: History | None = None) -> Run:
+    """Whatever the pause switch says, and with any entries below the live range.
+
+    `history` is the estimator's own, if it has been read already.
+    """
     settings, inputs = estimator.settings, estimator.inputs
     method, options = settings.method()
-    done = run(estimator.read_history(), inputs.range, settings.confidence, method, options)
+    history = history or estimator.read_history()
+    done = run(history, inputs.range, settings.confidence, method, options)
     cautions = list(done.cautions)
     if beyond := sum(row >= estimator.live_rows for row in done.entered):
         cautions.append(

@@ -35,9 +35,7 @@ def show_budget(run: "RiskRun") -> None:
     table.add_column(run.in_units("Budget"))
     table.add_column("Value", justify="right")
     for result, value in run.summary[1:]:
-        shown_as = run.result_format(result)
-        decimals = shown_as.partition(".")[2].count("0")
-        table.add_row(result, f"{value:,.{decimals}{'%' if '%' in shown_as else 'f'}}")
+        table.add_row(result, run.shown(result, value))
     console.print(table)
 
 

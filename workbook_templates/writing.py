@@ -227,6 +227,11 @@ class Sheet:
         self.worksheet.freeze_panes(row + 1, columns)
         self.worksheet.repeat_rows(row)
 
+    def print_only(self, rows: int, columns: int, part: str) -> None:
+        """Where the whole would print too small to read, or run to many needless pages."""
+        self.worksheet.print_area(0, 0, rows - 1, columns - 1)
+        self.worksheet.set_footer(f"&L&F, &A: {part} only&RPage &P of &N")
+
     def dropdown(
         self, area: Area, title: str, help_text: str, choices: Area, warning: str = ""
     ) -> None:

@@ -4,7 +4,7 @@ from typing import Any
 
 from addin.functions.arguments import LEVEL, NUMBER, TABLE, TEXT, Argument, Kind
 from addin.functions.examples import Example, ExampleRange
-from addin.functions.models import Recent, fingerprint
+from addin.functions.recent import Recent, fingerprint
 from addin.functions.registry import Cells, worksheet_function
 from pyengine.errors import InputError
 from pyengine.options import DEFAULT_CONFIDENCE, SEED

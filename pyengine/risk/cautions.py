@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from pyengine.risk.distributions import Normal, Pert, Triangular
 from pyengine.risk.plan import Plan
 from pyengine.risk.subtotals import doubtful_subtotals
+from pyengine.table.cells import listing
 
 _FEW_HAPPENINGS = 10
 _FEW_PROJECTS = 19  # with fewer, none is expected above the P95
@@ -37,10 +38,11 @@ def _on_models(plan: Plan) -> Iterator[str]:
 
 
 def _on_elements(plan: Plan) -> Iterator[str]:
-    for element in doubtful_subtotals(plan.wbs, plan.point_costs):
+    for element, parts in doubtful_subtotals(plan.wbs, plan.point_costs):
+        sign = f"costs as much as {listing(parts)} together" if parts else "is named like a total"
         yield (
-            f"{element.label}: looks like a subtotal, but is added to the rest. If it is one, "
-            "clear its amount and make it their Parent."
+            f"{element.label}: {sign}, and is added to the rest. That is right if it is a cost of "
+            "its own. If it only sums other lines, remove the row."
         )
     for code, line in plan.lines.items():
         amount = line.amount

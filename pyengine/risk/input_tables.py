@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 from pyengine.errors import InputError
 from pyengine.table import Cell, Source, Table
 from pyengine.table.cells import describe_error, error_in, is_blank, listing, quote, show
+from pyengine.table.dates import is_date_format
 from pyengine.table.numbers import PERCENT, SCALED, parse_number, rounded
 from pyengine.table.sources import locate
 from pyengine.table.table import name_key
@@ -73,6 +74,26 @@ class Entry:
 def could_be_date(cell: Cell) -> bool:
     """A range brings no formats with it, so a date arrives as a number like any other."""
     return isinstance(cell, int | float) and cell % 1 == 0 and int(cell) in _DATES_2000_TO_2099
+
+
+def refuse_misleading_formats(entry: Entry) -> None:
+    """A pasted 1-2 or 10-20 becomes a date near 46,000, and 10% would pass for a cost of 0.1."""
+    for heading, cell in entry.cells.items():
+        shown_as = entry.table.format_at(entry.row, entry.columns[heading])
+        if not shown_as or not isinstance(cell, int | float):
+            continue
+        if is_date_format(shown_as):
+            raise entry.refusal(
+                heading,
+                "is a date. Format the cell as Text for a code, or as General for an amount or a "
+                "length of time, and type it again.",
+            )
+        if cell and "%" in shown_as and heading != "probability" and not entry.text("Factor on"):
+            raise entry.refusal(
+                heading,
+                "is a percentage, which only an element with a Factor on can be. Fill that in, or "
+                "enter the amount itself.",
+            )
 
 
 def read_entries(

@@ -15,7 +15,7 @@ from pyengine.risk.amounts import refuse_two_currencies
 from pyengine.risk.codes import Codes
 from pyengine.risk.distributions import Amount, Fixed, Uniform
 from pyengine.risk.drivers import Driver, read_driver
-from pyengine.risk.input_tables import read_entries
+from pyengine.risk.input_tables import read_entries, refuse_misleading_formats
 from pyengine.risk.modelled import Project, find_model, with_drivers
 from pyengine.risk.pairing import find_partner, paired_ranks, share_history
 from pyengine.risk.register import Risk
@@ -157,6 +157,8 @@ def read_plan(
         lambda h: register.COST.level(h) or register.DELAY.level(h),
     )
     inputs = read_entries(drivers, "Drivers", driver_rows.HEADINGS, driver_rows.VALUE.level)
+    for entry in (*element_rows, *task_rows, *risk_rows):
+        refuse_misleading_formats(entry)
     refuse_two_currencies(
         [*product(element_rows, [wbs.COST]), *product(risk_rows, [register.COST])]
     )

@@ -80,7 +80,7 @@ def elements(run: Simulation, confidence: float) -> Rows:
     costs = [run.total, *(run.outcomes.costs[code] for code in wbs)]
     budgets = run.allocate(costs, confidence).tolist()
     rows = [[*line, budget - line[-1]] for line, budget in zip(lines, budgets, strict=True)]
-    header = ["Code", "Name", "Basis", "Point", "Reserve"]
+    header = ["Code", "Name", "Basis", "Point", "Reserve with risks"]
     return _side_by_side([header, *rows], _spreads(costs, confidence))
 
 

@@ -32,13 +32,18 @@ def refuse_subtotals(wbs: Wbs, points: Mapping[str, float]) -> None:
             )
 
 
-def doubtful_subtotals(wbs: Wbs, points: Mapping[str, float]) -> list[Element]:
-    leaves = _Leaves(wbs, points)
-    sums = {e.code for e in leaves.typed if leaves.neighbours_summing_to(e.code, _IF_UNMARKED)}
+def doubtful_subtotals(wbs: Wbs, points: Mapping[str, float]) -> list[tuple[Element, list[str]]]:
+    """Each with the lines that add up to it, or with none if only its name raises the doubt."""
+    leaves, sums = _Leaves(wbs, points), {}
+    for leaf in leaves.typed:
+        parts = leaves.neighbours_summing_to(leaf.code, _IF_UNMARKED)
+        # Round amounts often match by chance, and nobody totals one branch inside another.
+        if all(set(leaf.ancestors) <= set(wbs.elements[part].ancestors) for part in parts):
+            sums[leaf.code] = parts
     return [
-        element
+        (element, sums.get(code, []))
         for code, element in wbs.elements.items()
-        if code in sums or (not element.children and _TOTAL.search(element.name))
+        if sums.get(code) or (not element.children and _TOTAL.search(element.name))
     ]
 
 

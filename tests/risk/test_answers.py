@@ -94,6 +94,14 @@ def test_a_leaf_that_looks_like_a_subtotal_is_kept_and_noted():
     assert [note.partition(":")[0] for note in run.notes] == ["10", "300 Total station"]
 
 
+def test_a_chance_sum_in_another_branch_is_no_subtotal():
+    branches = [row("1"), row("1.1", Amount=600), row("2")]
+    rows = [*branches, row("2.1", Amount=400), row("2.2", Amount=200)]
+    assert not simulate(table(*rows)).notes
+    [note] = simulate(table(*rows, row("3", Amount=1200))).notes
+    assert note.startswith("3: costs as much as 1.1, 2.1, 2.2 together")
+
+
 def test_a_low_that_may_be_a_difference_is_noted():
     assert simulate(table(ranged("A", -30))).notes[0].startswith("A: its Low is below zero")
 
@@ -184,7 +192,7 @@ def test_reserve_goes_by_variance_among_independent_normals_and_adds_up():
     *lines, total = [line[3] for line in run.table("reserve", 80)[1:]]
     assert lines == pytest.approx([0.36 * 42.08, 0.64 * 42.08, 0], rel=0.04, abs=0)
     assert sum(lines) == pytest.approx(total) == run.percentile(80) - 1000.7
-    assert by_heading(run.table("elements", 80))["1"]["Reserve"] == pytest.approx(total)
+    assert by_heading(run.table("elements", 80))["1"]["Reserve with risks"] == pytest.approx(total)
 
 
 @pytest.mark.parametrize(("confidence", "reserves"), [(0.68, [0, 0, 0]), (0.72, [0, 50, 50])])

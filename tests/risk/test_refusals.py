@@ -51,6 +51,7 @@ BAD_WBS = [
     ([ranged("1.1"), ranged("1.10"), row("F", Amount=0.1, Factor_on=1.1)], "could be 1.1 or 1.10"),
     ([ONE, row("F", Amount=0.3, Factor_of="A")], 'WBS!C3 is under "Factor of"'),
     ([row("A", Amount="30%")], 'WBS!B2 (Amount) holds "30%"'),
+    ([row("A", Amount="TRUE")], 'holds "TRUE"'),
     ([row("A", Amount="TBD")], 'holds "TBD"'),
     ([row("A", Amount="1,200")], "could be 1200 or 1.2"),
     ([row("A", Amount=True)], 'holds "TRUE"'),

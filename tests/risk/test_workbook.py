@@ -13,6 +13,7 @@ import pytest
 import addin
 from pyengine import InputError
 from pyengine.risk import simulate
+from pyengine.table import FileSource
 from tests.risk.tables import by_heading, past_projects, ranged, row, table
 from tests.workbooks.books import costgrove, edited
 from workbook_templates.risk import sample
@@ -110,8 +111,8 @@ def percentage(cells):
         (lambda cells: cells["Start"].cell(15, 2, 2), "has risk workbook format 2"),
         (lambda cells: setattr(cells["Risks"], "title", "Mine"), "needs its sheet Risks"),
         (lambda cells: cells["Schedule"].merge_cells("C5:C6"), "Schedule!C5:C6 is merged"),
-        (percentage, "WBS!C8 is a percentage"),
-        (pasted_date, "WBS!A7 is a date"),
+        (percentage, "WBS!C8 (Amount) is a percentage"),
+        (pasted_date, "WBS!A7 (Code) is a date"),
         (dated_deadline, "Start!B7 is a date"),
     ],
 )
@@ -121,6 +122,34 @@ def test_a_bad_workbook_is_refused_and_no_report_is_left(book, edit, message):
     with pytest.raises(InputError, match=re.escape(message)):
         costgrove("run", book)
     assert list(book.parent.iterdir()) == [book]
+
+
+@pytest.mark.parametrize(("edit", "what"), [(percentage, "a percentage"), (pasted_date, "a date")])
+def test_python_sees_the_formats_that_run_sees(book, edit, what):
+    with edited(book) as cells:
+        edit(cells)
+    with pytest.raises(InputError, match=f"is {what}"):
+        simulate(FileSource(book, sheet="WBS"))
+
+
+def test_the_basis_says_how_to_repeat_the_run_and_follows_the_inputs(book):
+    def basis():
+        book.with_stem(f"{book.stem} report").unlink(missing_ok=True)
+        return {line[0]: line[1] for line in rows_of(report_on(book)["Basis"])}
+
+    first = basis()
+    assert (first["Trials"][:4], first["Seed"], first["Rank correlation"][:3]) == (
+        "500,",
+        "0",
+        "0.3",
+    )
+    assert (first["Point estimate"], first["Reviewed by, and date"]) == ("200", None)
+    assert basis() == first
+    with edited(book) as cells:
+        fill(cells["Risks"], table({"Risk": "Rare", "Probability": 0.001, "Cost": 5}))
+    second = basis()
+    assert second["Fingerprint (SHA-256)"] != first["Fingerprint (SHA-256)"]
+    assert any(str(line).startswith("Rare: too rare") for line in second)
 
 
 def test_a_workbook_with_nothing_uncertain_is_reported(book):

@@ -1,6 +1,7 @@
 """Published workbooks in LibreOffice without our extension, typed into as a colleague would."""
 
 import sys
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
@@ -125,7 +126,7 @@ USUAL = {"Name": "A", "Method": "opd", "Site": "Leeds, UK", "Size": 40, "Maturit
 READ_ALIKE = [
     *({"Method": text} for text in (" O P D ", "RCM", "o*", "op?", "~", "Zürich", "N/A", 7, "-")),
     *({"Site": text} for text in ("1.10", "1.1", 1.1, 5, "leeds,uk", "York", "=TRUE()")),
-    *({"Size": text} for text in (" ", "unknown", "does not apply", 1e-9, 1e12, "=TRUE()")),
+    *({"Size": text} for text in (" ", "unknown", "does not apply", 1e-9, 1e12)),
     *({"Maturity": text} for text in ("hi", "VERY HIGH", "None", "Superb", 3)),
     {"Method": "rcm", "Maturity": "=1/0"},
     {"Method": "new", "Maturity": "Low"},
@@ -146,7 +147,9 @@ def test_typed_values_are_read_as_the_engine_reads_them_or_refused(calc, small, 
         [shown] = enter(calc, [cells])
         if change in NEVER_A_NUMBER:
             assert shown[:3] == [{"error": "#N/A"}] * 3, change
-            assert f"{next(iter(change))} cannot be read" in shown[3]
+            [(name, typed)] = change.items()
+            why = "cannot be read" if isinstance(typed, str) else "must be above zero"
+            assert f"{name} {why}" in shown[3]
         else:
             expected = model.predict([header, [as_cell.get(cell, cell) for cell in cells]])
             assert shown[:3] == pytest.approx(synthetic.figures(expected)[0], rel=1e-9), change
@@ -161,6 +164,35 @@ def test_typed_values_are_read_as_the_engine_reads_them_or_refused(calc, small, 
         [shown] = enter(calc, [[USUAL[name] for name in header]])
         assert shown[1] == {"error": "#N/A"}
         assert "confidence must be" in shown[3]
+
+
+def test_a_rule_is_blank_and_a_row_without_drivers_fails(calc, small, tmp_path):
+    model, header = publish(calc, small, tmp_path)
+    rows = [["---", "___", "–", "-", None], ["Phase 2", None, "TBD", None, None]]
+    rule, heading = enter(calc, rows)
+    expected = model.predict([header, *rows])
+    assert not any(rule) and expected.blank[0]
+    assert heading[:3] == [{"error": "#N/A"}] * 3
+    assert "gives no driver" in heading[3] and "gives no driver" in expected.notes[1]
+
+
+def test_true_is_no_amount(calc, small, tmp_path):
+    rows = [small.inputs.header, [(USUAL | {"Size": True})[name] for name in small.inputs.header]]
+    publish(calc, replace(small, inputs=replace(small.inputs, rows=rows)), tmp_path)
+    calc.recalculate()
+    *shown, note = calc.read("Results")[1]
+    assert (shown, note[:19]) == ([{"error": "#N/A"}] * 3, "Size cannot be read")
+    assert calc.read("FormulaCheck") == [["OK"]]
+
+
+def test_true_and_false_are_values_of_a_flag(calc, tmp_path):
+    history = [[{"North": True, "South": False}.get(c, c) for c in r] for r in synthetic.history()]
+    estimator = with_method(estimator_of(history, "Cost"), "cer", drivers="all")
+    model, header = publish(calc, estimator, tmp_path)
+    shown = figures(enter(calc, [["A", 150, 20, flag, "Low"] for flag in ("=TRUE()", "=FALSE()")]))
+    expected = model.predict([header, *(["A", 150, 20, flag, "Low"] for flag in (1, 0))])
+    assert np.isfinite(shown).all()
+    np.testing.assert_allclose(shown, synthetic.figures(expected), rtol=1e-9)
 
 
 def test_a_rating_is_known_without_its_hyphens(calc, tmp_path):

@@ -8,10 +8,11 @@ import numpy as np
 import openpyxl
 import pytest
 from openpyxl.formula import Tokenizer
+from scipy.stats import linregress
 
 import addin
 from tests.engine import synthetic
-from tests.sharing.books import figures, freshly_fitted, with_method, written
+from tests.sharing.books import estimator_of, figures, freshly_fitted, with_method, written
 from tests.workbooks.books import costgrove, values
 from workbook_templates.published import building, network, working_sheet
 from workbook_templates.published.expressions import Expression, literal
@@ -142,6 +143,22 @@ POWER_LAW = [["Mass", "Cost"]] + [
 def test_formula_text_holds_the_textbook_equation():
     [[text]] = addin.call("COST_FORMULA", POWER_LAW, "Cost", [["mass"], ["'My sheet'!$B$2"]])
     assert re.search(r",0\.320284\d*\*'My sheet'!\$B\$2\^0\.79265\d*,NA\(\)\)$", text), text
+
+
+@pytest.mark.parametrize("command", ["deploy", "publish"])
+def test_a_shared_cer_shows_its_equation_coefficients_and_statistics(tmp_path, command):
+    estimator = with_method(estimator_of(POWER_LAW, "Cost"), "cer")
+    costgrove(command, written(estimator, tmp_path / "a.xlsx"), "-o", path := tmp_path / "b.xlsx")
+    book = openpyxl.load_workbook(path)
+    start, basis = ({row[0]: row[1] for row in book[name].values} for name in ("Start", "Basis"))
+    line = linregress(*np.log(POWER_LAW[1:]).T)
+    assert start["Equation"].endswith(f"Mass^{line.slope:.6g}")
+    assert basis["Mass exponent"] == pytest.approx(line.slope)
+    assert basis["Multiplier"] == pytest.approx(np.exp(line.intercept))
+    assert basis["F"] == pytest.approx((line.slope / line.stderr) ** 2)
+    if command == "publish":
+        constants = {row[0]: row[1] for row in book["Constants"].values}
+        assert constants["Mass: exponent"] == pytest.approx(line.slope)
 
 
 @pytest.mark.parametrize(

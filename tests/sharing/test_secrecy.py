@@ -11,7 +11,8 @@ from pyengine.table import read_history
 from tests.engine import synthetic
 from tests.sharing.books import estimator_of, every_part, with_method, written
 from tests.workbooks.books import costgrove, values
-from workbook_templates.report.basis import FOR_A_PERSON, fingerprint
+from workbook_templates.report.basis import fingerprint
+from workbook_templates.report.sign_off import FOR_A_PERSON
 
 HEADER = ["Name", "Contract ID", "Programme", "Size", "Kind", "Work", "Exclude", "Cost"]
 COLUMNS = [["Column", "Role", "Type"], ["Programme", "group", None], ["Work", "driver", "text"]]

@@ -1,3 +1,5 @@
+from datetime import date, timedelta
+
 import openpyxl
 import pytest
 from openpyxl.chart import BarChart
@@ -9,6 +11,8 @@ from openpyxl.worksheet.table import Table, TableFormula
 
 import pyengine
 from pyengine import InputError
+from pyengine.evidence.replay import replay
+from pyengine.table import read_sheets
 from tests.workbooks.books import (
     HEADER,
     PROJECTS,
@@ -60,6 +64,26 @@ def test_settings_columns_and_inputs_survive_a_changed_history(book):
     rebuilt = openpyxl.load_workbook(output)
     assert rebuilt["History"].tables["HistoryTable"].ref == "A1:G38"
     assert any("Oslo" in row for row in rebuilt["Lists"].values)
+
+
+def test_a_new_column_of_dates_is_called_a_date_and_shown_as_one(book):
+    with edited(book) as cells:
+        days = [date(2014, 1, 1) + timedelta(30 * n) for n in range(36)]
+        for row, value in enumerate(["Handover", *days], 1):
+            cells["History"].cell(row, 7, value)
+    output, _ = rebuild(book)
+    columns = values(output, "ColumnsTable")
+    assert ["Handover", "driver", "date"] in [row[:3] for row in columns]
+    history = read_sheets(output).range("HistoryTable").rows
+    model = pyengine.fit(history, "Cost", "cer", columns)
+    assert "before 2014-" in replay(model, 6).stages[0].about
+
+
+def test_inputs_prints_a_page_of_rows_or_all_that_are_used(book):
+    assert openpyxl.load_workbook(book)["Inputs"].print_area == "'Inputs'!$A$1:$J$35"
+    with edited(book) as cells:
+        fill(cells, PROJECTS[:1], first_row=60)
+    assert openpyxl.load_workbook(rebuild(book)[0])["Inputs"].print_area == "'Inputs'!$A$1:$J$70"
 
 
 def test_a_new_driver_typed_beside_inputs_is_used_and_kept(book):

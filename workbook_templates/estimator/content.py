@@ -3,7 +3,11 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
-from pyengine.table import Cell, History, Range, Source, read_history
+import numpy as np
+
+from pyengine.table import Cell, History, Range, Source, Table, read_history
+from pyengine.table.dates import are_serials, is_date_format
+from pyengine.table.sources import locate
 from workbook_templates import styles
 from workbook_templates.areas import Area
 from workbook_templates.estimator.settings import Settings
@@ -63,14 +67,23 @@ class Estimator:
         return Area(inputs.sheet, inputs.top, self.results_left, len(inputs.rows), RESULT_COLUMNS)
 
     def read_history(self, target: str | None = None, columns: Source | None = None) -> History:
-        """With the sheet's number formats, which come last since a formula does not see them."""
         target, columns = target or self.settings.target, columns or self.columns.range
-        history = read_history(self.history.range, target, columns)
+        return read_history(self.past_projects(target), target, columns)
+
+    def past_projects(self, target: str) -> Table:
+        """With the sheet's number formats, except any that would change the numbers read.
+
+        A formula sees no formats, and must give the same estimates.
+        """
+        table = locate(self.history.range, (target,), search=True)
         if not self.formats:
-            return history
-        places = history.table.column_positions
-        formats = tuple(self.formats[place - self.history.left] for place in places)
-        return replace(history, table=replace(history.table, cell_formats=formats))
+            return table
+        formats = [self.formats[place - self.history.left] for place in table.column_positions]
+        for index, shown_as in enumerate(formats):
+            numbers = table.scan(index).point
+            if is_date_format(shown_as) and not are_serials(numbers[np.isfinite(numbers)]).all():
+                formats[index] = ""
+        return replace(table, cell_formats=tuple(formats))
 
     @staticmethod
     def target_format(history: History) -> str:

@@ -1,13 +1,15 @@
 """Inputs: a row for each new project, and beside it the one live formula."""
 
+import math
+
 from pyengine.estimates import HEADER
 from pyengine.table import Cell
-from pyengine.table.cells import listing, show, show_date
+from pyengine.table.cells import is_blank, listing, show, show_date
 from pyengine.table.readings import Reading
 from workbook_templates import styles
 from workbook_templates.areas import Area
 from workbook_templates.columns import TableColumn, shown_length
-from workbook_templates.estimator.content import INPUTS
+from workbook_templates.estimator.content import INPUTS, Block
 from workbook_templates.estimator.draft import Draft
 from workbook_templates.estimator.greying import grey_out
 from workbook_templates.estimator.history_sheet import history_range
@@ -20,18 +22,20 @@ NAME_WIDTH = 18
 MOST_CHOICES = 32_767  # that a dropdown shows
 UNSEEN = "The history has no such value. You can keep it: it gets a note and a wider interval."
 STATUS_ROW = 2
+PRINTED_ROWS, SPARE_PRINTED_ROWS = 30, 5
+PAGE_PIXELS = 1400  # across a printed page; more would shrink the text below 7 points
 
 
 def write_inputs(draft: Draft, results: list[list[Cell]]) -> None:
     """`results` are stored for previews."""
-    sheet, in_view = lay_out_inputs(draft)
+    sheet, above_results = lay_out_inputs(draft)
     grey_out(draft, sheet)
     _write_results(draft, sheet, results)
-    write_status(draft, sheet, STATUS_ROW, in_view)
+    write_status(draft, sheet, STATUS_ROW, above_results)
 
 
 def lay_out_inputs(draft: Draft) -> tuple[Sheet, range]:
-    """The entries, and empty results. Also gives the columns that stay in view."""
+    """The entries, and empty results. Also gives the columns for a banner."""
     block = draft.estimator.inputs
     sheet = draft.book.sheets[block.sheet]
     columns = [_input_column(draft, index) for index in range(len(block.header))]
@@ -45,14 +49,25 @@ def lay_out_inputs(draft: Draft) -> tuple[Sheet, range]:
     results = draft.estimator.results
     _result_columns(draft, sheet, results)
     sheet.set_widths(1.5, left=results.right + 1)
-    in_view = range(results.left, area.left + 1)
+    above_results = range(results.left, area.left)
     sheet.title("New projects", results.left)
     about = "Fill in a yellow row for each project. Leave unknowns blank. Grey cells do not apply."
-    sheet.paragraph(1, in_view, about)
+    sheet.paragraph(1, above_results, about)
     sheet.worksheet.set_row(3, 6 if area.top == INPUTS.top else None)
-    sheet.freeze_header(area.top, in_view.stop)
+    sheet.freeze_header(area.top, area.left + 1)
     sheet.worksheet.set_selection(area.top + 1, area.left, area.top + 1, area.left)
-    return sheet, in_view
+    _set_printing(sheet, block)
+    return sheet, above_results
+
+
+def _set_printing(sheet: Sheet, block: Block) -> None:
+    """A page of rows, or as many as are in use. Each page across repeats the projects' names."""
+    used = max(number for number, row in enumerate(block.rows) if not all(map(is_blank, row)))
+    rows, columns = max(PRINTED_ROWS, used + SPARE_PRINTED_ROWS), block.area.right + 1
+    if rows < len(block.rows) - 1:
+        sheet.print_only(block.top + 1 + rows, columns, f"first {rows} projects")
+    sheet.worksheet.fit_to_pages(math.ceil(sheet.pixels_across(range(columns)) / PAGE_PIXELS), 0)
+    sheet.worksheet.repeat_columns(block.left)
 
 
 def _input_column(draft: Draft, index: int) -> TableColumn:

@@ -7,7 +7,7 @@ from dataclasses import replace
 import numpy as np
 
 from pyengine.errors import InputError
-from pyengine.table import Cell, History, Table, read_table
+from pyengine.table import Cell, History, Table, read_history
 from pyengine.table.cells import counted, is_blank, listing, quote, show
 from pyengine.table.columns import HEADER
 from pyengine.table.distinct_cells import NUMBER, TEXT
@@ -52,9 +52,9 @@ def reads_alike(first: History, second: History) -> bool:
 
 def up_to_date(estimator: Estimator) -> tuple[Estimator, History, list[str]]:
     """Also gives what the analyst should be told. No row or column of theirs changes place."""
-    table = read_table(estimator.history.range, estimator.settings.target)
+    table = estimator.past_projects(estimator.settings.target)
     columns, notes = _without_departed(estimator.columns, table)
-    history = replace(estimator, columns=columns).read_history()
+    history = read_history(table, estimator.settings.target, columns.range)
     inputs, more_notes = _with_every_driver(estimator, history)
     updated = replace(
         estimator,

@@ -20,6 +20,7 @@ BELOW = "Entries below the shaded rows of Inputs get no live estimate: costgrove
 NO_COLUMN = "A driver has no column on Inputs: costgrove new adds it. "
 IS_LIVE = 'OR(Live="Yes",Live=TRUE)'
 WARNINGS = "TRIM(Warnings)"
+BANNER_HEIGHT = 48  # points: three lines
 _NAME_ERROR = 5
 
 
@@ -64,6 +65,6 @@ def write_status(draft: Draft, sheet: Sheet, row: int, columns: range) -> None:
     )
     formula = Formula(text, stored if settings.is_live else PAUSED)
     sheet.paragraph(row, columns, formula, styles.BANNER)
-    sheet.heighten(row, 36)
+    sheet.heighten(row, BANNER_HEIGHT)
     area = Area(sheet.name, row, columns[0], 1, len(columns))
     sheet.highlight(area, f'={WARNINGS}<>""', styles.FLAGGED)

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from pyengine.estimates import HEADER
-from pyengine.table.cells import is_blank
+from pyengine.table.cells import RULE_MARKS, is_blank
 from workbook_templates import styles
 from workbook_templates.estimator.draft import Draft
 from workbook_templates.estimator.status import below
@@ -115,6 +115,8 @@ def _write_results(draft: Draft, row: int, formulas: Sequence[Formula]) -> None:
     sheet, top = draft.book.sheets[results.sheet], results.top + 1 + row
     entries = check.input_row(inputs, row)
     cells, edge = entries.reference, entries.column(0).reference
+    for mark in RULE_MARKS:
+        cells = f'SUBSTITUTE({cells},"{mark}","")'
     is_empty = f"IFERROR(SUMPRODUCT(LEN(TRIM({cells})))=0,FALSE)"
     is_used = not all(map(is_blank, inputs.rows[row + 1]))
     for column, formula in enumerate(formulas, results.left):

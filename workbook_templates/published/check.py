@@ -15,7 +15,6 @@ from workbook_templates.areas import Area
 from workbook_templates.columns import TableColumn
 from workbook_templates.estimator.content import Block
 from workbook_templates.estimator.draft import Draft
-from workbook_templates.published.looks import print_only
 from workbook_templates.runs import Run
 from workbook_templates.writing import Formula, Sheet
 
@@ -143,7 +142,7 @@ def write_check(
     sheet.freeze_header(TOP, 1)
     if not differences:
         sheet.worksheet.set_column(DIFFERENCE, DIFFERENCE, options={"hidden": True})
-    print_only(sheet, area.bottom + 1, FIRST_DRIVER, "answers")
+    sheet.print_only(area.bottom + 1, FIRST_DRIVER, "answers")
     return area.body
 
 

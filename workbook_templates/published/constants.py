@@ -77,15 +77,15 @@ class Constants:
             sheet.write(row, 0, title, styles.HEADING)
             width = max(width, sheet.table(row + 1, 0, columns).width)
         if not self.prints_every_row:
-            looks.print_only(sheet, looks.PRINTED_ROWS, width, "first rows")
+            sheet.print_only(looks.PRINTED_ROWS, width, "first rows")
         elif width > looks.PRINTED_COLUMNS:
-            looks.print_only(sheet, self._free_row, looks.PRINTED_COLUMNS, "first columns")
+            sheet.print_only(self._free_row, looks.PRINTED_COLUMNS, "first columns")
         for name, columns in self._sheets.items():
             sheet = book.add_sheet(name)
             sheet.table(0, 0, columns, styles.TEXT)
             sheet.freeze_header(0)
             sheet.worksheet.set_portrait()
-            looks.print_only(sheet, looks.PRINTED_ROWS, len(columns), "first rows")
+            sheet.print_only(looks.PRINTED_ROWS, len(columns), "first rows")
         for name, area in self._names.items():
             book.define(name, area)
 

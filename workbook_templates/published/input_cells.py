@@ -10,9 +10,10 @@ from pyengine.table import Cell, CellError, Schema, Table
 from pyengine.table.cells import is_blank
 from pyengine.table.numbers import parse_number, rounded
 from pyengine.table.readings import Reading
+from pyengine.table.schema import NO_DRIVER
 from workbook_templates.areas import Area
 from workbook_templates.published import spellings
-from workbook_templates.published.expressions import IF, MAX, Expression, literal
+from workbook_templates.published.expressions import IF, ISNUMBER, MAX, Expression, literal
 from workbook_templates.published.notes import Note
 from workbook_templates.published.spellings import BLANK, squeezed, squeezing
 from workbook_templates.published.steps import NoFormulas
@@ -20,7 +21,7 @@ from workbook_templates.published.terms import Input
 from workbook_templates.published.working_sheet import WorkingSheet
 
 REFUSED = -1
-ERROR = "#error"
+ERROR, NO_AMOUNT = "#error", "#true or false"
 _LEGEND = (
     f"Read as: {PLAIN} a number or new category, {GAP} unknown, {GREYED} does not apply, "
     f"{FIRST_LEVEL} up a listed value, {REFUSED} unreadable"
@@ -44,6 +45,7 @@ def read_inputs(
         raise NoFormulas("formulas cannot pick the words out of free text")
     work.section(_LEGEND)
     reader, inputs, refusals = _Reader(work, table), {}, literal(0)
+    given = literal(0)
     for reading, column in zip(schema.readings, columns, strict=True):
         number, state = reader.read(reading, column.cells)
         if reading is schema.readings[0] and reading.kind == "category":
@@ -55,15 +57,26 @@ def read_inputs(
             inputs[slot] = Input(schema.drivers[slot], number, is_known, state.equals, state)
         note.add(reading.name, _remarks(reading, number, is_known, state), column.name)
         refusals += state.equals(REFUSED)
+        if reading.slots:
+            given += 1 - state.equals(GAP)
     work.section("Drivers")
     note.require("Every input can be read", refusals.equals(0))
+    if schema.needs_a_driver:
+        given = work.step("Drivers given", given)
+        note.require("It gives a driver", given > 0)
+        note.add("The row", [(given.equals(0), NO_DRIVER)])
     return [inputs[slot] for slot in sorted(inputs)]
 
 
 def _remarks(
     reading: Reading, number: Expression, is_known: Expression, state: Expression
 ) -> list[tuple[Expression, str]]:
-    remarks = [(state.equals(REFUSED), _CANNOT_READ)]
+    rules = [] if reading.scale else spellings.number_rule(reading)
+    remarks = [
+        (state.equals(REFUSED) * ISNUMBER(number), f"{rule}, or blank if it is unknown.")
+        for _, rule in rules
+    ]
+    remarks.append((state.equals(REFUSED), _CANNOT_READ))
     if reading.slots:
         remarks.append((state.equals(GAP), "is taken as unknown."))
     if reading.kind == "category":
@@ -82,9 +95,10 @@ class _Reader:
     def read(self, reading: Reading, sources: Sequence[str]) -> tuple[Expression, Expression]:
         """The cell as typed, and its state."""
         given = self.table.columns[self.table.index(reading.name)]
-        cells = list(map(_as_typed, given))
+        cells = [_as_typed(cell, reading) for cell in given]
+        truth = "1*{}" if reading.takes_truths else f'"{NO_AMOUNT}"'
         formulas = [
-            f'IF(ISERROR({at}),"{ERROR}",IF(ISLOGICAL({at}),1*{at},'
+            f'IF(ISERROR({at}),"{ERROR}",IF(ISLOGICAL({at}),{truth.format(at)},'
             f'IF(TRIM({at})="","{BLANK}",{at})))'
             for at in sources
         ]
@@ -149,9 +163,11 @@ class _Reader:
         return f"IF(ISNUMBER({typed}),{new},IF({is_new},{new},{REFUSED}))"
 
 
-def _as_typed(cell: Cell) -> float | str:
+def _as_typed(cell: Cell, reading: Reading) -> float | str:
     if cell is None or is_blank(cell):
         return BLANK
     if isinstance(cell, CellError):
         return ERROR
+    if isinstance(cell, bool) and not reading.takes_truths:
+        return NO_AMOUNT
     return cell if isinstance(cell, str) else rounded(float(cell))

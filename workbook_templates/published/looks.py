@@ -6,7 +6,6 @@ import numpy as np
 
 from workbook_templates import styles
 from workbook_templates.styles import Style
-from workbook_templates.writing import Sheet
 
 LABEL_WIDTH, NUMBER_WIDTH = 52, 14
 PRINTED_COLUMNS, PRINTED_ROWS = 6, 40
@@ -22,9 +21,3 @@ def number_style(values: Any) -> Style:
     would_vanish = (sizes > _ROUNDING_NOISE) & (sizes < 1e-5)
     is_even = (sizes % 1).any() and sizes.max() < 100 and not would_vanish.any()
     return styles.RIGHT | styles.number("0.000000" if is_even else "")
-
-
-def print_only(sheet: Sheet, rows: int, columns: int, part: str) -> None:
-    """The whole would print too small to read, or run to hundreds of pages."""
-    sheet.worksheet.print_area(0, 0, rows - 1, columns - 1)
-    sheet.worksheet.set_footer(f"&L&F, &A: {part} only&RPage &P of &N")

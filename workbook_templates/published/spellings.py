@@ -8,23 +8,13 @@ from pyengine.table.dates import EARLIEST_SERIAL
 from pyengine.table.numbers import parse_number
 from pyengine.table.ratings import rating_key
 from pyengine.table.readings import Reading
+from pyengine.table.row_shapes import TOTAL_PREFIXES, TOTAL_WORDS
 
 BLANK = "(blank)"  # never empty text, which a file cannot store as a result
 _NO_VALUE = sorted({*GAPS, *DOES_NOT_APPLY, BLANK, "-", "--", "?"})
 _DIGITS, _MARKS = "0123456789", "-_.,'&/()+*?~=@!%\""
 _NEVER_FIRST, _NEVER_LAST = "-?_", "."  # the engine may take those for a gap, and drops this
-_TOTALS = (
-    "total",
-    "totals",
-    "totaux",
-    "totale",
-    "totaal",
-    "sum",
-    "summe",
-    "gesamt",
-    "zwischensumme",
-)
-_AROUND_TOTALS = ("grand", "sub", "overall", "-", ":", ".", "\N{NO-BREAK SPACE}")
+_AROUND_TOTALS = (*TOTAL_PREFIXES, "-", ":", ".", "\N{NO-BREAK SPACE}")
 
 
 def squeezed(text: str) -> str:
@@ -88,14 +78,23 @@ def total_test(cell: str) -> str:
     text = squeezing(cell)
     for part in _AROUND_TOTALS:
         text = f'SUBSTITUTE({text},"{part}","")'
-    words = ",".join(f'"{word}"' for word in _TOTALS)
+    words = ",".join(f'"{word}"' for word in TOTAL_WORDS)
     return f"IFERROR(SUMPRODUCT(1*({text}={{{words}}})),0)"
 
 
 def number_test(reading: Reading, cell: str) -> list[str]:
     """What must hold of a number for the engine to take it, if anything."""
+    return [f"{cell}{test}" for test, _ in number_rule(reading)]
+
+
+def number_rule(reading: Reading) -> list[tuple[str, str]]:
+    """That test's comparison, and what is said of a number that fails it."""
     if not reading.slots or reading.low <= 0:
         return []
     if reading.kind == "date" and reading.low >= EARLIEST_SERIAL:
-        return [f"{cell}>={EARLIEST_SERIAL}"]
-    return [f"{cell}{'>=' if reading.zero_is_possible else '>'}0"]
+        return [(f">={EARLIEST_SERIAL}", "must be a whole date")]
+    return [
+        (">=0", "must be zero or more")
+        if reading.zero_is_possible
+        else (">0", "must be above zero")
+    ]

@@ -119,7 +119,7 @@ class WorkingSheet(Workings):
         sheet.freeze_header(_FIRST_ROW - 1, 1)
         sheet.worksheet.set_portrait()
         part = "first projects" if printed_rows >= len(self._rows) else "first rows and projects"
-        looks.print_only(sheet, _FIRST_ROW + printed_rows, looks.PRINTED_COLUMNS, part)
+        sheet.print_only(_FIRST_ROW + printed_rows, looks.PRINTED_COLUMNS, part)
         letters = [xl_col_to_name(column) for column in range(1, len(header))]
         for top, row in enumerate(self._rows, _FIRST_ROW):
             style = styles.TEXT | styles.LEFT if row.formulas else styles.HEADING

@@ -15,28 +15,19 @@ from pyengine.table import Finding, History
 from pyengine.table.cells import counted, listing
 from pyengine.table.readings import Reading
 from pyengine.table.sheets import parse_area
-from pyengine.version import VERSION
 from pyengine.workings import cers
 from workbook_templates import styles
 from workbook_templates.estimator.inputs_sheet import span
 from workbook_templates.report.fit import HELD_OUT
 from workbook_templates.report.flow import FIGURE, PERCENT, PROSE, TEXT, Flow
 from workbook_templates.report.method import write_block
+from workbook_templates.report.sign_off import begin_basis
 from workbook_templates.runs import Run
 from workbook_templates.sharing.release import Kept
 from workbook_templates.writing import Book
 
 EVERYTHING = Kept(labels=True, text=True)
 MOST_LISTED, MOST_PROJECTS, ANALOGIES = 200, 20, 3
-FOR_A_PERSON = (
-    "Purpose and scope",
-    "Source of the data",
-    "Currency and base year",
-    "Adjustments made to the data",
-    "Ground rules and assumptions",
-    "Prepared by, and date",
-    "Reviewed by, and date",
-)
 _WHY_LEFT_OUT = {
     "exclude": "Excluded by the analyst, with a reason that is not shared.",
     "target": "It has no usable number for the target.",
@@ -45,13 +36,7 @@ _WHY_LEFT_OUT = {
 
 
 def write_basis(book: Book, run: Run, kept: Kept = EVERYTHING) -> None:
-    flow = Flow(book, "Basis", f"Basis of estimate: {run.target}", (29, 13, 13, 13, 13, 29))
-    flow.say(f"Written by Costgrove {VERSION}. It does not follow later changes to the inputs.")
-    if run.about:
-        flow.say(run.about)
-    with flow.part("For the analyst to complete"):
-        for label in FOR_A_PERSON:
-            _field(flow, label, "", styles.INPUT)
+    flow = begin_basis(book, run.target, run.about)
     for heading, write in (
         ("Estimates", _estimates),
         ("Data", _data),
@@ -66,14 +51,6 @@ def write_basis(book: Book, run: Run, kept: Kept = EVERYTHING) -> None:
     ):
         with flow.part(heading):
             write(flow, run, kept)
-
-
-def _field(flow: Flow, label: str, text: str, style: styles.Style = styles.BODY) -> None:
-    flow.sheet.paragraph(
-        flow.row, flow.columns[:1], label, styles.BODY | styles.PROSE | styles.LABEL
-    )
-    flow.sheet.paragraph(flow.row, flow.columns[1:], text, style | styles.PROSE)
-    flow.row += 1
 
 
 def _table(flow: Flow, header: list[str], rows: list[Any], formats: list[str], none: str) -> None:
@@ -104,8 +81,8 @@ def _data(flow: Flow, run: Run, kept: Kept) -> None:
     history = run.history
     used = f"{len(history.rows):,} of {counted(len(history.table), 'row')}"
     groups = counted(run.model.estimator.groups, "independent group")
-    _field(flow, "Past projects used", f"{used}, in {groups}.")
-    _field(flow, "Fingerprint (SHA-256)", fingerprint(history))
+    flow.field("Past projects used", f"{used}, in {groups}.")
+    flow.field("Fingerprint (SHA-256)", fingerprint(history))
 
 
 def _left_out(flow: Flow, run: Run, kept: Kept) -> None:
@@ -129,29 +106,30 @@ def _left_out(flow: Flow, run: Run, kept: Kept) -> None:
 def _normalisation(flow: Flow, run: Run, kept: Kept) -> None:
     scale = run.model.estimator.scale
     form = "logarithm" if scale.form == "log" else "inverse hyperbolic sine"
-    _field(flow, "Amounts", "Taken as the history gives them, with no escalation or conversion.")
-    _field(flow, "Working scale", f"Errors are measured on the {form} of {run.target}.")
+    flow.field("Amounts", "Taken as the history gives them, with no escalation or conversion.")
+    flow.field("Working scale", f"Errors are measured on the {form} of {run.target}.")
     for column in run.model.schema.columns:
         if column.role in ("weight", "group"):
             does = "weights each row" if column.role == "weight" else "keeps rows together in tests"
-            _field(flow, column.role.capitalize(), f"{column.name} {does}.")
+            flow.field(column.role.capitalize(), f"{column.name} {does}.")
 
 
 def _method(flow: Flow, run: Run, kept: Kept) -> None:
     model, own = run.model, inside(run.model)
-    _field(flow, "Method", f"{run.method}. {METHODS[own.method].summary}")
-    _field(flow, "Options", run.options or "None.")
+    flow.field("Method", f"{run.method}. {METHODS[own.method].summary}")
+    flow.field("Options", run.options or "None.")
     if len(own.drivers) < len(model.schema.drivers):
-        _field(flow, "Drivers selected", ", ".join(dict.fromkeys(d.column for d in own.drivers)))
+        flow.field("Drivers selected", ", ".join(dict.fromkeys(d.column for d in own.drivers)))
     if isinstance(own.frozen, Equation):
-        _field(flow, "Equation", own.frozen.text(run.target, own.drivers))
-    _field(flow, "Each estimate is", f"The {run.estimate_is}.")
+        flow.field("Equation", own.frozen.text(run.target, own.drivers))
+    flow.field("Each estimate is", f"The {run.estimate_is}.")
     if isinstance(own.frozen, Equation) and "Method" not in flow.book.sheets:
         *_, coefficients, statistics = cers.summary(
             cers.cer_of(model), run.target, model.held_out().estimate
         )
         for block in (coefficients, statistics):
             flow.skip_a_row()
+            flow.say(block.heading, styles.LABEL)
             write_block(flow, block, run.number_format)
 
 
@@ -175,13 +153,13 @@ def _record(flow: Flow, run: Run, kept: Kept) -> None:
     evidence = run.model.evidence
     figures, record = evidence.statistics().held_out, evidence.interval_record(run.confidence)
     flow.say(HELD_OUT)
-    _field(flow, "Interval", record.sentence(record.tallies[0]))
+    flow.field("Interval", record.sentence(record.tallies[0]))
     for label, value, shown in (
         ("R²", figures.r2, "{:.2f}, of the amounts themselves and not their logarithms"),
         ("Median error", figures.mdmre, "{:.0%} of the actual"),
         ("Within 20% of the actual", figures.pred20, "{:.0%} of past projects"),
     ):
-        _field(flow, label, shown.format(value) if np.isfinite(value) else "n/a")
+        flow.field(label, shown.format(value) if np.isfinite(value) else "n/a")
 
 
 def _range(reading: Reading) -> str:

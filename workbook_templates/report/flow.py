@@ -53,6 +53,12 @@ class Flow:
         self.sheet.paragraph(self.row, self.columns, text, style)
         self.row += 1
 
+    def field(self, label: str, text: str, style: Style = styles.BODY) -> None:
+        sheet, columns = self.sheet, self.columns
+        sheet.paragraph(self.row, columns[:1], label, styles.BODY | styles.PROSE | styles.LABEL)
+        sheet.paragraph(self.row, columns[1:], text, style | styles.PROSE)
+        self.row += 1
+
     def banner(self, text: str) -> None:
         """Starts a printed page, unless most of this one is still free."""
         self.skip_a_row()

@@ -1,20 +1,15 @@
-"""Reads a risk workbook's settings and tables, and refuses what only a cell's format gives away."""
+"""Reads a risk workbook's settings and tables."""
 
 from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import Any
 
 from pyengine.errors import InputError
-from pyengine.risk.input_tables import REMARKS
-from pyengine.table import Cell, Range, Sheet, Workbook
+from pyengine.table import Cell, Range, Workbook
 from pyengine.table.cells import describe_error, error_in, is_blank, key, show
 from pyengine.table.dates import is_date_format
 from pyengine.table.sheets import cell_address
-from pyengine.table.table import name_key
-from workbook_templates.risk import layout
 from workbook_templates.risk.layout import FORMAT_VERSION, SETTINGS, VERSION_NAME, Form
-
-_AMOUNT_FORMS = (layout.WBS, layout.RISKS, layout.SCHEDULE)
 
 
 @contextmanager
@@ -55,7 +50,8 @@ def _named_cell(book: Workbook, name: str) -> tuple[str, Cell]:
     place, cell = cell_address(area.sheet, area.top, area.left), book.range(name).rows[0][0]
     if error := error_in(cell):
         raise InputError(f"{place} {describe_error(error)}")
-    if _is_date(book.sheets[area.sheet], area.top, area.left, cell):
+    shown_as = book.sheets[area.sheet].formats.get((area.top, area.left), "")
+    if isinstance(cell, int | float) and is_date_format(shown_as):
         raise InputError(
             f"{place} is a date. Format the cell as General and enter a number: a deadline is the "
             "time from the start, such as 18 for 18 months."
@@ -76,33 +72,4 @@ def read_form(book: Workbook, form: Form) -> Range:
     for area in sheet.merged:
         if top < area.top < area.bottom:
             raise InputError(f"{area} is merged, so only its first row has the value. Unmerge it.")
-    if form in _AMOUNT_FORMS:
-        _refuse_misleading_formats(sheet, top)
-    return Range(sheet.rows[top:], cell_address(sheet.name, top, 0))
-
-
-def _refuse_misleading_formats(sheet: Sheet, top: int) -> None:
-    """A pasted 1-2 or 10-20 becomes a date near 46,000, and 10% would pass for a cost of 0.1."""
-    headings = [name_key(show(heading)) for heading in sheet.rows[top]]
-    for index, row in enumerate(sheet.rows[top + 1 :], top + 1):
-        cells = list(zip(headings, row, strict=False))
-        is_factor = not is_blank(dict(cells).get("factoron"))
-        for column, (heading, cell) in enumerate(cells):
-            if not isinstance(cell, int | float) or heading.startswith(REMARKS):
-                continue
-            place = cell_address(sheet.name, index, column)
-            if _is_date(sheet, index, column, cell):
-                raise InputError(
-                    f"{place} is a date. Format the cell as Text for a code, or as General for an "
-                    "amount or a length of time, and type it again."
-                )
-            is_percentage = cell and "%" in sheet.formats.get((index, column), "")
-            if is_percentage and not is_factor and heading != "probability":
-                raise InputError(
-                    f"{place} is a percentage, which only an element with a Factor on can be. "
-                    "Fill that in, or enter the amount itself."
-                )
-
-
-def _is_date(sheet: Sheet, row: int, column: int, cell: Cell) -> bool:
-    return isinstance(cell, int | float) and is_date_format(sheet.formats.get((row, column), ""))
+    return Range(sheet.rows[top:], cell_address(sheet.name, top, 0), sheet.formats)

@@ -69,6 +69,11 @@ class RiskRun:
         usual = self.time_format if result.endswith(" finish") else self.cost_format
         return starts.get(result.split()[0], usual)
 
+    def shown(self, result: str, value: float) -> str:
+        shown_as = self.result_format(result)
+        decimals = shown_as.partition(".")[2].count("0")
+        return f"{value:,.{decimals}{'%' if '%' in shown_as else 'f'}}"
+
 
 def is_risk_workbook(path: Path) -> bool:
     return zipfile.is_zipfile(path) and VERSION_NAME in read_sheets(path, only="").names

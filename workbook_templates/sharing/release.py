@@ -59,7 +59,7 @@ def release(source: Estimator, kept: Kept) -> Release:
     # The source's own Inputs, so that a driver without a column there is refused as by run.
     inputs = replace(INPUTS, rows=_entries(source.inputs, history, kept))
     estimator = replace(estimator, inputs=inputs, results_left=0, live_rows=len(inputs.rows) - 1)
-    run = run_estimator(estimator)
+    run = run_estimator(estimator, history)
     if not kept.text:
         # A code is any stray text that was found among a column's numbers.
         schema = run.model.schema
@@ -79,7 +79,8 @@ def _ignoring(columns: Block, names: Sequence[str]) -> Block:
 def _entries(inputs: Block, history: History, kept: Kept) -> list[Sequence[Cell]]:
     """A column for names, then the drivers. Rows keep their places, up to the last one in use."""
     schema = history.schema
-    table = schema.read_projects(inputs.range).table
+    read = schema.read_projects(inputs.range)
+    table = read.table
     blank: list[Cell] = [None] * len(table)
     drivers = {name_key(reading.name) for reading in schema.readings}
     others = [index for index, name in enumerate(table.names) if name_key(name) not in drivers]
@@ -91,7 +92,7 @@ def _entries(inputs: Block, history: History, kept: Kept) -> list[Sequence[Cell]
         columns[reading.name] = _plainly(reading, table) if table.matches(reading.name) else blank
     rows = [
         [None] * len(columns)
-        if any(is_total_label(table.columns[n][row]) for n in others)
+        if read.blank[row] or any(is_total_label(table.columns[n][row]) for n in others)
         else cells
         for row, cells in enumerate(zip(*columns.values(), strict=True))
     ]

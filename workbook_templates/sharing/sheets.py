@@ -12,12 +12,14 @@ from workbook_templates.areas import Area
 from workbook_templates.estimator.content import Estimator
 from workbook_templates.estimator.draft import LISTS, Draft
 from workbook_templates.estimator.inputs_sheet import STATUS_ROW, lay_out_inputs
+from workbook_templates.estimator.status import BANNER_HEIGHT
 from workbook_templates.runs import Run
 from workbook_templates.writing import Book, Formula, Sheet
 
 START = "Start"
 _SHOWN_AS_PERCENT = '[<=1]0.0%;0.0"%"'  # 70 means 70% too
 _ALL = range(3)
+_EQUATION_ROW = 7  # under the settings
 
 
 def begin(book: Book, run: Run, estimator: Estimator, title: str) -> Draft:
@@ -39,8 +41,6 @@ def begin(book: Book, run: Run, estimator: Estimator, title: str) -> Draft:
 def _write_settings(sheet: Sheet, run: Run) -> None:
     fixed, entry = styles.TEXT | styles.LEFT, styles.INPUT | styles.LEFT
     fitted = f"Fitted to {counted(run.model.rows_used, 'past project')}. Basis has the details."
-    if isinstance((own := inside(run.model)).frozen, Equation):
-        fitted = f"{own.frozen.text(run.target, own.drivers)}. {fitted}"
     about = "How often the outcome should fall between Low and High."
     settings = [
         ("Target", run.target, fixed, "What is estimated."),
@@ -52,6 +52,10 @@ def _write_settings(sheet: Sheet, run: Run) -> None:
         sheet.write(row, 1, value, style)
         sheet.paragraph(row, range(2, 3), meaning, styles.HELP | styles.LEFT)
         sheet.book.define(name, Area(START, row, 1))
+    if isinstance((own := inside(run.model)).frozen, Equation):
+        sheet.write(_EQUATION_ROW, 0, "Equation", styles.LABEL)
+        equation = own.frozen.text(run.target, own.drivers)
+        sheet.paragraph(_EQUATION_ROW, _ALL[1:], equation, styles.PROSE | styles.TEXT)
     limits = {"validate": "decimal", "criteria": "between", "minimum": 0.01, "maximum": 99.8}
     cell = sheet.book.areas["Confidence"]
     sheet.guide(cell, "Confidence", about, error_message="Give one such as 70%.", **limits)
@@ -78,15 +82,15 @@ def finish(
     book, inputs = draft.book, draft.estimator.inputs
     draft.add_working("Warnings", warnings)
     text = f'=IF(TRIM(Warnings)="","{all_is_well}",Warnings)'
-    for name, columns in ((START, _ALL), (inputs.sheet, range(inputs.left + 1))):
+    for name, columns in ((START, _ALL), (inputs.sheet, range(inputs.left))):
         sheet = book.sheets[name]
         sheet.paragraph(
             STATUS_ROW, columns, Formula(text, warnings.value or all_is_well), styles.BANNER
         )
-        sheet.make_room(STATUS_ROW, "", 1, padding=21)
+        sheet.heighten(STATUS_ROW, BANNER_HEIGHT)
         area = Area(name, STATUS_ROW, 0, 1, len(columns))
         sheet.highlight(area, '=TRIM(Warnings)<>""', styles.FLAGGED)
-    sheet, row = book.sheets[START], book.areas["Confidence"].top + 2
+    sheet, row = book.sheets[START], _EQUATION_ROW + 2
     for heading, lines in (("How to use it", how), ("What this file reveals", reveals)):
         sheet.write(row, 0, heading, styles.HEADING)
         for offset, line in enumerate(lines, 1):

@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-from workbook_templates.risk.report import basis, cost, schedule
+from workbook_templates.risk.report import basis, cost, records, schedule
 from workbook_templates.risk.running import RiskRun
 from workbook_templates.writing import new_book
 
@@ -14,10 +14,11 @@ _SHEETS = (
     cost.write_tornado,
     schedule.write_schedule,
     schedule.write_joint,
-    basis.write_correlation,
-    basis.write_models,
-    basis.write_inputs,
-    basis.write_trials,
+    basis.write_basis,
+    records.write_correlation,
+    records.write_models,
+    records.write_inputs,
+    records.write_trials,
 )
 
 

@@ -1,101 +1,54 @@
-"""The sheets that let a reviewer retrace a run: correlations, models, inputs and trials."""
+"""The basis of a budget: what a reviewer signs, and needs in order to repeat the run."""
 
-from heapq import nlargest
-from itertools import zip_longest
-from typing import Any
+import hashlib
+import json
 
-import numpy as np
-
-from pyengine.risk.result_tables import MOST_CORRELATED, trial_columns
-from pyengine.rows import Floats
-from pyengine.table.cells import is_blank, show
+from pyengine.risk.result_tables import label
+from pyengine.table.cells import counted, is_blank, show
 from workbook_templates import styles
-from workbook_templates.columns import TableColumn
-from workbook_templates.risk.layout import EXPORT
-from workbook_templates.risk.report.pages import (
-    table_page,
-)
+from workbook_templates.report import basis
+from workbook_templates.report.sign_off import begin_basis
+from workbook_templates.risk.layout import CORRELATION
 from workbook_templates.risk.running import RiskRun
 from workbook_templates.writing import Book
 
-MOST_PAIRS = 2_000
-PRINTED_TRIALS = 30  # all of them would take hundreds of pages
+_ALWAYS = "The budget allows only for the ranges, models and risks on Inputs."
 
 
-def write_correlation(book: Book, run: RiskRun) -> None:
-    if len(rows := run.table("correlation")) == 1:
-        return
-    about = (
-        "Achieved is between the draws: a range, a factor, a rate or a model's own error. Between "
-        "results is after drivers, factors and time have acted, and before risks."
-    )
-    if len(run.simulation.plan.correlated) > MOST_CORRELATED:
-        about += f" Only the first {MOST_CORRELATED} lines are compared."
-    if len(rows) > MOST_PAIRS + 1:
-        about += f" These are the {MOST_PAIRS:,} pairs that are furthest from what was asked for."
-        rows[1:] = nlargest(MOST_PAIRS, rows[1:], key=_miss)
-    lines = run.simulation.plan.lines
-    for pair in rows[1:]:
-        pair[:2] = (lines[code].label for code in pair[:2])
-    sheet, _ = table_page(book, "Correlation", "Rank correlations", about, rows, {"": "0.00"})
-    sheet.worksheet.set_portrait()
+def write_basis(book: Book, run: RiskRun) -> None:
+    flow = begin_basis(book, "the budget", run.settings["About"] or "")
+    simulation, plan = run.simulation, run.simulation.plan
+    with flow.part("Budget"):
+        for name, amount in (
+            ("Point estimate", simulation.point_estimate),
+            (f"{label(run.confidence)} cost", simulation.percentile(run.confidence)),
+        ):
+            flow.field(run.in_units(name), run.shown(name, amount))
+    with flow.part("Inputs"):
+        sizes = {"element": plan.wbs.elements, "risk": plan.risks, "task": plan.schedule.tasks}
+        flow.field("Lines", ", ".join(counted(len(each), noun) for noun, each in sizes.items()))
+        flow.field("Fingerprint (SHA-256)", _fingerprint(run))
+    with flow.part("Simulation"):
+        flow.field("Trials", f"{len(simulation.total):,}, by Latin hypercube")
+        flow.field("Seed", str(simulation.seed))
+        has_others = plan.pairs or len(_filled(run, CORRELATION.sheet)) > 1
+        others = ", but for the pairs that Correlation shows otherwise" if has_others else ""
+        usual = f"{run.settings['Correlation']:g} between all uncertain lines{others}"
+        flow.field("Rank correlation", usual)
+    with flow.part("Cautions"):
+        for line in (*simulation.notes, _ALWAYS):
+            flow.say(line, styles.CAUTION)
 
 
-def _miss(pair: list[Any]) -> float:
-    _, _, asked, achieved, _ = pair
-    return np.inf if isinstance(asked, str) else abs(achieved - asked)
+def _filled(run: RiskRun, table: str) -> list[dict[str, str]]:
+    """Each row's entries by heading, the header's own first."""
+    rows = run.inputs[table].rows
+    pairs = (zip(rows[0], row, strict=False) for row in rows if not all(map(is_blank, row)))
+    return [{show(name): show(cell) for name, cell in row if not is_blank(cell)} for row in pairs]
 
 
-def write_models(book: Book, run: RiskRun) -> None:
-    if not run.models:
-        return
-    rows = []
-    for name, model in run.models.items():
-        past = model.held_out(0.8)
-        held = np.mean((past.low <= past.actual) & (past.actual <= past.high))
-        fit = (
-            f"{model.method} on {model.rows_used:,} past projects. Held out, {held:.0%} of them "
-            "fell between their P10 and P90."
-        )
-        rows.append((name, "Fit", model.schema.target, fit))
-        rows += [(name, each.topic, each.where, each.what) for each in model.history.findings()]
-    widths = {"Model": 20, "Topic": 12, "Where": 26, "Finding": 84}
-    columns = [
-        TableColumn(heading, cells, styles.PROSE, widths[heading])
-        for heading, *cells in zip(widths, *rows, strict=True)
-    ]
-    book.add_sheet("Models").page("How each history was read", columns)
-
-
-def write_inputs(book: Book, run: RiskRun) -> None:
-    """The filled rows and columns of each table, so that the report stands on its own."""
-    sheet, top = book.add_sheet("Inputs"), 2
-    sheet.title("The inputs of this run")
-    for name, cells in run.inputs.items():
-        rows = [row for row in cells.rows if not all(map(is_blank, row))]
-        columns = [
-            TableColumn(show(heading), values, styles.LEFT)
-            for heading, *values in zip_longest(*rows)
-            if not all(map(is_blank, values))
-        ]
-        if columns:
-            sheet.write(top, 0, name, styles.HEADING)
-            top = sheet.table(top + 1, 0, columns).bottom + 2
-
-
-def write_trials(book: Book, run: RiskRun) -> None:
-    columns = trial_columns(run.simulation)
-    if run.settings["Export"] == EXPORT.default:
-        columns = columns[: 3 if run.simulation.plan.schedule.tasks else 2]
-    sheet = book.add_sheet("Trials")
-    area = sheet.table(0, 0, [_trial_column(run, *column) for column in columns], styles.TEXT)
-    sheet.worksheet.print_area(0, 0, PRINTED_TRIALS, area.width - 1)
-    sheet.worksheet.set_footer(f"&L&F, the first {PRINTED_TRIALS} trials&RPage &P of &N")
-    sheet.freeze_header(0)
-
-
-def _trial_column(run: RiskRun, name: str, values: Floats) -> TableColumn:
-    shown_as = {"Trial": "0", "Finish": "0.00"}.get(name.split()[0], run.cost_format)
-    if name in ("Total", "Finish"):
-        name = run.in_units(name, "Time unit" if name == "Finish" else "Cost unit")
-    return TableColumn(name, values.tolist(), styles.RIGHT | styles.number(shown_as), 16)
+def _fingerprint(run: RiskRun) -> str:
+    """Of every table's entries and each model's history."""
+    tables = {name: _filled(run, name)[1:] for name in run.inputs}
+    histories = {name: basis.fingerprint(model.history) for name, model in run.models.items()}
+    return hashlib.sha256(json.dumps([tables, histories], sort_keys=True).encode()).hexdigest()

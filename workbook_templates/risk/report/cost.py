@@ -85,7 +85,7 @@ def write_reserve(book: Book, run: RiskRun) -> None:
     at, rows = label(run.confidence), run.table("reserve")
     about = (
         f"Each budget is what that line usually costs in the trials whose total is near its {at}, "
-        f"so they add up to it. It is not the line's own {at}."
+        f"so they add up to it. It is not the line's own {at}. Risks have lines of their own."
     )
     title = run.in_units(f"Reserve to reach {at}")
     sheet, table = table_page(book, "Reserve", title, about, rows, {"": run.cost_format})

@@ -1,0 +1,27 @@
+"""The start of every Basis sheet: who wrote it, and the fields that only a person can fill in."""
+
+from pyengine.version import VERSION
+from workbook_templates import styles
+from workbook_templates.report.flow import Flow
+from workbook_templates.writing import Book
+
+FOR_A_PERSON = (
+    "Purpose and scope",
+    "Source of the data",
+    "Currency and base year",
+    "Adjustments made to the data",
+    "Ground rules and assumptions",
+    "Prepared by, and date",
+    "Reviewed by, and date",
+)
+
+
+def begin_basis(book: Book, subject: str, about: str) -> Flow:
+    flow = Flow(book, "Basis", f"Basis of estimate: {subject}", (29, 13, 13, 13, 13, 29))
+    flow.say(f"Written by Costgrove {VERSION}. It does not follow later changes to the inputs.")
+    if about:
+        flow.say(about)
+    with flow.part("For the analyst to complete"):
+        for label in FOR_A_PERSON:
+            flow.field(label, "", styles.INPUT)
+    return flow
