@@ -94,7 +94,8 @@ def parse_date(text: str) -> WrittenDate | None:
 
 def fiscal_year(text: str) -> float | None:
     """The year in which it ends: 2009 for FY09, FY2009, 2008-09 and 2008/2009."""
-    found = _FISCAL_YEAR.fullmatch(standardise(text).lower()) if len(text) < 16 else None
+    could_be_one = len(text) < 16 and text.lstrip()[:1] in "fF12"
+    found = _FISCAL_YEAR.fullmatch(standardise(text).lower()) if could_be_one else None
     if not found or not (found["mark"] or (found["end"] and len(found["year"]) == 4)):
         return None
     year = _full_year(found["year"]) + bool(found["end"])

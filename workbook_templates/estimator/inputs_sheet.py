@@ -66,7 +66,8 @@ def _set_printing(sheet: Sheet, block: Block) -> None:
     rows, columns = max(PRINTED_ROWS, used + SPARE_PRINTED_ROWS), block.area.right + 1
     if rows < len(block.rows) - 1:
         sheet.print_only(block.top + 1 + rows, columns, f"first {rows} projects")
-    sheet.worksheet.fit_to_pages(math.ceil(sheet.pixels_across(range(columns)) / PAGE_PIXELS), 0)
+    across = math.ceil(sheet.pixels_across(range(columns)) / PAGE_PIXELS)
+    sheet.worksheet.fit_to_pages(across, 1 if rows == PRINTED_ROWS else 0)
     sheet.worksheet.repeat_columns(block.left)
 
 
