@@ -1,6 +1,6 @@
 """One project at every level of a category, cheapest first: a shipment from each site, say."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 import numpy as np
 
@@ -9,8 +9,9 @@ from pyengine.estimates import Estimates
 from pyengine.model import Model
 from pyengine.options import DEFAULT_CONFIDENCE
 from pyengine.table import Cell, Column, Schema, Source, Table
-from pyengine.table.cells import is_blank, listing
+from pyengine.table.cells import listing
 from pyengine.table.table import name_key
+from pyengine.variants import only_row, variants
 
 
 @dataclass(frozen=True)
@@ -28,16 +29,16 @@ def across(
     model: Model, project: Source, category: str, confidence: object = DEFAULT_CONFIDENCE
 ) -> Ranking:
     """`project` is a table of one project. Its own value of the category, if any, is not used."""
-    variants = at_every_level(model.schema, project, category)
-    return lowest_first(variants, model.predict(variants, confidence))
+    tried = at_every_level(model.schema, project, category)
+    return lowest_first(tried, model.predict(tried, confidence))
 
 
-def lowest_first(variants: Table, found: Estimates) -> Ranking:
+def lowest_first(tried: Table, found: Estimates) -> Ranking:
     order = np.argsort(found.estimate, kind="stable")
     notes = [found.notes[index] for index in order]
     figures = found.estimate[order], found.low[order], found.high[order]
-    levels = [str(variants.columns[-1][index]) for index in order]
-    return Ranking(variants.names[-1], levels, Estimates(*figures, notes, found.blank))
+    levels = [str(tried.columns[-1][index]) for index in order]
+    return Ranking(tried.names[-1], levels, Estimates(*figures, notes, found.blank))
 
 
 def _category(schema: Schema, name: str) -> Column:
@@ -53,20 +54,5 @@ def _category(schema: Schema, name: str) -> Column:
 
 def at_every_level(schema: Schema, project: Source, name: str) -> Table:
     """The one project repeated, with each level of the named category in the last column."""
-    category, table = _category(schema, name), schema.locate_projects(project)
-    rows = zip(*table.columns, strict=True)
-    filled = [index for index, row in enumerate(rows) if not all(map(is_blank, row))]
-    if len(filled) != 1:
-        raise InputError(f"Give exactly one project under the header, not {len(filled)}.")
-    kept = [i for i, name in enumerate(table.names) if name_key(name) != name_key(category.name)]
-    count = len(category.levels)
-    names = (*(table.names[index] for index in kept), category.name)
-    repeated = [[table.columns[index][filled[0]]] * count for index in kept]
-    return replace(
-        table.with_columns([*repeated, category.levels]),
-        names=names,
-        headings=names,
-        row_positions=[table.row_positions[filled[0]]] * count,
-        column_positions=[*(table.column_positions[index] for index in kept), len(table.names)],
-        cell_formats=(),
-    )
+    category = _category(schema, name)
+    return variants(only_row(schema.locate_projects(project)), category.name, category.levels)

@@ -11,7 +11,7 @@ from pyengine.fitting import DEFAULT_METHOD, find_method, options_of
 from pyengine.folds import folds
 from pyengine.methods.contenders import MOST_ROWS, NOISE, Entry, chance_of_lead, enter_all
 from pyengine.methods.protocol import Fit, Forecast, plain_forecast
-from pyengine.methods.refitting import refit_forecast
+from pyengine.methods.refitting import refit_forecast, were_refused
 from pyengine.model import Model, Training
 from pyengine.options import read_options
 from pyengine.rows import Floats, Rows
@@ -81,17 +81,14 @@ class Contest:
         if standing.name == DEFAULT_METHOD:
             return self.verdict
         level = standing.error - self.standings[0].error < _TIE
-        note = "Best." if level else f"Behind, {_by(standing.chance)}."
+        behind = "by more than noise" if standing.chance < NOISE else "but within the noise"
+        note = "Best." if level else f"Behind, {behind}."
         refused = f" It gave no estimate for {counted(standing.refused, 'held-out project')}."
         return note + refused * bool(standing.refused)
 
 
 def _noise(chance: float) -> str:
     return "more than noise" if chance < NOISE else "within the noise"
-
-
-def _by(chance: float) -> str:
-    return f"{'by' if chance < NOISE else 'but'} {_noise(chance)}"
 
 
 def _estimates(model: Model, projects: Source | None) -> list[Cell]:
@@ -109,7 +106,8 @@ def _estimates(model: Model, projects: Source | None) -> list[Cell]:
 
 def contest(model: Model) -> Contest:
     """On the model's history. The model competes too, unless it is a contender as it stands."""
-    rows, scale = model.history.rows, model.estimator.scale
+    rows = model.history.rows
+    scale = find_method(DEFAULT_METHOD).scale(rows)  # so that the model in use sways no score
     if len(rows) > MOST_ROWS:
         raise InputError(
             f"A contest takes at most {MOST_ROWS:,} past projects, and the history has "
@@ -122,23 +120,30 @@ def contest(model: Model) -> Contest:
     if dict(model.options) != read_options(options_of(find_method(model.method)), {}):
         models[f"{model.method}, with your options"] = model
     models.setdefault(model.method, model)
+    refused = {entry.name: entry.refused for entry in entries}
+    return Contest(_standings(models, refused, rows, scale), absent)
+
+
+def _standings(
+    models: dict[str, Model], refused: dict[str, int], rows: Rows, scale: WorkingScale
+) -> list[Standing]:
+    estimates = {
+        name: model.estimator.scale.inverse(model.fresh().held_out.centre)
+        for name, model in models.items()
+    }
     target = scale.forward(rows.target)
-    errors = {name: abs(_held_out_on(scale, each) - target) for name, each in models.items()}
+    errors = {name: abs(scale.forward(each) - target) for name, each in estimates.items()}
     means = {name: float(np.average(each, weights=rows.weight)) for name, each in errors.items()}
     ranked = sorted(models, key=lambda name: round(means[name], 9))
-    refused = {entry.name: entry.refused for entry in entries}
 
-    def chance(name: str) -> float:
+    def standing(name: str) -> Standing:
         # The leader was picked from many, any of which might have been the lucky one.
         alone = chance_of_lead(errors[name] - errors[ranked[0]], rows)
-        return np.nan if name == ranked[0] else min(alone * (len(ranked) - 1), 1.0)
+        chance = np.nan if name == ranked[0] else min(alone * (len(ranked) - 1), 1.0)
+        unanswered = refused.get(name, int(were_refused(estimates[name], rows).sum()))
+        return Standing(name, models[name], means[name], chance, unanswered)
 
-    standings = [Standing(n, models[n], means[n], chance(n), refused.get(n, 0)) for n in ranked]
-    return Contest(standings, absent)
-
-
-def _held_out_on(scale: WorkingScale, model: Model) -> Floats:
-    return scale.forward(model.estimator.scale.inverse(model.fresh().held_out.centre))
+    return [standing(name) for name in ranked]
 
 
 def _calibrated(entry: Entry, like: Model) -> Model:

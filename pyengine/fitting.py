@@ -4,8 +4,6 @@ from collections.abc import Sequence
 from functools import partial
 from typing import Any
 
-import numpy as np
-
 from pyengine.errors import InputError
 from pyengine.estimator import calibrate
 from pyengine.folds import FEWEST_GROUPS
@@ -16,10 +14,12 @@ from pyengine.model import Model, Training
 from pyengine.options import SEED, Option, Setting, plain_name, read_options
 from pyengine.selection import SELECT_DRIVERS, selecting
 from pyengine.table import Cell, CellError, History, Source, read_history
+from pyengine.table.cells import is_blank
 from pyengine.threads import one_thread
 
 DEFAULT_METHOD = next(iter(METHODS))
 FEWEST_ROWS = 5
+MethodCells = Cell | Sequence[Sequence[Cell]]
 
 
 def fit(
@@ -37,7 +37,7 @@ def fit(
             raise InputError("Name the column to estimate, as the target.")
         history = read_history(history, target, columns)
     _refuse_too_few(history)
-    fitter, scale = _fitter(chosen, settings), chosen.scale(history.rows)
+    fitter, scale = fitter_of(chosen, settings), chosen.scale(history.rows)
     with one_thread():
         estimator, held_out = calibrate(history.rows, scale, fitter, chosen.extrapolates)
     training = Training(history, held_out, fitter)
@@ -49,9 +49,16 @@ def options_of(method: Method) -> tuple[Option, ...]:
     return (*method.options, SELECT_DRIVERS)
 
 
-def _fitter(method: Method, settings: dict[str, Setting]) -> Fitter:
+def fitter_of(method: Method, settings: dict[str, Setting]) -> Fitter:
     own = partial(method.fit, **{option.name: settings[option.name] for option in method.options})
-    return selecting(own, int(settings.get(SEED.name, 0))) if settings[SELECT_DRIVERS.name] else own
+    if not settings[SELECT_DRIVERS.name]:
+        return own
+    if settings.get("duration"):
+        raise InputError(
+            "Driver selection would take the duration for a driver, and drop the real ones. Switch "
+            "Select drivers off: stepwise chooses the network's inputs."
+        )
+    return selecting(own, int(settings.get(SEED.name, 0)))
 
 
 def _refuse_too_few(history: History) -> None:
@@ -61,7 +68,7 @@ def _refuse_too_few(history: History) -> None:
             f"Only {len(rows)} past projects have a usable '{target}'. "
             f"Give at least {FEWEST_ROWS}, and 15 or more if you can."
         )
-    if rows.groups < FEWEST_GROUPS and np.ptp(rows.target):
+    if rows.groups < FEWEST_GROUPS:
         raise InputError(
             f"The past projects form only {rows.groups} groups or distinct rows, too few to hold "
             f"some out. Give at least {FEWEST_GROUPS}, or make the group column a driver."
@@ -76,27 +83,35 @@ def find_method(name: object) -> Method:
     return names[wanted]
 
 
-def read_method(cells: Cell | Sequence[Sequence[Cell]]) -> tuple[str, dict[str, Any]]:
+def read_method(cells: MethodCells) -> tuple[str, dict[str, Any]]:
     """The method's name and options, from its name or from rows of an option and its value."""
+    given = stated_settings(cells)
+    method = find_method(given.pop("method", None))
+    return method.name, read_options(options_of(method), given)
+
+
+def stated_settings(cells: MethodCells) -> dict[str, Cell]:
+    """The values that are not blank, by their plain names. The method's is "method"."""
     rows = [[cells]] if cells is None or isinstance(cells, str | float | int | CellError) else cells
-    if len(rows) == 1 and len(rows[0]) == 1:
-        rows = [["method", rows[0][0]]]
-    given: dict[str, Any] = {}
+    given: dict[str, Cell] = {}
     for row in rows:
-        if len(row) != 2:
-            raise InputError("Give the method as a name, or as two columns: option and value.")
-        for cell in row:
-            if isinstance(cell, CellError):
-                raise InputError(f"The method's settings hold {cell.code}. Mend that cell.")
-        name, value = row
-        if value is None or str(value).strip() == "":
+        # A method's name beside a blank would pass for an option that was left out.
+        is_name = len(row) > 1 and plain_name(row[0]) in METHODS and all(map(is_blank, row[1:]))
+        name, value = _setting(["method", row[0]] if is_name or len(rows) == len(row) == 1 else row)
+        if is_blank(value) or (name, plain_name(value)) == ("option", "value"):
             continue
         if not name:
             raise InputError(f"The method setting '{value}' has no option name to its left.")
-        if plain_name(name) in given:
+        if name in given:
             raise InputError(f"The option '{name}' is given twice. Keep one.")
-        given[plain_name(name)] = value
-    if given.get("option") in ("Value", "value"):
-        del given["option"]
-    method = find_method(given.pop("method", None))
-    return method.name, read_options(options_of(method), given)
+        given[name] = value
+    return given
+
+
+def _setting(row: Sequence[Cell]) -> tuple[str, Cell]:
+    if len(row) != 2:
+        raise InputError("Give the method as a name, or as two columns: option and value.")
+    for cell in row:
+        if isinstance(cell, CellError):
+            raise InputError(f"The method's settings hold {cell.code}. Mend that cell.")
+    return plain_name(row[0] or ""), row[1]

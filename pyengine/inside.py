@@ -26,9 +26,10 @@ class Inside:
         return explain(project[self.kept], self.drivers) if explain else ""
 
 
-def inside(model: Model) -> Inside:
+def inside(model: Model, refitted: Frozen | None = None) -> Inside:
+    """Of the model itself, or of its method as `refitted` to other rows."""
     method, drivers = model.method, model.schema.drivers
-    frozen, kept = model.estimator.frozen, np.arange(len(drivers))
+    frozen, kept = refitted or model.estimator.frozen, np.arange(len(drivers))
     if isinstance(frozen, Selected):
         frozen, kept = frozen.inner, frozen.kept
     if isinstance(frozen, Choice):

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
+from typing import NoReturn
 
 from pyengine.distribution import TAIL
 from pyengine.errors import InputError
@@ -36,26 +37,39 @@ class Option:
     choices: tuple[str, ...] = ()
 
     def read(self, given: object) -> Setting:
-        word = plain_name(given)
-        if isinstance(self.default, bool):
-            if word in _SWITCH:
-                return _SWITCH[word]
-            wanted = "yes or no"
-        elif isinstance(self.default, str):
-            if not self.choices:
-                return str(given).strip()
-            if word in _SWITCH and "yes" in self.choices:
-                word = "yes" if _SWITCH[word] else "no"
-            if word.removesuffix(".0") in self.choices:  # a cell holds 81 as a number
-                return word.removesuffix(".0")
-            wanted = f"one of: {', '.join(self.choices)}"
-        else:
-            number, (least, most) = _number(given), self.limits
-            whole = isinstance(self.default, int)
-            if least <= number <= most and (number.is_integer() or not whole):
-                return int(number) if whole else number
-            wanted = f"a {'whole ' * whole}number from {least:,} to {most:,}"
+        if isinstance(self.default, str):
+            return self._choice(given) if self.choices else _names(given)
+        if not isinstance(self.default, bool):
+            return self._number(given)
+        if plain_name(given) not in _SWITCH:
+            self._refuse(given, "yes or no")
+        return _SWITCH[plain_name(given)]
+
+    def _choice(self, given: object) -> str:
+        word = plain_name(given).removesuffix(".0")  # a cell holds 81 as a number
+        if word in _SWITCH and "yes" in self.choices:
+            return "yes" if _SWITCH[word] else "no"
+        if word not in self.choices:
+            self._refuse(given, f"one of: {', '.join(self.choices)}")
+        return word
+
+    def _number(self, given: object) -> float:
+        number, (least, most) = _number(given), self.limits
+        is_whole = isinstance(self.default, int)
+        if not least <= number <= most or (is_whole and not number.is_integer()):
+            kind = "whole number" if is_whole else "number"
+            self._refuse(given, f"a {kind} from {least:,} to {most:,}")
+        return int(number) if is_whole else number
+
+    def _refuse(self, given: object, wanted: str) -> NoReturn:
         raise InputError(f"The option '{plain_name(self.name)}' is '{given}'. Give {wanted}.")
+
+
+def _names(given: object) -> str:
+    """Of columns. Python may give a list of them, and a cell holds the name 2020 as a number."""
+    if isinstance(given, list | tuple):
+        return "; ".join(map(_names, given))
+    return f"{given:.15g}" if isinstance(given, float) else str(given).strip()
 
 
 SEED = Option("seed", 0, "Starts the random draws: one seed, one set of numbers.", (0, 10**9))

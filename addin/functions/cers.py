@@ -1,22 +1,14 @@
 """Cost estimating relationships by regression, in cells."""
 
-import numpy as np
-
 from addin.functions.arguments import TEXT, Argument
 from addin.functions.examples import Example, ExampleRange
 from addin.functions.modelled import COLUMNS, CONFIDENCE, HISTORY, METHOD, OPTIONAL_PROJECTS, TARGET
 from addin.functions.models import Method, fitted, past_projects
 from addin.functions.registry import Cells, worksheet_function
-from pyengine.errors import InputError
 from pyengine.fitting import options_of
-from pyengine.inside import inside
-from pyengine.methods import cer as cer_method
-from pyengine.methods.cer import Cer, solve_cer
+from pyengine.methods.cer import METHOD as CER
 from pyengine.options import read_options
-from pyengine.rows import Floats, Integers
-from pyengine.scale import choose_scale
-from pyengine.selection import SELECT_DRIVERS
-from pyengine.table import History, Range
+from pyengine.table import Range
 from pyengine.workings import cers
 from pyengine.workings.blocks import new_projects, stacked
 
@@ -41,21 +33,15 @@ PARTS = ExampleRange("Parts", [["Weight", "Cost"], [1.0, 2.0], [2.0, 6.0], [4.0,
 
 def _solved(
     history: Range, target: str, method: Method | None, columns: Range | None, **given: str | None
-) -> tuple[Cer, History, Integers, Floats | None]:
-    """The CER, its history, the drivers that it may read, and held-out estimates if any."""
-    own = method.options if method and method.name == cer_method.METHOD.name else {}
+) -> cers.Solved:
+    own = method.options if method and method.name == CER.name else {}
     stated = {name: value for name, value in given.items() if value}
-    options = read_options(options_of(cer_method.METHOD), own | stated)
-    try:
-        model = fitted(history, target, Method(cer_method.METHOD.name, options), columns)
-    except InputError:
-        # A regression needs fewer rows than it takes to hold some out.
-        if options.pop(SELECT_DRIVERS.name):
-            raise
-        past = past_projects(history, target, columns)
-        cer = solve_cer(past.rows, choose_scale(past.rows.target), **options)  # type: ignore[arg-type]
-        return cer, past, np.arange(len(past.rows.drivers)), None
-    return cers.cer_of(model), model.history, inside(model).kept, model.held_out().estimate
+    options = read_options(options_of(CER), own | stated)
+    return cers.solved(
+        lambda: fitted(history, target, Method(CER.name, options), columns),
+        lambda: past_projects(history, target, columns),
+        options,
+    )
 
 
 @worksheet_function(
@@ -90,12 +76,10 @@ def cost_cer(
     is `cer`, its options apply wherever `form`, `fit` and `drivers` are left out. A fit that does
     not converge, or has no degrees of freedom, is an error. See [the methods](methods.md#cer).
     """
-    cer, past, kept, held_out = _solved(
-        history, target, method, columns, form=form, fit=fit, drivers=drivers
-    )
-    new = new_projects(past.schema, projects).narrowed(kept)
-    summary = cers.summary(cer, past.schema.target, held_out)
-    return stacked(summary + cers.intervals(cer, new, confidence))
+    found = _solved(history, target, method, columns, form=form, fit=fit, drivers=drivers)
+    schema = found.history.schema
+    new = new_projects(schema, projects).narrowed(found.kept)
+    return stacked(cers.workings(found.cer, schema.target, found.held_out, new, confidence))
 
 
 @worksheet_function(
@@ -124,5 +108,5 @@ def cost_cer_influence(
 
     Look into a project whose Cook's distance is above 4 divided by the number of projects.
     """
-    cer, past, *_ = _solved(history, target, method, columns, form=form, fit=fit, drivers=drivers)
-    return cers.influence(cer, past).cells()
+    found = _solved(history, target, method, columns, form=form, fit=fit, drivers=drivers)
+    return cers.influence(found.cer, found.history).cells()

@@ -19,12 +19,11 @@ from addin.functions.examples import Example
 from addin.functions.models import Method, fitted
 from addin.functions.registry import Body, Refusal, error_cell, worksheet_function
 from pyengine.errors import InputError
-from pyengine.fitting import read_method
-from pyengine.methods import METHODS
+from pyengine.fitting import read_method, stated_settings
 from pyengine.model import Model
 from pyengine.options import DEFAULT_CONFIDENCE, plain_name, read_confidence
 from pyengine.table import Range, Table, read_table
-from pyengine.table.cells import counted, is_blank
+from pyengine.table.cells import counted
 
 MAX_PROJECTS = 20_000
 
@@ -32,13 +31,7 @@ MAX_PROJECTS = 20_000
 def _method(name: str, given: Range) -> Method:
     if is_one_cell(given):
         return Method(*read_method(TEXT.read(name, given)))
-    # A method's name beside a blank would pass for an option that was left out.
-    rows = [
-        ["method", row[0]] if plain_name(row[0]) in METHODS and all(map(is_blank, row[1:])) else row
-        for row in given.rows
-    ]
-    method, options = read_method(rows)
-    stated = {plain_name(option) for option, value in rows if not is_blank(value)}
+    (method, options), stated = read_method(given.rows), stated_settings(given.rows)
     return Method(method, options, tuple(each for each in options if plain_name(each) in stated))
 
 

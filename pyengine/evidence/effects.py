@@ -8,9 +8,9 @@ import numpy as np
 from pyengine.errors import InputError
 from pyengine.estimates import Estimates
 from pyengine.evidence.past import DriverColumn, Past, greyed
-from pyengine.evidence.projects import only_row
 from pyengine.rows import Floats
 from pyengine.table import Cell, Source
+from pyengine.variants import only_row, variants
 
 POINTS = 12
 MOST_VALUES = 1000
@@ -64,8 +64,7 @@ def what_if(
 ) -> WhatIf:
     """The values go through the reader, so they get the notes and refusals of any input."""
     model, column = past.model, past.column(driver)
-    read = model.schema.read_projects(only_row(model, project))
-    table, place = read.table, read.driver_columns[column.drivers[0]]
+    read = model.schema.read_projects(only_row(model.schema.locate_projects(project)))
     if greyed(model.schema, read.values)[0, column.drivers[0]]:
         raise InputError(
             f'"{column.name}" does not apply to this project\'s {model.schema.readings[0].name}, '
@@ -75,5 +74,5 @@ def what_if(
         values = [past.cell(column, row) for row in past.examples(column, POINTS)]
     if not 0 < len(values) <= MOST_VALUES:
         raise InputError(f"Give from 1 to {MOST_VALUES:,} values to try, not {len(values):,}.")
-    variants = table.take(np.zeros(len(values), dtype=int)).with_column(place, list(values))
-    return WhatIf(column, list(values), model.predict(variants, confidence))
+    found = model.predict(variants(read.table, column.name, values), confidence)
+    return WhatIf(column, list(values), found)

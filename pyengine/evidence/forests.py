@@ -48,11 +48,8 @@ def tree_errors(model: Model, refits: Refits) -> TreeErrors:
     counts = np.unique(np.geomspace(1, tree_count(model), _POINTS).round().astype(int))
     centres = []
     for held, frozen in zip(refits.splits, refits.frozen, strict=True):
-        fold = replace(model, estimator=replace(model.estimator, frozen=frozen))
-        own = inside(fold)
+        own = inside(model, frozen)
         values = refits.read_as_new(refits.rows.values, held)[:, own.kept]
-        # In one fold of its own, `auto` may have chosen a method without trees.
-        cut = (with_trees(own.frozen, slice(n)) if tree_count(fold) else own.frozen for n in counts)
-        centres.append([forest.forecast(values).centre for forest in cut])
+        centres.append([with_trees(own.frozen, slice(n)).forecast(values).centre for n in counts])
     missed = np.hstack(centres) - refits.target[refits.scored]
-    return TreeErrors(counts, np.sqrt(np.nanmean(missed**2, axis=1)))
+    return TreeErrors(counts, np.sqrt(np.mean(missed**2, axis=1)))

@@ -59,7 +59,7 @@ class Evidence:
 
     def tree_errors(self) -> forests.TreeErrors:
         forests.require_trees(self._model, 2)  # so that a refusal need not wait for the refits
-        return forests.tree_errors(self._model, self._refits)
+        return self._tree_errors
 
     def tree_rules(self, tree: int = 1, depth: int = rules.USUAL_DEPTH) -> rules.Rules:
         return rules.tree_rules(self._model, tree, depth)
@@ -84,6 +84,10 @@ class Evidence:
     @cached_property
     def _importance(self) -> Importance:
         return importance(self._model, self._refits)
+
+    @cached_property
+    def _tree_errors(self) -> forests.TreeErrors:
+        return forests.tree_errors(self._model, self._refits)
 
     @cached_property
     def _selection(self) -> Selection:

@@ -59,7 +59,7 @@ def statistics(actual: Floats, estimate: Floats) -> Statistics:
     rounded = np.round(of_actual, 12)
     return Statistics(
         count=len(actual),
-        r2=1 - mse / float(actual.var()) if np.ptp(actual) else np.nan,
+        r2=1 - mse / float(actual.var()) if len(actual) and np.ptp(actual) else np.nan,
         mse=mse,
         rmse=mse**0.5,
         mae=mean(np.abs(error)),
@@ -83,6 +83,7 @@ class Measure(NamedTuple):
 
 
 _RELATIVE = "Each error is a share of the actual; actuals of 0 are left out."
+_OF_ESTIMATE = "as a share of the estimate. A project with none, or 0, is left out."
 MEASURES = (
     Measure("Projects", "count", "count", "How many were scored."),
     Measure(
@@ -92,13 +93,8 @@ MEASURES = (
     Measure("MMRE (MAPE)", "mmre", "share", "The mean of those errors."),
     Measure("Pred(20)", "pred20", "share", "Estimates within 20% of the actual."),
     Measure("Pred(25)", "pred25", "share", "Estimates within 25% of the actual."),
-    Measure("MMER", "mmer", "share", "The mean error, as a share of the estimate."),
-    Measure(
-        "SPE",
-        "spe",
-        "share",
-        "The root mean square error over all projects, as a share of the estimate.",
-    ),
+    Measure("MMER", "mmer", "share", f"The mean error, {_OF_ESTIMATE}"),
+    Measure("SPE", "spe", "share", f"The root mean square error, {_OF_ESTIMATE}"),
     Measure("Bias", "bias", "share", "The mean signed share. Above 0, estimates run high."),
     Measure("MAE", "mae", "amount", "The mean error, in the target's own unit."),
     Measure("RMSE", "rmse", "amount", "The root mean square error, which large misses sway."),

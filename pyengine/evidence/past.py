@@ -25,7 +25,7 @@ GREYED_ENTRY = "does not apply"
 
 
 def greyed(schema: Schema, values: Floats) -> Flags:
-    """The inputs that each row's method has no use for, as against those entered as n/a."""
+    """The inputs that each row's method has no use for, as against those typed as such."""
     stand_ins = np.where(values == NOT_APPLICABLE, UNKNOWN, values)
     return schema.grey_out(stand_ins) == NOT_APPLICABLE
 

@@ -5,8 +5,9 @@ from dataclasses import dataclass
 import numpy as np
 
 from pyengine.evidence.metrics import Statistics, statistics, statistics_cells
+from pyengine.methods.refitting import were_refused
 from pyengine.model import Model
-from pyengine.rows import Flags, Floats
+from pyengine.rows import Flags, Floats, Rows
 from pyengine.table import Cell
 
 CONFIDENCES = (0.1, 0.2, 0.3, 0.4, 0.5, 0.6, 0.7, 0.8, 0.9, 0.95)
@@ -23,11 +24,16 @@ class FitStatistics:
 
 
 def fit_statistics(model: Model) -> FitStatistics:
-    past, seen = model.held_out(), slice(MOST_TRAINING_ROWS)
-    fitted, _, _ = model.estimator.distribution(model.history.rows.values[seen]).interval(0.5)
-    return FitStatistics(
-        statistics(past.actual, past.estimate), statistics(past.actual[seen], fitted)
-    )
+    rows = model.history.rows
+    seen = rows.take(slice(MOST_TRAINING_ROWS))
+    fitted = model.estimator.scale.inverse(model.estimator.frozen.forecast(seen.values).centre)
+    training = statistics(seen.target, np.nan_to_num(fitted))
+    return FitStatistics(held_out_statistics(rows, model.held_out().estimate), training)
+
+
+def held_out_statistics(rows: Rows, estimate: Floats) -> Statistics:
+    """A refusal counts as an estimate of 0, since a share of its stand-in would mean nothing."""
+    return statistics(rows.target, np.where(were_refused(estimate, rows), 0, estimate))
 
 
 @dataclass(frozen=True)

@@ -4,10 +4,13 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
+from pyengine.fitting import find_method, fitter_of, options_of
 from pyengine.folds import FOLDS, folds
+from pyengine.inside import inside
 from pyengine.methods.protocol import Frozen
 from pyengine.model import Model
 from pyengine.novelty import as_new
+from pyengine.options import read_options
 from pyengine.rows import Flags, Floats, Integers, Rows
 from pyengine.threads import one_thread
 
@@ -44,6 +47,9 @@ def refit(model: Model) -> Refits:
     splits = folds(rows.group, _FEWER_FOLDS if rows.groups > _MANY_ROWS else FOLDS)
     scored = np.cumsum([rows.take(held).groups for held in splits])
     splits = splits[: np.searchsorted(scored, _ENOUGH_SCORED) + 1]
+    # Of `auto`, the winner: the evidence is about that method, and needs no contest in each fold.
+    method = find_method(inside(model).method)
+    fitter = fitter_of(method, read_options(options_of(method), model.options))
     with one_thread():
-        frozen = [model.fresh().fitter(rows.take(~held), scale).frozen for held in splits]
+        frozen = [fitter(rows.take(~held), scale).frozen for held in splits]
     return Refits(rows, scale.forward(rows.target), splits, frozen)

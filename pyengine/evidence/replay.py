@@ -1,20 +1,21 @@
 """A backtest of the history itself, in date order: later projects from earlier ones."""
 
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import pairwise
 
 import numpy as np
 
 from pyengine.errors import InputError
+from pyengine.estimates import Estimates
 from pyengine.evidence.backtest import Backtest, column_cells
+from pyengine.evidence.past import GREYED_ENTRY
 from pyengine.evidence.refits import sample
 from pyengine.fitting import fit
 from pyengine.model import HeldOut, Model
-from pyengine.rows import Floats, Integers
-from pyengine.table import History
-from pyengine.table.cells import counted, show, show_date
-from pyengine.table.dates import DAY_FIRST, MONTH_FIRST
+from pyengine.rows import NOT_APPLICABLE, Floats, Integers
+from pyengine.table import Cell, History, Table
+from pyengine.table.cells import clipped, counted, show, show_date
 from pyengine.table.quantities import read_dates, read_numbers
 
 _FEWEST_EARLIER = 8
@@ -26,61 +27,68 @@ _EARLIEST_YEAR = 1800
 class Stage:
     """Some projects, and a model that knows only of projects dated before the first of them."""
 
-    rows: Integers
-    model: Model
+    projects: Table
+    model: Model | None  # None if those projects cannot be fitted
     about: str
+
+    def estimates(self, confidence: float) -> Estimates:
+        count = len(self.projects)
+        if self.model is None:
+            nothing = np.full(count, np.nan)
+            return Estimates(nothing, nothing, nothing, [self.about] * count, np.zeros(count, bool))
+        found = self.model.predict(self.projects, confidence)
+        failed = zip(np.isnan(found.estimate), found.notes, strict=True)
+        return replace(found, notes=[note if fails else self.about for fails, note in failed])
 
 
 @dataclass(frozen=True)
 class Replay:
     history: History
+    rows: Integers  # the projects of each stage in turn
     stages: list[Stage]
 
     def backtest(self, confidence: float) -> Backtest:
-        history = self.history
-        found = [
-            stage.model.predict(history.table.take(history.positions[stage.rows]), confidence)
-            for stage in self.stages
-        ]
-        rows = np.concatenate([stage.rows for stage in self.stages])
+        found = [stage.estimates(confidence) for stage in self.stages]
         figures = np.hstack([[each.estimate, each.low, each.high] for each in found])
-        notes = [
-            note if np.isnan(estimate) else stage.about
-            for stage, each in zip(self.stages, found, strict=True)
-            for estimate, note in zip(each.estimate, each.notes, strict=True)
-        ]
-        names = [history.labels[row] for row in rows]
-        return Backtest(names, HeldOut(history.rows.target[rows], *figures), notes)
+        notes = [note for each in found for note in each.notes]
+        names = [self.history.labels[row] for row in self.rows]
+        return Backtest(names, HeldOut(self.history.rows.target[self.rows], *figures), notes)
 
 
 def replay(model: Model, column: int) -> Replay:
-    history, name = model.history, model.history.table.names[column]
-    rows = sample(history.rows)
-    dates = _dates(history, column, rows)
-    rows = rows[np.argsort(dates, kind="stable")][: np.isfinite(dates).sum()]
-    dates = dates[rows]
-    # A stage starts only where the date changes, so that no project informs another of its day.
+    history, described = model.history, model.schema.columns[column]
+    dates = _dates(history, column, sample(history.rows))
+    rows = np.argsort(dates, kind="stable")[: np.isfinite(dates).sum()]
+    starts = _starts(dates[rows])
+    if not starts or described.role == "target":
+        raise InputError(
+            f'"{described.name}" must hold dates or years, with at least {_FEWEST_EARLIER} past '
+            "projects before the latest. Name the column that says when each project finished."
+        )
+    shown = show_date if described.kind == "date" else show
+    table, stages = _as_read(history, rows), []
+    for start, end in pairwise([*starts, len(rows)]):
+        projects = table.take(np.arange(start, end))
+        earlier = f"{counted(start, 'project')} before {shown(float(dates[rows[start]]))}"
+        try:
+            stages.append(Stage(projects, _knowing_only(model, table, start), f"From {earlier}."))
+        except InputError as refusal:
+            why = clipped(f"The {earlier} cannot be fitted alone. {refusal}")
+            stages.append(Stage(projects, None, why))
+    if not any(stage.model for stage in stages):
+        raise InputError(stages[-1].about)
+    return Replay(history, rows[starts[0] :], stages)
+
+
+def _starts(dates: Floats) -> list[int]:
+    """A stage starts only where the date changes, so that no project informs another of its day."""
     changes = np.flatnonzero(np.diff(dates)) + 1
     changes = changes[changes >= _FEWEST_EARLIER]
     if not len(changes):
-        raise InputError(
-            f'"{name}" must hold dates or years, with at least {_FEWEST_EARLIER} past projects '
-            "before the latest. Name the column that says when each project finished."
-        )
-    refits = _FEWER_REFITS if len(rows) > _MANY_ROWS else _REFITS
-    wanted = np.linspace(len(rows) / 3, len(rows), refits, endpoint=False)
-    starts = np.unique(changes[np.abs(changes[:, None] - wanted).argmin(axis=0)]).tolist()
-    shown = show_date if history.schema.columns[column].kind == "date" else show
-    stages, refusal = [], None
-    for start, end in pairwise([*starts, len(rows)]):
-        about = f"From {counted(start, 'project')} before {shown(float(dates[start]))}."
-        try:
-            stages.append(Stage(rows[start:end], _knowing_only(model, rows, start), about))
-        except InputError as too_few:
-            refusal = too_few
-    if not stages:
-        raise InputError(f"The earlier projects alone cannot be fitted. {refusal}")
-    return Replay(history, stages)
+        return []
+    refits = _FEWER_REFITS if len(dates) > _MANY_ROWS else _REFITS
+    wanted = np.linspace(len(dates) / 3, len(dates), refits, endpoint=False)
+    return np.unique(changes[np.abs(changes[:, None] - wanted).argmin(axis=0)]).tolist()
 
 
 def _dates(history: History, column: int, rows: Integers) -> Floats:
@@ -94,20 +102,33 @@ def _dates(history: History, column: int, rows: Integers) -> Floats:
     return np.where(np.isfinite(dates), dates, np.nan)
 
 
-def _knowing_only(model: Model, rows: Integers, earlier: int) -> Model:
+def _as_read(history: History, rows: Integers) -> Table:
+    """These rows, with numbers and dates as the fit took them, and so with no stray text.
+
+    Part of a column may not show its order of day and month, its decimal mark or its usual unit.
+    """
+    table, schema = history.table.take(history.positions[rows]), history.schema
+    table = table.with_column(table.index(schema.target), history.rows.target[rows].tolist())
+    for reading in schema.readings:
+        if reading.kind in ("number", "date") and reading.slots:
+            values = history.rows.values[rows, reading.slots[0]].tolist()
+            table = table.with_column(table.index(reading.name), list(map(_as_cell, values)))
+    return table
+
+
+def _as_cell(value: float) -> Cell:
+    return GREYED_ENTRY if value == NOT_APPLICABLE else None if np.isnan(value) else value
+
+
+def _knowing_only(model: Model, table: Table, earlier: int) -> Model:
     """The table is read afresh, so that later projects lend no categories, words or ranges.
 
     They stay in it without their actuals, since the Columns table may name their methods.
     """
-    history = model.history
-    table, roles = history.table.take(history.positions[rows]), history.schema.columns_table()
-    target = table.index(model.schema.target)
-    known = [*table.columns[target][:earlier], *[None] * (len(rows) - earlier)]
-    for role, learnt in zip(roles[1:], history.learnt, strict=True):
-        if learnt.reading and learnt.reading.convention in (DAY_FIRST, MONTH_FIRST):
-            role[3] = learnt.reading.convention
+    schema, target = model.schema, table.index(model.schema.target)
+    known = [*table.columns[target][:earlier], *[None] * (len(table) - earlier)]
     table = table.with_column(target, known)
-    return fit(table, model.schema.target, model.method, roles, **model.options)
+    return fit(table, schema.target, model.method, schema.columns_table(), **model.options)
 
 
 def finish_column(history: History) -> str | None:

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from pyengine.errors import InputError
-from pyengine.evidence.conditions import Wording
+from pyengine.evidence.conditions import Split, Wording
 from pyengine.evidence.forests import require_trees, with_trees
 from pyengine.evidence.refits import sample
 from pyengine.inside import inside
@@ -52,9 +52,7 @@ def tree_rules(model: Model, tree: int, depth: int) -> Rules:
     estimates = scale.inverse(alone.forecast(values).centre)
     wording = Wording(model, forest.terms, kept)
 
-    def branches(
-        node: int, reached: Integers, path: list[tuple[int, float, bool]]
-    ) -> Iterator[Rule]:
+    def branches(node: int, reached: Integers, path: list[Split]) -> Iterator[Rule]:
         if len(path) == depth or trees.children[node, 0] == node:
             medians = np.median([rows.target[reached], estimates[reached]], axis=1).tolist()
             yield Rule(wording.rule(path), reached, *medians)

@@ -103,7 +103,7 @@ def _choose(terms: Floats, rows: Rows, form: Form, fit: str, stepwise: bool) -> 
         return choose_terms(terms, np.log(rows.target), rows.weight, stepwise)
     weight = rows.weight if fit == LEAST_SQUARES else rows.weight / rows.target**2
     if form == "linear" or not stepwise:
-        return choose_terms(terms, rows.target, weight, stepwise)
+        return choose_terms(terms, rows.target, weight, stepwise, constant=form == "linear")
     # A factor has no constant: it takes the one driver that is most nearly in proportion.
     explained = ((weight * rows.target) @ terms) ** 2 / np.maximum(weight @ terms**2, 1e-300)
     return np.argsort(-explained, kind="stable")[: int(explained.any())]
@@ -132,7 +132,7 @@ def _variables(rows: Rows, form: Form, named: str, choosing: bool, any_table: bo
             )
         else:
             terms.append((index, PLAIN, *_bend(known, any_table)))
-        if form != "factor" and (column == NOT_APPLICABLE).any():
+        if not (form == "factor" and choosing) and (column == NOT_APPLICABLE).any():
             terms.append((index, GREYED, False, 0, 1))
     place, state, logged, shift, unit = np.array(terms, dtype=float).reshape(-1, 5).T
     gaps = np.full(len(terms), np.nan)

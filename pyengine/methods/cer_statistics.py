@@ -9,6 +9,8 @@ from pyengine.methods.cer import Cer
 from pyengine.methods.regression import LEAST_SQUARES, LOG_LEAST_SQUARES, Curve
 from pyengine.rows import Floats
 
+_ROUNDING = 1e-13
+
 
 @dataclass(frozen=True)
 class CerStatistics:
@@ -36,7 +38,9 @@ class CerStatistics:
             errors = np.log(actual / estimate)
         else:
             errors = (actual - estimate) / (1 if fit == LEAST_SQUARES else self.cer.estimates)
-        return errors * np.sqrt(self.cer.rows.weight)
+        # An exact fit leaves only rounding, whose t and Cook's distance would look like findings.
+        is_exact = np.allclose(estimate, actual, rtol=0, atol=_ROUNDING * np.abs(actual).max())
+        return (0 if is_exact else 1) * errors * np.sqrt(self.cer.rows.weight)
 
     @cached_property
     def errors(self) -> Floats:
@@ -122,10 +126,11 @@ class CerStatistics:
 
     @property
     def vif(self) -> Floats:
-        """For each of the variables' terms."""
-        terms, weight = self.cer.curve.terms, self.cer.rows.weight
-        centred = (terms - np.average(terms, axis=0, weights=weight)) * np.sqrt(weight)[:, None]
-        unit = _ratio(centred, np.linalg.norm(centred, axis=0))
+        """For each of the variables' terms. A factor has no constant, so its are not centred."""
+        curve, weight = self.cer.curve, self.cer.rows.weight
+        centre = np.average(curve.terms, axis=0, weights=weight) * (curve.form != "factor")
+        apart = (curve.terms - centre) * np.sqrt(weight)[:, None]
+        unit = _ratio(apart, np.linalg.norm(apart, axis=0))
         return np.linalg.inv(unit.T @ unit).diagonal().astype(float)
 
     def interval(self, values: Floats, confidence: float) -> tuple[Floats, Floats]:

@@ -97,6 +97,9 @@ class Cocomo:
         return f"{drivers[self.size].column} is {project[self.size]:g}. Give a size above zero."
 
 
+_Parts = tuple[list[Factor], float, float]  # with the constant and the exponent
+
+
 def published(rows: Rows, scale: WorkingScale, size: str = "", version: str = "auto") -> Cocomo:
     """The model as published, reading the history's columns."""
     found = {letters(driver.column).upper(): index for index, driver in enumerate(rows.drivers)}
@@ -112,33 +115,35 @@ def published(rows: Rows, scale: WorkingScale, size: str = "", version: str = "a
     if rows.drivers[sizes[0]].kind != "number":
         raise InputError(f"COCOMO's size must be a number, and '{size}' is not one.")
     is_81 = matches["81"] > matches["ii"] if version == "auto" else version == "81"
-    table = TABLES["81" if is_81 else "ii"]
-    factors = [_rated(rows, name, found[name], table[name]) for name in table if name in found]
-    if is_81:
-        constant, _, exponent, _ = MODES["semidetached"]
-        factors += _mode_factors(rows, modes[0], constant, exponent) if modes else []
-    else:
-        absent = [
-            SCALE_FACTORS[name][cocomo.NOMINAL] for name in SCALE_FACTORS if name not in found
-        ]
-        constant, exponent = cocomo.A, cocomo.B + 0.01 * sum(filter(None, absent))
+    factors, constant, exponent = _as_81(rows, found, modes) if is_81 else _as_ii(rows, found)
+    filled = tuple(
+        replace(f, unknown=_typical(f.at(rows.values), f.acts_on == "effort")) for f in factors
+    )
     typical = _typical(rows.values[:, sizes[0]], 1.0)
     unit = 0.001 if typical > _LINES_FROM else 1.0
     model = Cocomo(
-        "81" if is_81 else "ii",
-        sizes[0],
-        unit,
-        typical * unit,
-        tuple(
-            replace(f, unknown=_typical(f.at(rows.values), f.acts_on == "effort")) for f in factors
-        ),
-        constant,
-        exponent,
-        scale,
+        "81" if is_81 else "ii", sizes[0], unit, typical * unit, filled, constant, exponent, scale
     )
     if len(unread := rows.values[np.isnan(model.forecast(rows.values).centre)]):
         raise InputError(f"In the history, {model.refusal(unread[0], rows.drivers)}")
     return model
+
+
+def _as_81(rows: Rows, found: dict[str, int], modes: list[int]) -> _Parts:
+    constant, _, exponent, _ = MODES["semidetached"]
+    by_mode = _mode_factors(rows, modes[0], constant, exponent) if modes else []
+    return _ratings(rows, found, "81") + by_mode, constant, exponent
+
+
+def _as_ii(rows: Rows, found: dict[str, int]) -> _Parts:
+    """A scale factor that the history lacks is nominal."""
+    absent = [values[cocomo.NOMINAL] for name, values in SCALE_FACTORS.items() if name not in found]
+    return _ratings(rows, found, "ii"), cocomo.A, cocomo.B + 0.01 * sum(filter(None, absent))
+
+
+def _ratings(rows: Rows, found: dict[str, int], version: str) -> list[Factor]:
+    table = TABLES[version]
+    return [_rated(rows, name, found[name], table[name]) for name in table if name in found]
 
 
 def _size_columns(rows: Rows) -> list[int]:

@@ -142,6 +142,7 @@ class Equation:
 
     def text(self, target: str, drivers: Sequence[Driver]) -> str:
         terms = list(zip(self.variables.names(drivers), self.slopes.tolist(), strict=True))
+        digits = self._digits()
         if self.form in PRODUCTS:
             factors = [
                 f"{name}^{slope:.6g}" if logged else f"exp({slope:.6g} × {name})"
@@ -149,8 +150,16 @@ class Equation:
             ]
             parts = [" × ".join([f"{self.multiplier:.6g}", *factors])]
         else:
-            parts = [f"{slope:.6g} × {name}" for name, slope in terms]
+            parts = [f"{slope:.{digits}g} × {name}" for name, slope in terms]
         if self.form in ("linear", "triad"):
-            parts.insert(0, f"{self.constant:.6g}")
+            parts.insert(0, f"{self.constant:.{digits}g}")
         added = (f"- {part[1:]}" if part[0] == "-" else f"+ {part}" for part in parts[1:])
         return " ".join([target, "=", parts[0], *added])
+
+    def _digits(self) -> int:
+        """Six, and more where the parts of a sum nearly cancel, as a date and its constant do."""
+        if self.form in PRODUCTS:
+            return 6
+        parts = np.append(self.slopes * self.variables.unknown, self.constant)
+        cancelled = np.abs(parts).sum() / (abs(parts.sum()) or np.inf)
+        return 6 + int(np.log10(np.clip(cancelled, 1, 1e9)))

@@ -64,10 +64,6 @@ class Network:
     def forecast(self, values: Floats) -> Forecast:
         return plain_forecast(self.outputs(values)[:, 0])
 
-    def duration(self, values: Floats) -> Floats:
-        assert self.duration_scale
-        return self.duration_scale.inverse(self.outputs(values)[:, 1])
-
     def refusal(self, project: Floats, drivers: Sequence[Driver]) -> str:
         return self.inputs.cocomo.refusal(project, drivers) if self.inputs.cocomo else ""
 

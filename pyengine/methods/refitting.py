@@ -8,7 +8,7 @@ from pyengine.errors import InputError
 from pyengine.folds import in_row_order
 from pyengine.methods.protocol import Fit, Forecast
 from pyengine.novelty import as_new
-from pyengine.rows import Flags, Rows
+from pyengine.rows import Flags, Floats, Rows
 from pyengine.scale import WorkingScale
 
 Fitter = Callable[[Rows, WorkingScale], Fit]
@@ -37,3 +37,9 @@ def refusals_as_misses(forecast: Forecast, rows: Rows, scale: WorkingScale) -> F
     """Left out, a row that got a negative cost, say, would flatter the method."""
     miss = scale.forward(rows.target.min() * _GROSS_MISS)
     return Forecast(np.where(np.isnan(forecast.centre), miss, forecast.centre), forecast.spread)
+
+
+def were_refused(estimate: Floats, rows: Rows) -> Flags:
+    """Which held-out estimates are such misses. Where the target can be 0, that is an answer."""
+    miss = rows.target.min() * _GROSS_MISS
+    return np.isclose(estimate, miss, rtol=1e-9, atol=0) & (miss > 0)

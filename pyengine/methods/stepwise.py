@@ -44,13 +44,13 @@ def named_drivers(drivers: Sequence[Driver], names: str) -> Integers:
 
 
 def choose_terms(
-    matrix: Floats, target: Floats, weight: Floats, stepwise: bool, most: int = MOST_TERMS
+    matrix: Floats, target: Floats, weight: Floats, stepwise: bool, constant: bool = True
 ) -> Integers:
-    """Columns for a line with a constant, leaving out any that others already determine.
+    """Columns for a line, leaving out any that others already determine.
 
     Stepwise, each step adds or drops the column that most improves Schwarz's criterion (BIC).
     """
-    products = _correlations(np.column_stack([matrix, target]), weight)
+    products = _correlations(np.column_stack([matrix, target]), weight, constant)
     chosen = np.zeros(matrix.shape[1], dtype=bool)
     if not stepwise:
         for term in range(len(chosen)):
@@ -59,7 +59,7 @@ def choose_terms(
                 _sweep(products, term)
         return np.flatnonzero(chosen)
     rows = len(target)
-    most, price = min(most, max(rows // _ROWS_PER_TERM, 1)), np.log(rows) / rows
+    most, price = min(MOST_TERMS, max(rows // _ROWS_PER_TERM, 1)), np.log(rows) / rows
     while len(chosen):
         own, left = products.diagonal()[:-1], max(products[-1, -1], _NOTHING_NEW)
         possible = chosen | ((own > _NOTHING_NEW) & (chosen.sum() < most))
@@ -73,11 +73,12 @@ def choose_terms(
     return np.flatnonzero(chosen)
 
 
-def _correlations(matrix: Floats, weight: Floats) -> Floats:
-    centred = (matrix - np.average(matrix, axis=0, weights=weight)) * np.sqrt(weight)[:, None]
-    varies = np.ptp(matrix, axis=0) > 1e-12 * np.abs(matrix).max(axis=0)
-    centred /= np.where(varies, np.linalg.norm(centred, axis=0), np.inf)
-    return centred.T @ centred
+def _correlations(matrix: Floats, weight: Floats, about_mean: bool) -> Floats:
+    apart = matrix - about_mean * np.average(matrix, axis=0, weights=weight)
+    varies = np.abs(apart).max(axis=0) > 1e-12 * np.abs(matrix).max(axis=0)
+    apart *= np.sqrt(weight)[:, None]
+    apart /= np.where(varies, np.linalg.norm(apart, axis=0), np.inf)
+    return apart.T @ apart
 
 
 def _sweep(products: Floats, term: int | np.integer) -> None:

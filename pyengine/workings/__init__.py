@@ -19,9 +19,8 @@ def workings(model: Model, projects: NewProjects, confidence: float) -> list[Blo
     projects = projects.narrowed(own.kept)
     match own.frozen:
         case Equation():
-            cer = cers.cer_of(model)
-            blocks = cers.summary(cer, model.schema.target, model.held_out().estimate)
-            return blocks + cers.intervals(cer, projects, confidence)
+            cer, held_out = cers.cer_of(model), model.held_out().estimate
+            return cers.workings(cer, model.schema.target, held_out, projects, confidence)
         case Network() as network:
             return networks.weights(network, own.drivers, model, projects)
         case Cocomo() as cocomo:

@@ -1,26 +1,70 @@
 """A CER's equation, statistics, classical intervals and influential rows."""
 
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass
+from typing import Any
+
 import numpy as np
 
-from pyengine.evidence.metrics import statistics
+from pyengine.errors import InputError
+from pyengine.estimates import one_note
+from pyengine.evidence.record import held_out_statistics
 from pyengine.inside import inside
 from pyengine.methods import cer as cer_method
 from pyengine.methods.cer import Cer, solve_cer
 from pyengine.methods.cer_statistics import CerStatistics
 from pyengine.methods.equation import PRODUCTS, notation
+from pyengine.methods.refitting import were_refused
 from pyengine.methods.regression import LEAST_SQUARES, LOG_LEAST_SQUARES
 from pyengine.model import Model
-from pyengine.rows import Floats
+from pyengine.rows import UNSEEN, Flags, Floats, Integers, Rows, are_categories
+from pyengine.scale import WorkingScale
+from pyengine.selection import SELECT_DRIVERS
 from pyengine.table import CellError, History
-from pyengine.table.cells import listing
+from pyengine.table.cells import counted, listing
 from pyengine.workings.blocks import Block, NewProjects
+
+_SPACES = {LEAST_SQUARES: "amounts", LOG_LEAST_SQUARES: "logs"}
+
+
+@dataclass(frozen=True)
+class Solved:
+    cer: Cer
+    history: History
+    kept: Integers  # the history's drivers that the CER may read
+    held_out: Floats | None  # estimates
+
+
+def solved(
+    fitted: Callable[[], Model], history: Callable[[], History], options: Mapping[str, Any]
+) -> Solved:
+    """The fitted model's CER, or else the bare regression, which needs fewer rows."""
+    try:
+        model = fitted()
+    except InputError:
+        if options[SELECT_DRIVERS.name]:
+            raise
+        past = history()
+        cer = _solve(past.rows, cer_method.METHOD.scale(past.rows), options)
+        return Solved(cer, past, np.arange(len(past.rows.drivers)), None)
+    return Solved(cer_of(model), model.history, inside(model).kept, model.held_out().estimate)
 
 
 def cer_of(model: Model) -> Cer:
     """A model keeps only the equation, so its statistics need the rows solved again."""
-    options = {o.name: model.options.get(o.name, o.default) for o in cer_method.METHOD.options}
     rows = model.history.rows.with_drivers(inside(model).kept)
-    return solve_cer(rows, model.estimator.scale, **options)  # type: ignore[arg-type]
+    return _solve(rows, model.estimator.scale, model.options)
+
+
+def _solve(rows: Rows, scale: WorkingScale, options: Mapping[str, Any]) -> Cer:
+    own = {each.name: options.get(each.name, each.default) for each in cer_method.METHOD.options}
+    return solve_cer(rows, scale, **own)
+
+
+def workings(
+    cer: Cer, target: str, held_out: Floats | None, projects: NewProjects, confidence: float
+) -> list[Block]:
+    return summary(cer, target, held_out) + _stand_ins(cer) + _intervals(cer, projects, confidence)
 
 
 def summary(cer: Cer, target: str, held_out: Floats | None) -> list[Block]:
@@ -34,6 +78,23 @@ def summary(cer: Cer, target: str, held_out: Floats | None) -> list[Block]:
         _coefficients(figures),
         _statistics(figures, held_out),
     ]
+
+
+def _stand_ins(cer: Cer) -> list[Block]:
+    """Without these, a reader could not recompute the fit of a history that has gaps."""
+    variables = cer.variables
+    if np.isfinite(cer.rows.values[:, variables.driver]).all():
+        return []
+    values = [
+        np.exp(mean) if logged else mean
+        for mean, logged in zip(variables.unknown, variables.logged, strict=True)
+    ]
+    rows = zip(variables.names(cer.rows.drivers), values, strict=True)
+    about = (
+        "Each term's average in the history. It stands in where the driver is unknown, and for a "
+        "number or rating that does not apply."
+    )
+    return [Block("Unknown values", about, [["Term", "Counts as"], *rows])]
 
 
 def _coefficients(figures: CerStatistics) -> Block:
@@ -66,12 +127,10 @@ def _statistics(figures: CerStatistics, held_out: Floats | None) -> Block:
     actual, (f, p) = cer.rows.target, figures.f
     spe = bias = r2 = error = none
     if held_out is not None:
-        held, errors = statistics(actual, held_out), figures.errors_of(held_out)
-        spe, bias, error = held.spe, held.bias, np.sqrt(np.mean(errors**2))
-        r2 = figures.r2_of(errors)
-    space = {LEAST_SQUARES: "amounts", LOG_LEAST_SQUARES: "logs"}.get(
-        cer.fit, "shares of the estimate"
-    )
+        held, errors = held_out_statistics(cer.rows, held_out), figures.errors_of(held_out)
+        spe, bias, r2 = held.spe, held.bias, figures.r2_of(errors)
+        error = np.sqrt(np.mean(errors**2)) if cer.fit in _SPACES else spe
+    space = _SPACES.get(cer.fit, "shares of the estimate")
     rows: list[list[object]] = [
         ["Statistic", "Fitted", "Held out"],
         ["SPE", figures.spe, spe],
@@ -89,11 +148,17 @@ def _statistics(figures: CerStatistics, held_out: Floats | None) -> Block:
         f"and F are of {space}. The fitted SPE and standard error divide by the degrees of "
         "freedom, so they exceed those that divide by the number of projects."
     )
-    about += " The history is too slight to hold projects out." * (held_out is None)
+    if held_out is None:
+        about += " The fit fails when projects are held out, so it has no held-out figures."
+    elif refused := int(were_refused(held_out, cer.rows).sum()):
+        about += (
+            f" The equation gave no possible cost for {counted(refused, 'held-out project')}, "
+            "which the held-out SPE and bias leave out."
+        )
     return Block("Statistics", about, rows)
 
 
-def intervals(cer: Cer, projects: NewProjects, confidence: float) -> list[Block]:
+def _intervals(cer: Cer, projects: NewProjects, confidence: float) -> list[Block]:
     if not projects.names:
         return []
     equation, values = cer.equation, projects.values
@@ -102,13 +167,18 @@ def intervals(cer: Cer, projects: NewProjects, confidence: float) -> list[Block]
         figures = np.column_stack(
             [equation.value(values), *CerStatistics(cer).interval(values, confidence)]
         )
+    # Worked out at the average, it would be as narrow as if the driver were known.
+    lacking = _lacks_a_driver(cer, values)
+    figures[lacking, 1:] = np.nan
     rows: list[list[object]] = [["Project", equation.gives.title(), "Low", "High", "Note"]]
     for row, name in enumerate(projects.names):
-        problem = projects.problems[row]
+        problem, note = projects.problems[row], projects.notes[row]
         if not (problem or possible[row]):
             problem = equation.refusal(values[row], cer.rows.drivers)
+        if lacking[row]:
+            note = one_note(["The textbook interval needs every driver known.", note])
         numbers = [CellError("#VALUE!", problem)] * 3 if problem else figures[row].tolist()
-        rows.append([name, *numbers, problem or projects.notes[row]])
+        rows.append([name, *numbers, problem or note])
     about = (
         f"The textbook {100 * confidence:g}% prediction interval. It takes the equation's form and "
         "drivers on trust, so budget from the calibrated interval, which does not."
@@ -116,6 +186,11 @@ def intervals(cer: Cer, projects: NewProjects, confidence: float) -> list[Block]
     return [
         Block("Classical interval", about, rows, ("text", "amount", "amount", "amount", "prose"))
     ]
+
+
+def _lacks_a_driver(cer: Cer, values: Floats) -> Flags:
+    unknown = np.isnan(values) | (are_categories(cer.rows.drivers) & (values == UNSEEN))
+    return unknown[:, cer.variables.driver].any(axis=1)
 
 
 def influence(cer: Cer, history: History) -> Block:

@@ -25,48 +25,56 @@ _NODES = {
 def weights(
     network: Network, drivers: Sequence[Driver], model: Model, projects: NewProjects
 ) -> list[Block]:
-    found, kind = network.weights, network.architecture
     inputs = _inputs(network.inputs, drivers)
-    features = [name for name, *_ in inputs]
-    if kind in POLYNOMIALS:
-        features = [f"{name}, degree {degree}" for degree in (1, 2, 3) for name in features]
+    names = [name for name, *_ in inputs]
+    about = (
+        "Each input is (value - centre) / deviation. An unknown value is first filled in."
+        + notation(names, drivers)
+    )
+    if (kind := network.architecture) in POLYNOMIALS:
+        about += f" Each input enters as {kind} polynomials of tanh(input / {SQUASH:g})."
+        names = [f"{name}, degree {degree}" for degree in (1, 2, 3) for name in names]
+    outputs = {model.schema.target: model.estimator.scale}
+    if network.duration_scale:
+        outputs[str(model.options["duration"])] = network.duration_scale
+    return [
+        Block("Inputs", about, [["Value", "Centre", "Deviation"], *inputs]),
+        *_layers(network, names, outputs),
+        *_durations(network, outputs, projects),
+    ]
+
+
+def _layers(network: Network, features: list[str], outputs: dict[str, WorkingScale]) -> list[Block]:
+    found, blocks = network.weights, []
     nodes = [f"Node {number + 1}" for number in range(len(found.hidden))]
-    outputs = [model.schema.target, str(model.options.get("duration"))][: len(found.output_bias)]
-    scales = [model.estimator.scale, network.duration_scale]
-    about = "Each input is (value - centre) / deviation." + notation(
-        [name for name, *_ in inputs], drivers
-    )
-    about += f" It enters as {kind} polynomials of tanh(input / {SQUASH:g})." * (
-        kind in POLYNOMIALS
-    )
-    blocks = [Block("Inputs", about, [["Value", "Centre", "Deviation"], *inputs])]
     if nodes:
         rows = _labelled(["Bias", *features], np.vstack([found.hidden_bias, found.hidden.T]))
-        node = _NODES.get(kind, f"1 / (1 + exp(-net)), {_NET}")
+        node = _NODES.get(network.architecture, f"1 / (1 + exp(-net)), {_NET}")
         blocks.append(Block("Hidden nodes", f"Each node is {node}.", [["Weight", *nodes], *rows]))
     sources = ["Bias", *nodes, *features[: found.direct.shape[1]]]
     rows = _labelled(sources, np.vstack([found.output_bias, found.output.T, found.direct.T]))
-    endings = zip(outputs, scales, network.output_mean, network.output_deviation, strict=False)
-    about = "An output is its bias plus its weights times the nodes and inputs listed. "
-    about += " ".join(_ending(*ending) for ending in endings)
-    blocks.append(Block("Outputs", about, [["Weight", *outputs], *rows]))
+    endings = map(_ending, outputs, outputs.values(), network.output_mean, network.output_deviation)
+    about = "An output is its bias plus its weights times the nodes and inputs listed."
+    return [*blocks, Block("Outputs", " ".join([about, *endings]), [["Weight", *outputs], *rows])]
+
+
+def _durations(
+    network: Network, outputs: dict[str, WorkingScale], projects: NewProjects
+) -> list[Block]:
     names, values = projects.usable()
-    if network.duration_scale and names:
-        costs = model.estimator.scale.inverse(network.forecast(values).centre)
-        rows = _labelled(names, np.column_stack([costs, network.duration(values)]))
-        about = "Both outputs, from the same hidden nodes."
-        blocks.append(
-            Block("Estimates", about, [["Project", *outputs], *rows], ("text", "amount", "figure"))
-        )
-    return blocks
+    if not (network.duration_scale and names):
+        return []
+    working = zip(outputs.values(), network.outputs(values).T, strict=True)
+    rows = _labelled(names, np.column_stack([scale.inverse(each) for scale, each in working]))
+    about, header = "Both outputs, from the same hidden nodes.", ["Project", *outputs]
+    return [Block("Estimates", about, [header, *rows], ("text", "amount", "figure"))]
 
 
 def _labelled(names: list[str], numbers: np.ndarray) -> list[list[Any]]:
     return [[name, *row] for name, row in zip(names, numbers.tolist(), strict=True)]
 
 
-def _ending(name: str, scale: WorkingScale | None, mean: float, deviation: float) -> str:
-    assert scale
+def _ending(name: str, scale: WorkingScale, mean: float, deviation: float) -> str:
     bend = "exp" if scale.form == "log" else "sinh"
     return f"{name} = {scale.unit:.6g} × {bend}({mean:.6g} + {deviation:.6g} × output)."
 

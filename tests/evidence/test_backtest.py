@@ -49,11 +49,13 @@ def test_an_error_among_the_actuals_is_named(fitted):
 
 def test_each_project_is_estimated_from_earlier_years_alone():
     header, *rows = dated()
-    found = pyengine.fit([header, *rows], "Cost").evidence.backtest_by_date("Year", 80)
+    for row in rows[::5]:
+        row[3] = "not applicable"
+    found = pyengine.fit([header, *rows], "Cost", trees=9).evidence.backtest_by_date("Year", 80)
     highs = dict(zip(found.names, found.results.high, strict=True))
     assert len(highs) == 16
     for year in (2002, 2005):
-        earlier = pyengine.fit([header, *(row for row in rows if row[0] < year)], "Cost")
+        earlier = pyengine.fit([header, *(row for row in rows if row[0] < year)], "Cost", trees=9)
         tested = [row for row in rows if row[0] == year]
         expected = earlier.predict([header, *tested], 0.8).high
         assert [highs[row[1]] for row in tested] == pytest.approx(expected, rel=1e-9)
@@ -73,9 +75,30 @@ def test_a_method_that_only_later_projects_use_does_not_stop_the_replay():
     assert np.isfinite(model.evidence.backtest_by_date("Year").results.estimate).sum() == 8
 
 
-def test_a_column_without_dates_is_refused(fitted):
+def test_stray_text_is_unknown_in_the_replay_as_it_is_in_the_fit():
+    found = [
+        pyengine.fit(changed(dated(), 6, Power=cell), "Cost", "cer").evidence.backtest_by_date(
+            "Year"
+        )
+        for cell in ("ask Pat", None)
+    ]
+    assert len(found[0].scored) == 16
+    assert found[0].cells() == found[1].cells()
+
+
+def test_projects_whose_forerunners_cannot_be_fitted_are_listed():
+    header, *rows = dated()
+    rows = [[*row[:4], "North" if row[0] < 2002 else row[4], *row[5:]] for row in rows]
+    model = pyengine.fit([header, *rows], "Cost", "cer", drivers="Weight, Unit")
+    found = model.evidence.backtest_by_date("Year")
+    assert (len(found.names), len(found.scored)) == (16, 12)
+    assert found.notes[0].startswith("The 8 projects before 2002 cannot be fitted alone. 'Unit'")
+
+
+@pytest.mark.parametrize("column", ["Unit", "Cost"])
+def test_a_column_without_dates_is_refused(fitted, column):
     with pytest.raises(InputError, match="dates or years"):
-        fitted().evidence.backtest_by_date("Unit")
+        fitted().evidence.backtest_by_date(column)
 
 
 def test_the_report_replays_by_the_latest_dates():

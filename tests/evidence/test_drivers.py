@@ -8,7 +8,7 @@ import pyengine
 from pyengine import InputError
 from pyengine.evidence import importance, refits
 from pyengine.rows import NOT_APPLICABLE
-from tests.engine.synthetic import history, projects
+from tests.engine.synthetic import changed, history, projects
 
 
 def test_importance_follows_the_true_effects(fitted):
@@ -24,7 +24,7 @@ def test_suppliers_unrelated_to_cost_are_not_important(method):
     sizes = random.lognormal(3, 1, 180)
     rows = [[f"S{n // 3}", s, s * random.lognormal(0, 0.3)] for n, s in enumerate(sizes.tolist())]
     columns = [["Column", "Role"], ["Supplier", "driver"]]
-    model = pyengine.fit([["Supplier", "Size", "Cost"], *rows], "Cost", method, columns)
+    model = pyengine.fit([["Supplier", "Size", "Cost"], *rows], "Cost", method, columns, trees=45)
     found = model.evidence.importance()
     assert (found.columns, found.beyond_chance) == (["Size", "Supplier"], [True, False])
     assert found.rise[1] < 0.05
@@ -82,6 +82,12 @@ def test_a_what_if_is_the_estimate_of_each_variant(fitted):
     assert found.estimates.high[:2] == pytest.approx(fitted().predict(variants, 0.9).high)
     assert "outside the history" in found.estimates.notes[1]
     assert np.isnan(found.estimates.estimate[2])
+    assert found.estimates.notes[2].startswith('The value tried (Weight) holds "big"')
+
+
+def test_a_what_if_names_the_projects_own_cell_for_its_own_fault(fitted):
+    found = fitted().evidence.what_if(changed(projects(1), 1, Power="big"), "Weight", [100])
+    assert found.estimates.notes[0].startswith("C2 (Power)")
 
 
 def test_a_what_if_on_a_greyed_input_is_refused(by_method):
@@ -135,3 +141,20 @@ def test_rules_name_only_the_ratings_that_the_history_has():
     rules = " ".join(rule.text for tree in range(1, 21) for rule in evidence.tree_rules(tree).rules)
     assert set(re.findall(r"is ((?:Very )?\w+)", rules)) == set(costs)
     assert "None or lower" not in rules
+
+
+def test_a_split_among_filled_in_ratings_can_be_read():
+    sizes = np.linspace(-2, 2, 41).tolist()
+    rows = [[x, None if abs(x) > 1.2 else "Yes" if x > 0 else "No", 3**x] for x in sizes]
+    model = pyengine.fit([["Size", "Big", "Cost"], *rows], "Cost", "quantile forest", trees=20)
+    rules = [rule for tree in range(1, 21) for rule in model.evidence.tree_rules(tree, 4).rules]
+    past_the_scale = [rule for rule in rules if "[Big is Yes], as filled in, > 1." in rule.text]
+    assert past_the_scale and all(rule.median_actual > 3**1.2 for rule in past_the_scale)
+
+
+def test_a_rule_says_when_it_takes_in_projects_to_which_the_driver_does_not_apply():
+    rows = [[size, 10 if size < 3 else 90] for size in range(1, 13)]
+    rows += [["not applicable", 91], ["not applicable", 92]]
+    model = pyengine.fit([["Size", "Cost"], *rows], "Cost", "regression tree", leaves=2)
+    found = {rule.text: len(rule.rows) for rule in model.evidence.tree_rules().rules}
+    assert found == {"Size ≤ 2.44949": 2, "(Size > 2.44949, or does not apply)": 12}

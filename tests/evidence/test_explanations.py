@@ -33,10 +33,10 @@ MODELS = {
     "costs": lambda: pyengine.fit(history(40), "Cost", seed=3, trees=50),
     "signed": lambda: pyengine.fit(signed(), "Cost"),
     "weights and groups": lambda: pyengine.fit(weighted_in_groups(), "Cost", columns=ROLES),
-    "selected": lambda: pyengine.fit(history(20), "Cost", select_drivers=True),
+    "selected": lambda: pyengine.fit(history(20), "Cost", select_drivers=True, trees=9),
     "neighbours": lambda: pyengine.fit(weighted_in_groups(), "Cost", "nearest neighbours", ROLES),
     "tree": lambda: pyengine.fit(weighted_in_groups(), "Cost", "regression tree", ROLES),
-    "quantile forest": lambda: pyengine.fit(history(40), "Cost", "quantile forest"),
+    "quantile forest": lambda: pyengine.fit(history(40), "Cost", "quantile forest", trees=50),
 }
 
 
@@ -93,7 +93,7 @@ def test_evidence_ignores_the_order_and_the_names_of_many_columns():
     turned = [row[::-1] for row in renamed]
     answers = []
     for past, project in ((table, table[:2]), (turned, [turned[0], turned[-1]])):
-        model = pyengine.fit(past, "Cost")
+        model = pyengine.fit(past, "Cost", trees=9)
         steps, ranking = model.evidence.contributions(project), model.evidence.importance()
         assert steps.running[-1] == pytest.approx(model.predict(project).estimate[0], rel=1e-9)
         assert steps.pooled(3).running[-1] == pytest.approx(steps.running[-1])

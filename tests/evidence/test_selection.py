@@ -9,6 +9,8 @@ from pyengine.table import read_history
 from tests.engine.synthetic import changed, figures, noisy_table
 from workbook_templates.estimator.settings import Settings
 
+OPTIONS = {"select_drivers": True, "trees": 9}
+
 
 @pytest.fixture(scope="module")
 def table():
@@ -17,7 +19,7 @@ def table():
 
 @pytest.fixture(scope="module")
 def model(table):
-    return pyengine.fit(table, "Cost", select_drivers=True)
+    return pyengine.fit(table, "Cost", **OPTIONS)
 
 
 def test_each_step_drops_what_it_should():
@@ -56,7 +58,7 @@ def test_selecting_from_pure_noise_claims_no_skill():
     header, *rows = noisy_table(24, 60, seed=1)
     costs = np.random.default_rng(0).lognormal(0, 1, 24).tolist()
     noise = [header, *([*row[:-1], cost] for row, cost in zip(rows, costs, strict=True))]
-    past = pyengine.fit(noise, "Cost", select_drivers=True).held_out()
+    past = pyengine.fit(noise, "Cost", **OPTIONS).held_out()
     assert np.mean(np.log(past.estimate / past.actual) ** 2) > np.log(costs).var()
 
 
@@ -70,7 +72,7 @@ def test_a_selected_model_is_saved_and_loaded(model, table, tmp_path):
 
 
 def test_selection_ignores_the_order_of_rows_and_columns(model, table):
-    turned = pyengine.fit([r[::-1] for r in [table[0], *table[:0:-1]]], "Cost", select_drivers=True)
+    turned = pyengine.fit([r[::-1] for r in [table[0], *table[:0:-1]]], "Cost", **OPTIONS)
     assert figures(turned.predict(table)) == pytest.approx(figures(model.predict(table)), rel=1e-9)
 
 

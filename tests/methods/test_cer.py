@@ -244,3 +244,62 @@ def test_an_unusual_mix_of_usual_values_widens_the_interval():
     result = model.predict([["Weight", "Thrust"], [1, 1], [3, 0.4]])
     usual, unusual = np.log(result.high / result.low)
     assert unusual > 1.3 * usual
+
+
+def test_a_factor_keeps_drivers_that_add_up_to_a_constant():
+    steel = np.array([10, 25, 30, 55, 60, 85.0])
+    mix = table(Steel=steel, Alloy=100 - steel, Cost=2 * steel + 5 * (100 - steel))
+    assert cer(mix, "factor", None, "Steel, Alloy")["Equation"][0] == "Cost = 2 × Steel + 5 × Alloy"
+
+
+def test_a_factor_does_not_charge_for_a_driver_that_does_not_apply():
+    applies = np.arange(8) > 2
+    steel = [y if used else "not applicable" for y, used in zip(Y, applies, strict=True)]
+    history = table(Concrete=X, Steel=steel, Cost=2 * X + 5 * Y * applies)
+    model = pyengine.fit(history, "Cost", "cer", form="factor", drivers=["Concrete", "Steel"])
+    found = model.predict(table(Concrete=[500, 500], Steel=[40, "not applicable"])).estimate
+    assert_allclose(found, [1200, 1000])
+
+
+def test_what_stands_in_for_a_gap_is_shown():
+    cells = call("COST_CER", table(x=[*X[:7], "?"], Cost=Y), "Cost", "power", None, "x")
+    assert cells[-1][:2] == ["x", approx(np.exp(np.log(X[:7]).mean()))]
+
+
+def test_the_equation_as_written_gives_the_estimate_where_its_parts_cancel():
+    day = 45_000 + np.arange(8)
+    history = table(Day=day, Cost=Y)
+    written = cer(history, "linear", None, "Day")["Equation"][0].removeprefix("Cost = ")
+    found = eval(written.replace("×", "*"), {"Day": day})
+    assert_allclose(found, np.polyval(np.polyfit(day, Y, 1), day), rtol=1e-4)
+
+
+def test_an_exact_fit_has_no_influential_project():
+    rows = call("COST_CER_INFLUENCE", table(x=X, Cost=X / 7), "Cost", "linear")[1:]
+    assert {row[-1] for row in rows} == {None}
+
+
+def test_a_project_without_an_estimate_is_wholly_missed_and_has_no_share_of_one():
+    history = table(x=X, Cost=np.round(X**2 / 1000))
+    found = pyengine.fit(history, "Cost", "cer", form="linear").evidence.statistics()
+    actual = np.round(X**2 / 1000)
+    fitted = np.polyval(np.polyfit(X, actual, 1), X)
+    assert found.training.mmre == approx(np.mean(abs(np.maximum(fitted, 0) / actual - 1)))
+    others = ~np.eye(8, dtype=bool)
+    lines = [np.polyfit(X[kept], actual[kept], 1) for kept in others]
+    held = np.array([np.polyval(line, x) for line, x in zip(lines, X, strict=True)])
+    spe = np.sqrt(np.mean((actual / held - 1)[held > 0] ** 2))
+    shown = cer(history, "linear")
+    assert found.held_out.spe == approx(spe) == shown["SPE"][1]
+    assert f"for {(held < 0).sum()} held-out projects" in " ".join(map(str, shown.values()))
+
+
+def test_a_constant_cost_in_one_group_is_refused():
+    history = table(x=X, Lot=["A"] * 8, Cost=[300] * 8)
+    with pytest.raises(pyengine.InputError, match="too few to hold some out"):
+        pyengine.fit(history, "Cost", "cer", [["Column", "Role"], ["Lot", "group"]])
+
+
+def test_a_project_that_lacks_a_driver_has_no_classical_interval():
+    _, low, high, note, *_ = cer(POWER, None, None, None, table(x=["?"]))["Project 1"]
+    assert (low, high) == (None, None) and "needs every driver known" in note

@@ -6,10 +6,10 @@ from scipy.stats import ttest_1samp
 
 import pyengine
 from addin import call
-from pyengine.contest import OF_HISTORY, OF_METHODS
+from pyengine.contest import OF_HISTORY, OF_METHODS, contest
 from pyengine.folds import folds
 from pyengine.inside import inside
-from pyengine.methods import auto
+from pyengine.methods import auto, cer, contenders, neighbours
 from pyengine.methods.contenders import CONTENDERS, Entry, chance_of_lead, winner
 from pyengine.methods.protocol import plain_forecast
 from pyengine.rows import Rows
@@ -80,6 +80,23 @@ def test_it_says_when_the_forest_loses_and_auto_then_leaves_it():
     note = labelled(call("COST_COMPARE", steps(), "Cost"))["forest"][-1]
     assert note.startswith("The forest loses to") and "more than noise" in note
     assert inside(pyengine.fit(steps(), "Cost", "auto")).method != "forest"
+
+
+@pytest.fixture
+def quick_contest(monkeypatch):
+    monkeypatch.setattr(contenders, "CONTENDERS", (cer.METHOD, neighbours.METHOD))
+
+
+def test_the_method_in_use_does_not_change_the_scores_of_savings(quick_contest):
+    history = synthetic.savings(20, odd=[-0.5])
+    models = (pyengine.fit(history, "Saving", method) for method in ("cer", "support vector"))
+    first, second = ({s.name: s.error for s in contest(model).standings} for model in models)
+    assert first["nearest neighbours"] == second["nearest neighbours"]
+
+
+def test_the_evidence_for_auto_is_that_of_its_winner(quick_contest):
+    chosen, winning = (pyengine.fit(HISTORY, "Cost", method) for method in ("auto", "cer"))
+    assert chosen.evidence.importance().cells() == winning.evidence.importance().cells()
 
 
 def test_auto_otherwise_gives_the_forests_estimate():

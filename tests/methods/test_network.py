@@ -171,3 +171,8 @@ def test_all_four_crossovers_are_used():
 def test_refusals(history, options, message):
     with pytest.raises(pyengine.InputError, match=message):
         pyengine.fit(history, "Cost", "network", **options)
+
+
+def test_selection_cannot_choose_the_duration_in_place_of_the_inputs():
+    with pytest.raises(pyengine.InputError, match="Switch Select drivers off"):
+        pyengine.fit(HISTORY, "Cost", "network", duration="Power", select_drivers=True)
