@@ -9,6 +9,7 @@ import numpy as np
 
 import pyengine
 from pyengine.errors import InputError
+from pyengine.evidence.cautions import history_cautions
 from pyengine.inside import inside
 from pyengine.table import UNSAVED, History, Source, Table
 from pyengine.table.cells import counted, show, show_date
@@ -104,7 +105,7 @@ def run(
     history.schema.read_projects(table.take(np.arange(0)))
     model = pyengine.fit(history, method=method, **options)
     done = run_model(model, table, share, Estimator.target_format(history))
-    return replace(done, cautions=(*history.warnings(), *done.cautions))
+    return replace(done, cautions=(*history_cautions(model), *done.cautions))
 
 
 def run_model(model: pyengine.Model, projects: Source, confidence: object, shown_as: str) -> Run:

@@ -37,9 +37,10 @@ def _release(book: Path, keep_labels: bool, keep_text: bool) -> "Release":
 
 
 def _tell(release: "Release", lines: list[str], has_model: bool = True) -> None:
+    from pyengine.evidence.cautions import history_cautions
     from workbook_templates.sharing.disclosure import disclosure
 
-    warn(release.run.history.warnings())
+    warn(history_cautions(release.run.model))
     for line in [*lines, *disclosure(release, has_model)]:
         typer.echo(line)
 

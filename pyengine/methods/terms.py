@@ -9,6 +9,8 @@ from pyengine.rows import NOT_APPLICABLE, Floats, Integers, Rows, are_categories
 
 # Past the history, a driver counts for more up to this ratio, or these standard deviations.
 _REACH_RATIO, _LEAST_REACH, _MOST_REACH = 20, 6.0, 60.0
+# With fewer, an indicator of a number's gaps would only learn how large those projects were.
+_FEWEST_GAPS = 6
 # A driver's state picks its indicator. A category's levels are the states from FIRST_LEVEL on.
 PLAIN, GAP, GREYED, FIRST_LEVEL = range(4)
 
@@ -57,8 +59,10 @@ def learn_terms(
     categories = np.flatnonzero(are_categories(rows.drivers))
     found = []
     for driver, column in enumerate(states(rows.values, categories).T):
-        counts = np.bincount(column)
+        counts = np.bincount(column, minlength=FIRST_LEVEL)
         counts[PLAIN] = 0
+        if driver not in categories and counts[GAP] < min(_FEWEST_GAPS, len(rows) / 5):
+            counts[GAP] = 0
         if driver != skip and counts.max() < len(rows):
             commonest = np.argsort(-counts, kind="stable")[:levels]
             found += [(counts[s], driver, s) for s in commonest if counts[s] >= min_rows]

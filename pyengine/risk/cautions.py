@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 
+from pyengine.evidence.cautions import history_cautions
 from pyengine.risk.distributions import Normal, Pert, Triangular
 from pyengine.risk.plan import Plan
 from pyengine.risk.subtotals import doubtful_subtotals
@@ -20,7 +21,7 @@ def _on_models(plan: Plan) -> Iterator[str]:
     models = {project.entry.text("Model"): project.model for project in plan.projects.values()}
     for name, model in models.items():
         if model.training:
-            yield from (f"Model {name}: {warning}" for warning in model.history.warnings())
+            yield from (f"Model {name}: {warning}" for warning in history_cautions(model))
         if (count := model.estimator.groups) < _FEW_PROJECTS:
             yield f"Model {name}: {count} past projects cannot confirm a P95. Its tail is assumed."
     for code, project in plan.projects.items():

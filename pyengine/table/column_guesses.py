@@ -37,6 +37,7 @@ _PERSON_NAME = re.compile(
     r"(.* )?(poc|contact|manager|pm|owner|engineer|estimator|analyst|author|lead|leader|buyer"
     r"|planner|sponsor|assignee|person|employee|by|assigned to)( name)?"
 )
+_COMMENT_NAME = re.compile(r"(.* )?(comment|note|remark|memo|observation)s?")
 _EXCLUDE_NAME = re.compile(r"excluded?( reason| because)?|exclusion( reason)?")
 _NAME_PART = r"[^\W\d_a-z](?:[^\W\d_A-Z][\w'’-]*|\.?|['’]\w+)"
 _PERSON = re.compile(rf"{_NAME_PART}(?:,? (?:van |von |de |der |al )*{_NAME_PART}){{1,2}}")
@@ -167,6 +168,14 @@ def why_only_a_label(name: str, levels: Levels) -> str:
             return "people's names"
     is_id = _may_name_ids(name) and 2 * len(levels.names) > levels.counts.sum()
     return "IDs" if is_id and len(levels.names) > MOST_METHODS else ""
+
+
+def holds_comments(cells: Cells, levels: Levels) -> bool:
+    """A remark on a few rows may recur, but it is no category, and it must not be shared as one."""
+    sample = levels.names[:_SAMPLE]
+    is_sparse = 3 * levels.counts.sum() < len(cells.rows)
+    has_phrases = 2 * sum(len(text.split()) > 2 for text in sample) > len(sample)
+    return bool(_COMMENT_NAME.fullmatch(_spoken(cells.name)) or (is_sparse and has_phrases))
 
 
 def repeats(levels: Levels) -> bool:

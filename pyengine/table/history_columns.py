@@ -153,6 +153,8 @@ def _why_not_a_driver(column: HistoryColumn, kind: str) -> str:
         return "it holds ID numbers" if column_guesses.is_numeric_id(cells) else ""
     if held := column_guesses.why_only_a_label(cells.name, column.levels):
         return f"it holds {held}"
+    if column_guesses.holds_comments(cells, column.levels):
+        return "it holds comments"
     return "" if column_guesses.repeats(column.levels) else _HARDLY_REPEATS
 
 

@@ -105,6 +105,12 @@ def parse_number(text: str) -> Written | None:
     return Written(point, comma, unit, currency)
 
 
+def is_unit_of(heading: str, unit: str) -> bool:
+    """As sf is of "Floor area (sf)", and is not of "Cost per sf"."""
+    *before, last = re.findall(r"[^\W_]+|/", heading.lower()) or [""]
+    return last == unit and before[-1:] not in (["per"], ["/"])
+
+
 def _sign(currency: str) -> str:
     return _SIGN_OF_CODE.get(currency, currency)
 

@@ -19,7 +19,7 @@ from pyengine.table.dates import (
     date_order,
 )
 from pyengine.table.distinct_cells import ERROR, INAPPLICABLE, NUMBER, TEXT, Scan
-from pyengine.table.numbers import PERCENT, SCALED
+from pyengine.table.numbers import PERCENT, SCALED, is_unit_of
 from pyengine.table.table import Finding, Table
 
 _ANOTHER_SCALE = 100  # times larger or smaller than all the rest
@@ -67,12 +67,13 @@ class Cells:
 
     @cached_property
     def unit(self) -> str:
-        """The unit typed beside most of the numbers, if any."""
+        """The unit typed beside most of the numbers, or beside some and in the heading."""
         counts: Counter[str] = Counter()
         for index, unit in self.scan.units.items():
             counts[unit] += int(self.scan.counts[index])
         counts[""] = int((self.scan.row_states == NUMBER).sum()) - counts.total()
-        return min(counts, key=lambda unit: (-counts[unit], unit))
+        usual = min(counts, key=lambda unit: (-counts[unit], unit))
+        return usual or next((unit for unit in counts if is_unit_of(self.name, unit)), "")
 
     @cached_property
     def misfits(self) -> list[int]:

@@ -38,6 +38,7 @@ from pyengine.table.numbers import (
     SCALED,
     TRUTH,
     Written,
+    is_unit_of,
     parse_number,
     rounded,
     rounded_all,
@@ -231,6 +232,8 @@ class Reading:
         """Far beyond the history's range, $1.2M may have been typed into a column of thousands."""
         if number.unit == TRUTH:
             return self.takes_truths
+        if not self.unit and is_unit_of(self.name, number.unit):
+            return True
         largest = max(abs(self.low), abs(self.high))
         is_near = abs(number.value(self.convention)) <= _FURTHEST_SCALED * largest
         return number.unit in ("", self.unit, PERCENT) or (number.unit == SCALED and is_near)

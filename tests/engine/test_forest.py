@@ -193,3 +193,14 @@ def test_a_cost_that_lacks_a_zero_does_not_raise_the_upper_tail():
         for table in (history, slipped)
     )
     assert mistyped[1] / mistyped[0] == pytest.approx(clean[1] / clean[0], rel=0.25)
+
+
+def test_one_past_gap_does_not_teach_what_an_unknown_driver_means():
+    history = synthetic.history(noise=0.05)
+    heaviest = max(range(1, len(history)), key=lambda row: history[row][1])
+    unweighed = synthetic.changed(synthetic.projects(1), 1, Weight=None)
+    whole, with_gap = (
+        pyengine.fit(table, "Cost").predict(unweighed).estimate[0]
+        for table in (history, synthetic.changed(history, heaviest, Weight=None))
+    )
+    assert with_gap == pytest.approx(whole, rel=0.15)

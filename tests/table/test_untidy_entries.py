@@ -99,3 +99,33 @@ def test_a_row_that_only_ends_early_is_read(tmp_path):
     rows = [*sample(), ["Source: ledger", " 2024"]]
     del rows[5][-1]
     assert len(read_history(write_csv(tmp_path / "h.csv", rows), "Cost").rows) == 23
+
+
+@pytest.mark.parametrize(
+    ("heading", "is_read"), [("Area (sf)", True), ("area_sf", True), ("Rent per sf", False)]
+)
+def test_a_unit_that_the_heading_names_may_be_typed_beside_some_numbers(heading, is_read):
+    areas = [100.0 * number for number in range(1, 13)]
+    rows = [[heading, "Cost"], *([area, area * 3] for area in areas)]
+    clean = read_history(rows, "Cost")
+    project = clean.schema.read_projects([[heading], ["250 sf"]])
+    assert (project.values[0, 0] == 250) == is_read
+    rows[12][0] = "1,200 sf"
+    assert (1200 in read_history(rows, "Cost").rows.values) == is_read
+
+
+@pytest.mark.parametrize(
+    ("heading", "remarks", "role"),
+    [
+        ("Comments", ["late start"] * 30, "label"),
+        ("Background", ["The supplier refused the cut"] * 4 + [None] * 26, "label"),
+        ("Scope", ["Roof and wall repair"] * 15 + ["New build on site"] * 15, "driver"),
+        ("Expedited", ["x"] * 4 + [None] * 26, "driver"),
+    ],
+)
+def test_comments_are_no_category(heading, remarks, role):
+    rows = [
+        [heading, "Size", "Cost"],
+        *([text, n + 1, 3 * n + 5] for n, text in enumerate(remarks)),
+    ]
+    assert read_history(rows, "Cost").schema.columns[0].role == role

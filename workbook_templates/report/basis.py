@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 
 from pyengine.contest import contest
+from pyengine.evidence.cautions import history_cautions
 from pyengine.inside import inside
 from pyengine.methods import METHODS
 from pyengine.methods.equation import Equation
@@ -195,13 +196,13 @@ def _analogies(flow: Flow, run: Run, kept: Kept) -> None:
 
 
 def _caution_lines(run: Run, kept: Kept) -> Iterator[str]:
-    warnings = run.history.warnings()
+    warnings = history_cautions(run.model)
     if kept == EVERYTHING:
         yield from warnings
     elif warnings:  # they quote cells
         yield (
-            f"Reading the history gave {counted(len(warnings), 'warning')}, which the analyst can "
-            "show you with costgrove check."
+            f"The history gave {counted(len(warnings), 'warning')}, which the analyst can show you "
+            "in the estimator's report."
         )
     if noted := sum(map(bool, run.estimates.notes)):
         yield f"{counted(noted, 'estimate')} above {'has' if noted == 1 else 'have'} a note."

@@ -52,7 +52,8 @@ class Release:
 
 def release(source: Estimator, kept: Kept) -> Release:
     estimator, history, _ = up_to_date(source)
-    worded = () if kept.text else tuple(r.name for r in history.schema.readings if r.words)
+    texts = (c.name for c in history.schema.columns if (c.role, c.kind) == ("driver", "text"))
+    worded = () if kept.text else tuple(texts)
     if worded:
         estimator = replace(estimator, columns=_ignoring(estimator.columns, worded))
         history = estimator.read_history()

@@ -69,7 +69,7 @@ def write_joint(book: Book, run: RiskRun) -> None:
     chart = charts.joint(book, trials, (deadline, budget), frontier, f"{percent} frontier", axes)
     beside(sheet, table, chart, CHART_ROWS + 4)
     about = (
-        f"Each finish and cost listed has a {percent} chance of both being met. Green trials "
+        f"For each pair listed, {percent} of trials meet both finish and cost. Green trials "
         f"meet a cost of {_shown(budget, run.cost_format)} and a finish of "
         f"{_shown(deadline, run.time_format)}, as {simulation.chance(budget, deadline):.1%} of all "
         "trials do."

@@ -1,0 +1,32 @@
+"""What to tell an analyst about a history, beside any estimate that comes from it."""
+
+import numpy as np
+
+from pyengine.model import Model
+from pyengine.table.cells import brief, counted
+
+_VAST = 10  # times the median miss
+_LEAST_RATIO = 5
+_MOST_ROWS = 3  # any more are the history's own heavy tail
+
+
+def history_cautions(model: Model) -> list[str]:
+    return [*model.history.warnings(), *_vast_misses(model)]
+
+
+def _vast_misses(model: Model) -> list[str]:
+    """A slip that leaves a cost within its column's range shows only against the drivers."""
+    history, scale, table = model.history, model.estimator.scale, model.history.table
+    actual, centre = history.rows.target, model.fresh().held_out.centre
+    estimate, missed = scale.inverse(centre), np.abs(scale.forward(actual) - centre)
+    is_vast = missed > max(_VAST * np.median(missed), np.log(_LEAST_RATIO))
+    rows = np.flatnonzero(is_vast & (actual * estimate > 0))
+    if not 0 < len(rows) <= _MOST_ROWS:
+        return []
+    worst, target = rows[missed[rows].argmax()], model.schema.target
+    others = f" {counted(len(rows) - 1, 'other row')} missed vastly too." if len(rows) > 1 else ""
+    return [
+        f"{table.address(history.positions[worst], table.index(target))}: {target} is "
+        f"{brief(actual[worst])}, where the other projects suggest {brief(estimate[worst])}. "
+        f"Check the row, since it widens every interval.{others}"
+    ]
