@@ -10,9 +10,9 @@ from pyengine.errors import InputError
 from pyengine.folds import FEWEST_GROUPS, folds, in_row_order
 from pyengine.intervals import Outlook, Tails, knots, learn_shape
 from pyengine.methods.protocol import Fit, Frozen
-from pyengine.methods.refitting import Fitter, refit_forecast
+from pyengine.methods.refitting import Fitter, refit_forecast, were_refused
 from pyengine.novelty import Novelty, as_new, learn_novelty
-from pyengine.rows import Floats, Rows
+from pyengine.rows import Flags, Floats, Rows
 from pyengine.scale import WorkingScale
 
 FrozenType = TypeVar("FrozenType", bound=Frozen)
@@ -53,8 +53,10 @@ def calibrate(
     target, splits = scale.forward(rows.target), folds(rows.group)
     fitted = fitted or fit(rows, scale)
     forecast = fitted.held_out or refit_forecast(rows, scale, fit, splits)
-    excess = _middle(forecast.centre - target) if fitted.gives_mean else 0.0
-    unit = _deviation((target - forecast.centre + excess) / forecast.spread.mean(axis=1))
+    answered = _answered(forecast.centre, rows, scale)
+    excess = _middle((forecast.centre - target)[answered]) if fitted.gives_mean else 0.0
+    scores = (target - forecast.centre + excess) / forecast.spread.mean(axis=1)
+    unit = _deviation(scores[answered])
     deviation = unit * forecast.spread
     extrapolates = extrapolates if fitted.extrapolates is None else fitted.extrapolates
     novelty = learn_novelty(rows, target, fitted.frozen, extrapolates, unit)
@@ -64,11 +66,25 @@ def calibrate(
         usual = deviation[held].mean(axis=1) ** 2
         fold_novelty = novelty.within(rows.values[~held])
         held_out.novelty[held] = fold_novelty.variance(as_new(rows, held), usual)
-    multipliers, tails = learn_shape(target, held_out, rows.groups, scale)
+    multipliers, tails = _shape(rows, scale, held_out, answered)
     familiar = replace(held_out, novelty=np.zeros(len(rows)))
     widest = float(Distribution(knots(familiar, multipliers, tails), scale).width.max())
     calibration = unit, novelty, multipliers, rows.groups, excess, tails, _UNUSUAL * widest
     return Estimator(fitted.frozen, scale, *calibration), held_out
+
+
+def _answered(centre: Floats, rows: Rows, scale: WorkingScale) -> Flags:
+    """Only a project with an estimate gets an interval, so only such rows should size one."""
+    answered = ~were_refused(scale.inverse(centre), rows)
+    are_too_few = rows.take(answered).groups < max(FEWEST_GROUPS, rows.groups / 2)
+    return answered | are_too_few
+
+
+def _shape(
+    rows: Rows, scale: WorkingScale, held_out: Outlook, chosen: Flags
+) -> tuple[Floats, Tails]:
+    taught = rows.take(chosen)
+    return learn_shape(scale.forward(taught.target), held_out.take(chosen), taught.groups, scale)
 
 
 def _middle(errors: Floats) -> float:
@@ -106,7 +122,8 @@ def _with_newcomers(
         forecast = refit_forecast(sample, scale, fit, splits)
     except InputError:  # half the history is too little for this method
         return novelty
-    seen = _deviation(scale.forward(sample.target) - forecast.centre)
+    missed = scale.forward(sample.target) - forecast.centre
+    seen = _deviation(missed[_answered(forecast.centre, sample, scale)])
     gap_variance = novelty.gap_variance.copy()
     gap_variance[driver] = max(variances[driver], seen**2 - (unit * forecast.spread.mean()) ** 2)
     return replace(novelty, gap_variance=gap_variance)
@@ -114,8 +131,9 @@ def _with_newcomers(
 
 def held_out_distribution(rows: Rows, scale: WorkingScale, held_out: Outlook) -> Distribution:
     """Each row's distribution, with its fold kept out of the calibration as well as the fit."""
-    target, splits, parts = scale.forward(rows.target), folds(rows.group), []
-    for held in splits:
-        shape = learn_shape(target[~held], held_out.take(~held), rows.take(~held).groups, scale)
-        parts.append(knots(held_out.take(held), *shape))
+    answered, splits = _answered(held_out.centre, rows, scale), folds(rows.group)
+    parts = [
+        knots(held_out.take(held), *_shape(rows, scale, held_out, answered & ~held))
+        for held in splits
+    ]
     return Distribution(in_row_order(splits, parts), scale, held_out.excess)

@@ -1,0 +1,16 @@
+import numpy as np
+
+import pyengine
+from tests.methods.tables import table
+
+
+def test_projects_that_get_no_estimate_do_not_widen_the_intervals_of_those_that_do():
+    random = np.random.default_rng(0)
+    size = random.uniform(1, 100, 1200)
+    history = table(Size=size, Cost=size**2 * random.lognormal(0, 0.1, 1200))
+    model = pyengine.fit(history[:201], "Cost", "cer", form="linear")
+    found = model.predict([history[0], *history[201:]], 0.9)
+    actual, answered = np.array(history[201:])[:, 1], np.isfinite(found.estimate)
+    assert 0.1 < 1 - answered.mean() < 0.3
+    assert 0.85 < np.mean(((found.low <= actual) & (actual <= found.high))[answered]) < 0.95
+    assert np.nanmedian(found.high / found.low) < 4
