@@ -114,7 +114,8 @@ class Schema:
             raise InputError(
                 f"The projects{table.sheet and f' in {table.sheet}'} have no column "
                 f"{listing(lacking)}. Add it to their header row, with blank cells where the value "
-                "is unknown, or set its role to ignore in the Columns table."
+                "is unknown, or set its role to ignore in the Columns table. In an estimator, "
+                "Rebuild (costgrove new) adds it."
             )
         return found
 
