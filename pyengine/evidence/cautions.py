@@ -7,7 +7,8 @@ from pyengine.table.cells import brief, counted
 
 _VAST = 10  # times the median miss
 _LEAST_RATIO = 5
-_MOST_ROWS = 3  # any more are the history's own heavy tail
+# Between these, vast misses are the history's own heavy tail. Past them, they are a second unit.
+_FEW_ROWS, _LARGE_SHARE = 3, 0.05
 
 
 def history_cautions(model: Model) -> list[str]:
@@ -21,7 +22,7 @@ def _vast_misses(model: Model) -> list[str]:
     estimate, missed = scale.inverse(centre), np.abs(scale.forward(actual) - centre)
     is_vast = missed > max(_VAST * np.median(missed), np.log(_LEAST_RATIO))
     rows = np.flatnonzero(is_vast & (actual * estimate > 0))
-    if not 0 < len(rows) <= _MOST_ROWS:
+    if not len(rows) or _FEW_ROWS < len(rows) < _LARGE_SHARE * len(actual):
         return []
     worst, target = rows[missed[rows].argmax()], model.schema.target
     others = f" {counted(len(rows) - 1, 'other row')} missed vastly too." if len(rows) > 1 else ""

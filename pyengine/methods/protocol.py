@@ -7,9 +7,10 @@ from typing import Protocol
 import numpy as np
 
 from pyengine.errors import InputError
+from pyengine.methods.straight_or_bent import scale_for
 from pyengine.options import Option
 from pyengine.rows import Floats, Rows
-from pyengine.scale import WorkingScale, choose_scale
+from pyengine.scale import WorkingScale
 
 
 @dataclass(frozen=True)
@@ -58,7 +59,7 @@ class Method:
     resists_outliers: bool = False
 
     def scale(self, rows: Rows) -> WorkingScale:
-        return choose_scale(rows.target, self.resists_outliers)
+        return scale_for(rows, self.resists_outliers)
 
 
 def refuse_over(most: int, rows: Rows, what: str) -> None:

@@ -38,6 +38,8 @@ _PERSON_NAME = re.compile(
     r"|planner|sponsor|assignee|person|employee|by|assigned to)( name)?"
 )
 _COMMENT_NAME = re.compile(r"(.* )?(comment|note|remark|memo|observation)s?")
+_PERHAPS_COMMENT_NAME = re.compile(r"(.* )?(lesson|issue|reason|explanation|why)s?( .*)?")
+_STAFF_NAME = re.compile(r"(.* )?(estimator|analyst|author|manager|planner|assignee|poc)( name)?")
 _EXCLUDE_NAME = re.compile(r"excluded?( reason| because)?|exclusion( reason)?")
 _NAME_PART = r"[^\W\d_a-z](?:[^\W\d_A-Z][\w'’-]*|\.?|['’]\w+)"
 _PERSON = re.compile(rf"{_NAME_PART}(?:,? (?:van |von |de |der |al )*{_NAME_PART}){{1,2}}")
@@ -161,6 +163,8 @@ def why_only_a_label(name: str, levels: Levels) -> str:
     sample = levels.names[:_SAMPLE]
     if 2 * sum(bool(_LINK.fullmatch(text)) for text in sample) > len(sample):
         return "links or e-mail addresses"
+    if _STAFF_NAME.fullmatch(_spoken(name)):  # surnames and user names look like any category
+        return "people's names"
     people = [text for text in sample if _PERSON.fullmatch(text)]
     if len(people) >= 0.7 * len(sample) > 0:
         known = sum(not _GIVEN_NAMES.isdisjoint(text.lower().split()) for text in people)
@@ -173,9 +177,10 @@ def why_only_a_label(name: str, levels: Levels) -> str:
 def holds_comments(cells: Cells, levels: Levels) -> bool:
     """A remark on a few rows may recur, but it is no category, and it must not be shared as one."""
     sample = levels.names[:_SAMPLE]
-    is_sparse = 3 * levels.counts.sum() < len(cells.rows)
+    name, is_sparse = _spoken(cells.name), 3 * levels.counts.sum() < len(cells.rows)
     has_phrases = 2 * sum(len(text.split()) > 2 for text in sample) > len(sample)
-    return bool(_COMMENT_NAME.fullmatch(_spoken(cells.name)) or (is_sparse and has_phrases))
+    is_suspect = is_sparse or _PERHAPS_COMMENT_NAME.fullmatch(name)
+    return bool(_COMMENT_NAME.fullmatch(name) or (is_suspect and has_phrases))
 
 
 def repeats(levels: Levels) -> bool:

@@ -16,7 +16,7 @@ TRUTH = "true or false"
 _CODES = "USD|EUR|GBP|JPY|CNY|RMB|CAD|AUD|NZD|CHF|SEK|NOK|DKK|INR|KRW|BRL|MXN|ZAR|SGD|HKD|PLN"
 _CURRENCY = rf"(?:US|CA|AU|NZ|HK|[ACRS])?\$|[€£¥₹₩₽₺₪]|(?:{_CODES}|kr\.?|Rs\.?|zł)(?![A-Za-z])"
 _SIGN_OF_CODE = {"USD": "$", "US$": "$", "EUR": "€", "GBP": "£", "JPY": "¥", "INR": "₹"}
-_POWERS = {"k": 3, "m": 6, "mm": 6, "mn": 6, "million": 6, "b": 9, "bn": 9, "billion": 9}
+POWERS = {"k": 3, "m": 6, "mm": 6, "mn": 6, "million": 6, "b": 9, "bn": 9, "billion": 9}
 _SINGULARS = {"hour", "hr", "day", "week", "wk", "month", "year", "yr", "lb", "ton", "mile", "unit"}
 _WRITTEN = re.compile(
     rf"""'?(?P<open>\()?\ ?(?P<sign>[-+])?\ ?(?P<before>{_CURRENCY})?
@@ -94,8 +94,8 @@ def parse_number(text: str) -> Written | None:
     power = int(found["exponent"] or 0)
     if unit == PERCENT:
         power -= 2
-    elif currency and unit in _POWERS:
-        power, unit = power + _POWERS[unit], SCALED
+    elif currency and unit in POWERS:
+        power, unit = power + POWERS[unit], SCALED
     sign = "-" if marks in ("-", "()") else ""
     point, comma = (_value(p, sign, found["digits"], power) for p in (_WITH_POINT, _WITH_COMMA))
     if isnan(point) and isnan(comma):

@@ -5,6 +5,7 @@ import numpy as np
 from pyengine.errors import InputError
 from pyengine.rows import Flags
 from pyengine.table.cells import key, quote
+from pyengine.table.dates import EARLIEST_YEAR, LATEST_YEAR
 from pyengine.table.distinct_cells import BLANK, ERROR, NUMBER, TEXT
 from pyengine.table.row_shapes import NO_LABEL, RowShapes, row_shapes
 from pyengine.table.sheets import Area
@@ -64,9 +65,12 @@ def _refuse_second_table(
     words, numbers = shapes.states == TEXT, shapes.states == NUMBER
     numeric = numbers.sum(axis=0) > words.sum(axis=0)
     like_header = words[:, target] & (words.sum(axis=1) > 1) & ~numbers.any(axis=1)
-    for row in np.flatnonzero(like_header[:-1]).tolist():
+    of_years = (shapes.target >= EARLIEST_YEAR) & (shapes.target <= LATEST_YEAR)
+    for row in np.flatnonzero((like_header | of_years)[:-1]).tolist():
         set_apart = row > 1 and (blank[row - 1] or row - 1 in skipped) and row not in skipped
         names_the_numbers = words[row, numeric].sum() >= min(2, numeric.sum())
+        if not like_header[row]:
+            names_the_numbers = _counts_years(table, row, numbers[row])
         has_amounts = shapes.label[row] == NO_LABEL and not np.isnan(shapes.target[row + 1])
         if (set_apart and names_the_numbers and has_amounts) or _moves_headings(table, row):
             top, columns = max(table.row_positions[0] - 1, 0), table.column_positions
@@ -76,6 +80,13 @@ def _refuse_second_table(
                 f"the one that you want, as in --range {first}, or put the rows of both under one "
                 "header."
             )
+
+
+def _counts_years(table: Table, row: int, numbers: Flags) -> bool:
+    """As a header such as Trade, 2023, 2024 does."""
+    scans = map(table.scan, np.flatnonzero(numbers).tolist())
+    years = [scan.point[scan.codes[row]] for scan in scans]
+    return len(years) > 1 and bool((np.diff(years) == 1).all())
 
 
 def _moves_headings(table: Table, row: int) -> bool:

@@ -19,7 +19,7 @@ from pyengine.table.dates import (
     date_order,
 )
 from pyengine.table.distinct_cells import ERROR, INAPPLICABLE, NUMBER, TEXT, Scan
-from pyengine.table.numbers import PERCENT, SCALED, is_unit_of
+from pyengine.table.numbers import PERCENT, POWERS, SCALED, is_unit_of
 from pyengine.table.table import Finding, Table
 
 _ANOTHER_SCALE = 100  # times larger or smaller than all the rest
@@ -191,6 +191,12 @@ def _refuse_mixed_scales(cells: Cells, sizes: Floats) -> None:
     """Among 1.2M and 1.5M, a plain 900000 is not 900,000 millions."""
     scan = cells.scan
     units = np.array([scan.units.get(index, "") for index in range(len(sizes))])
+    # Without a currency sign M may be metres. Setting it aside would drop just the large rows.
+    odd = [i for i in cells.misfits if units[i] in POWERS and cells.unit in ("", *POWERS)]
+    if odd and (others := scan.held((units == cells.unit) & (scan.state == NUMBER))):
+        raise InputError(
+            f"{cells.holding(odd)}, but {cells.holding(others)}. Write the column in one unit."
+        )
     usual = scan.held((units == cells.unit) & (sizes > 0))
     if not usual or PERCENT in units:
         return

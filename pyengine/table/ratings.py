@@ -8,12 +8,16 @@ from pyengine.table.cells import key
 
 # Lowest first. Spellings of one level are joined by "|".
 _LETTER_GRADES = ", ".join(letter + sign for letter in "FEDCBA" for sign in ("-", "", "+"))
+_N_FOR_NOMINAL = (
+    "Extra low|XL|EL, Very low|VL|V low, Low|L|Lo, Nominal|N|Nom|Medium|M|Normal|Average, "
+    "High|H|Hi, Very high|VH|V high, Extra high|XH|EH"
+)
 _N_FOR_NONE = "N, VL, L, M, H, VH, XH"
 _SPELT = (
     "No|N|0, Yes|Y|1",
+    _N_FOR_NOMINAL,
     "None, Extra low|XL|EL, Very low|VL|V low, Low|L|Lo, Medium|M|Med|Mid|Moderate|Nominal|Nom"
     "|Normal|Average|Avg, High|H|Hi, Very high|VH|V high, Extra high|XH|EH|Extremely high|Extreme",
-    "xl|el, vl, l, n, h, vh, xh|eh",
     _N_FOR_NONE,
     "Extra small|XS|Very small|VS|Tiny, Small|S, Medium|M|Med|Mid, Large|L|Big, "
     "Extra large|XL|Very large|VL|X large, XXL|Huge",
@@ -38,7 +42,7 @@ _SCALES: tuple[Scale, ...] = tuple(
     tuple(tuple(level.split("|")) for level in scale.split(", ")) for scale in _SPELT
 )
 _GRADES = _SCALES[_SPELT.index(_LETTER_GRADES)]
-_NEEDS_M = _SCALES[_SPELT.index(_N_FOR_NONE)]  # without an M beside it, N is COCOMO's nominal
+_COCOMO, _FROM_NONE = (_SCALES[_SPELT.index(spelt)] for spelt in (_N_FOR_NOMINAL, _N_FOR_NONE))
 _JOINER = re.compile(r"[-_.](?=[a-z])")
 
 
@@ -59,8 +63,16 @@ def _holding(levels: Iterable[str]) -> list[tuple[Scale, list[int]]]:
     return [
         (scale, [ranks[k] for k in keys])
         for scale, ranks in _RANKS
-        if ranks.keys() >= set(keys) and (scale is not _NEEDS_M or "m" in keys)
+        if ranks.keys() >= set(keys) and _suits_its_n(scale, set(keys))
     ]
+
+
+def _suits_its_n(scale: Scale, keys: set[str]) -> bool:
+    """N is COCOMO's nominal, unless another level is the middle one: then it means none."""
+    if scale is _COCOMO:
+        has_other_middle = keys & {"m", "medium", "normal", "average"}
+        return bool(keys & {"nominal", "nom"} or ("n" in keys and not has_other_middle))
+    return scale is not _FROM_NONE or "m" in keys
 
 
 def recognise(levels: Sequence[str], known_to_be_rating: bool = False) -> tuple[str, ...]:

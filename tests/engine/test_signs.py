@@ -54,3 +54,12 @@ def test_a_contest_gives_each_method_the_figures_that_it_has_alone():
     alone = pyengine.fit(history, "Saving", "nearest neighbours")
     entered = standings["nearest neighbours"].model
     assert_allclose(figures(entered.predict(PROJECTS)), figures(alone.predict(PROJECTS)))
+
+
+def test_percentages_whose_effects_add_keep_their_mean():
+    random = np.random.default_rng(0)
+    design = random.uniform(0.1, 1, 200)
+    overrun = 0.08 - 0.15 * (design - 0.5) + random.normal(0, 0.1, 200)
+    history = [["Design", "Overrun"], *np.column_stack([design, overrun]).tolist()]
+    means = pyengine.fit(history, "Overrun").mean(history)
+    assert means.mean() == pytest.approx(overrun.mean(), abs=0.005)

@@ -119,13 +119,46 @@ def test_a_unit_that_the_heading_names_may_be_typed_beside_some_numbers(heading,
     [
         ("Comments", ["late start"] * 30, "label"),
         ("Background", ["The supplier refused the cut"] * 4 + [None] * 26, "label"),
+        ("Lessons learned", ["We underbid this badly", "It went to plan"] * 15, "label"),
+        ("Estimator", ["Okafor", "Lindqvist"] * 15, "label"),
+        ("Reason", ["Repair", "Upgrade"] * 15, "driver"),
         ("Scope", ["Roof and wall repair"] * 15 + ["New build on site"] * 15, "driver"),
         ("Expedited", ["x"] * 4 + [None] * 26, "driver"),
     ],
 )
-def test_comments_are_no_category(heading, remarks, role):
+def test_comments_and_staff_are_no_category(heading, remarks, role):
     rows = [
         [heading, "Size", "Cost"],
         *([text, n + 1, 3 * n + 5] for n, text in enumerate(remarks)),
     ]
     assert read_history(rows, "Cost").schema.columns[0].role == role
+
+
+@pytest.mark.parametrize("small", ["{}000", "{}k"])
+def test_millions_among_smaller_amounts_are_refused_and_not_dropped(small):
+    costs = [*(small.format(100 + 40 * n) for n in range(20)), "1.2M", "1.5M", "2.1M"]
+    rows = [["Size", "Cost"], *([n + 1, cost] for n, cost in enumerate(costs))]
+    with pytest.raises(InputError, match=r"B22.*1\.2M.*one unit"):
+        read_history(rows, "Cost")
+
+
+def test_a_second_table_headed_by_years_is_refused():
+    projects = [[f"P{n}", 10 + n * 7 % 23, 100 + 13 * n] for n in range(12)]
+    rates = [[None] * 3, ["Trade", 2023, 2024], ["Fitter", 41, 43], ["Welder", 52, 55]]
+    with pytest.raises(InputError, match="Another table seems to start at C15"):
+        read_history([["Name", "Mass", "Cost"], *projects, *rates], "Cost")
+
+
+@pytest.mark.parametrize(
+    ("levels", "ranks"),
+    [
+        (["Low", "Nominal", "N", "H", "High"], [0, 1, 1, 2, 2]),
+        (["Low", "N", "N", "Nominal", "High"], [0, 1, 1, 1, 2]),
+        (["N", "L", "M", "H"], [0, 1, 2, 3]),
+    ],
+)
+def test_n_is_nominal_unless_another_level_is_the_middle(levels, ranks):
+    schema = read_column(levels * 3).schema
+    read = schema.read_projects([["X"], *([level] for level in levels)]).values[:, 0]
+    assert schema.drivers[0].kind == "rating"
+    assert np.unique(read, return_inverse=True)[1].tolist() == ranks

@@ -22,7 +22,7 @@ _EQUATION = "Its coefficients show how cost follows the drivers, and what a rare
 
 def disclosure(release: Release, has_model: bool = True) -> list[str]:
     model, kept = release.run.model, release.kept
-    left_out = ["the History sheet", *["names and IDs"] * (not kept.labels)]
+    left_out = ["the History sheet", *["labels such as names and IDs"] * (not kept.labels)]
     left_out += ["free text"] * (not kept.text)
     lines = [f"Left out: {', '.join(left_out)}.", *release.notices]
     if kept.labels:
@@ -30,7 +30,10 @@ def disclosure(release: Release, has_model: bool = True) -> list[str]:
     if kept.text:
         lines.append("Kept, as asked: free-text drivers, and notes found in the history's cells.")
     named = [reading.name for reading in model.schema.readings if reading.scale]
-    dropdowns = f" The dropdowns show every value of {listing(named, 12)}." if named else ""
+    dropdowns = (
+        f" The dropdowns show every value of {listing(named, 12)}, even a name or a remark. To "
+        "keep a column back, set its role to label or group."
+    ) * bool(named)
     lines.append(
         "Anyone with this file can read the column headings, the projects on Inputs, and each "
         f"driver's least and greatest value in the history.{dropdowns}"
