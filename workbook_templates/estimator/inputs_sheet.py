@@ -23,7 +23,7 @@ MOST_CHOICES = 32_767  # that a dropdown shows
 UNSEEN = "The history has no such value. You can keep it: it gets a note and a wider interval."
 STATUS_ROW = 2
 PRINTED_ROWS, SPARE_PRINTED_ROWS = 30, 5
-PAGE_PIXELS = 1400  # across a printed page; more would shrink the text below 7 points
+PAGE_PIXELS = 2400  # across a printed page: about twenty drivers. More could not be read
 
 
 def write_inputs(draft: Draft, results: list[list[Cell]]) -> None:
