@@ -13,7 +13,7 @@ _MOST_ROWS = 2000
 _PENALTIES = 10.0 ** np.arange(-1, 3.5, 0.5)
 # The 90th percentile of sizes over their median, past which they spread too far for a sum of
 # effects. A bell curve centred on zero has 2.4.
-_WIDEST = 3.0
+WIDEST = 3.0
 # Cut off at zero, the other rows favour a bend by about this times the share that is cut off.
 _CUT_OFF = 0.6
 
@@ -22,7 +22,7 @@ def scale_for(rows: Rows, resists_outliers: bool) -> WorkingScale:
     """Effects on a percentage often add, and on an amount multiply. Only the drivers can tell."""
     bent, sample = choose_scale(rows.target, resists_outliers), rows.take(slice(_MOST_ROWS))
     middle, large = np.quantile(np.abs(sample.target), [0.5, 0.9])
-    if bent.form == "log" or not middle < large < _WIDEST * middle:
+    if bent.form == "log" or not middle < large < WIDEST * middle:
         return bent
     straight = replace(bent, unit=2 * float(large))
     odd = odd_share(sample.target)
