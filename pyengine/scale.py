@@ -10,7 +10,7 @@ from pyengine.rows import Floats
 MIXED = 1 / 3  # the share of odd rows from which a target has no usual sign
 # Down from the median size, each as long as the step up to the 90th percentile. A small unit makes
 # outliers of the odd rows, so a method that cannot resist outliers takes fewer.
-_STEPS, _FEWER_STEPS = 3, 1
+_STEPS, _FEWER_STEPS = 4.5, 1
 
 
 @dataclass(frozen=True)
@@ -47,6 +47,6 @@ def choose_scale(target: Floats, resists_outliers: bool = False) -> WorkingScale
     (middle, large), odd = np.quantile(sizes, [0.5, 0.9]), odd_share(target)
     # Noise that carries some rows past zero spreads the sizes too, which is no reason for logs.
     step = max(np.log(large / middle) - 2 * odd, 0)
-    steps = (_STEPS if resists_outliers else _FEWER_STEPS) * max(1 - (odd / MIXED) ** 2, 0)
+    steps = (_STEPS if resists_outliers else _FEWER_STEPS) * max(1 - odd / MIXED, 0)
     unit = middle * np.exp(-steps * step)
     return WorkingScale("asinh", float(unit), never_negative=bool(target.min() == 0))
