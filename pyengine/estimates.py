@@ -22,6 +22,11 @@ class Estimates:
     notes: list[str]
     blank: Flags
 
+    @staticmethod
+    def failed(blank: Flags, reason: str) -> "Estimates":
+        nothing = np.full(len(blank), np.nan)
+        return Estimates(nothing, nothing, nothing, [one_note([reason])] * len(blank), blank)
+
     def cells(self) -> list[list[Cell]]:
         """With a header. A failed row holds real errors, so that SUM cannot skip it."""
         table: list[list[Cell]] = [list(HEADER)]
@@ -38,8 +43,7 @@ class Estimates:
 def failed_cells(blank: int | Iterable[bool], reason: str) -> list[list[Cell]]:
     """Cells for a refused call, given the number of projects or whether each is blank."""
     flags = np.zeros(blank, dtype=bool) if isinstance(blank, int) else np.fromiter(blank, bool)
-    nothing = np.full(len(flags), np.nan)
-    return Estimates(nothing, nothing, nothing, [one_note([reason])] * len(flags), flags).cells()
+    return Estimates.failed(flags, reason).cells()
 
 
 def one_note(remarks: list[str]) -> str:

@@ -76,15 +76,15 @@ def calibrate(
 def _answered(centre: Floats, rows: Rows, scale: WorkingScale) -> Flags:
     """Only a project with an estimate gets an interval, so only such rows should size one."""
     answered = ~were_refused(scale.inverse(centre), rows)
-    are_too_few = rows.take(answered).groups < max(FEWEST_GROUPS, rows.groups / 2)
+    are_too_few = len(np.unique(rows.group[answered])) < max(FEWEST_GROUPS, rows.groups / 2)
     return answered | are_too_few
 
 
 def _shape(
     rows: Rows, scale: WorkingScale, held_out: Outlook, chosen: Flags
 ) -> tuple[Floats, Tails]:
-    taught = rows.take(chosen)
-    return learn_shape(scale.forward(taught.target), held_out.take(chosen), taught.groups, scale)
+    groups = len(np.unique(rows.group[chosen]))
+    return learn_shape(scale.forward(rows.target[chosen]), held_out.take(chosen), groups, scale)
 
 
 def _middle(errors: Floats) -> float:

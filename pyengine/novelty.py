@@ -7,7 +7,7 @@ import numpy as np
 
 from pyengine.axes import Axes, learn_axes
 from pyengine.methods.protocol import Frozen
-from pyengine.rows import UNKNOWN, UNSEEN, Flags, Floats, Rows, are_categories
+from pyengine.rows import UNKNOWN, UNSEEN, Flags, Floats, Rows, are_categories, are_gaps
 
 _SAMPLE = 40  # rows on which the cost of not knowing each driver is measured
 _CHANCY_ROWS = 100  # past which a fall in spread is ever less likely to be chance
@@ -27,7 +27,7 @@ class Novelty:
 
     def variance(self, values: Floats, usual: Floats) -> Floats:
         """What to add to each project's usual error variance."""
-        gaps = np.isnan(values) | (self.is_category & (values == UNSEEN))
+        gaps = are_gaps(values, self.is_category)
         place = self.axes.place(values)
         outside = np.fmax(np.fmax(self.least - place, place - self.most), 0)
         # Correlated drivers leave the history together, so only the worst one counts.

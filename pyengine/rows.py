@@ -46,6 +46,11 @@ def are_categories(drivers: Sequence[Driver]) -> Flags:
     return np.array([driver.kind == "category" for driver in drivers], dtype=bool)
 
 
+def are_gaps(values: Floats, is_category: Flags) -> Flags:
+    """The values that are unknown, or are categories that the history does not have."""
+    return np.isnan(values) | (is_category & (values == UNSEEN))
+
+
 @dataclass(frozen=True)
 class Rows:
     """Past projects. Rows, drivers and categories are ordered by content, never by position.

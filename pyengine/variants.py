@@ -1,7 +1,7 @@
 """One project, repeated with one of its inputs at each of several values."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, field, fields, replace
+from dataclasses import replace
 
 import numpy as np
 
@@ -9,17 +9,6 @@ from pyengine.errors import InputError
 from pyengine.table import Cell, Table
 from pyengine.table.cells import is_blank
 from pyengine.table.table import name_key
-
-
-@dataclass(frozen=True, eq=False)
-class _Variants(Table):
-    """The values in the last column are not the project's, so no note may blame its cell."""
-
-    project: Table = field(kw_only=True)  # without that column
-
-    def address(self, row: int, column: int) -> str:
-        is_own = column < len(self.project.names)
-        return self.project.address(0, column) if is_own else "The value tried"
 
 
 def only_row(projects: Table) -> Table:
@@ -33,17 +22,14 @@ def only_row(projects: Table) -> Table:
 def variants(project: Table, name: str, values: Sequence[Cell]) -> Table:
     """Given a table of one row, which need not have the named column. That column comes last."""
     kept = [index for index, own in enumerate(project.names) if name_key(own) != name_key(name)]
-    others = replace(
-        project.with_columns([project.columns[index] for index in kept]),
-        names=tuple(project.names[index] for index in kept),
-        column_positions=[project.column_positions[index] for index in kept],
-    )
-    repeated = others.take(np.zeros(len(values), dtype=int))
-    whole = replace(
-        repeated.with_columns([*repeated.columns, list(values)]),
-        names=(*others.names, name),
-        headings=(*others.names, name),
-        column_positions=[*others.column_positions, max(project.column_positions) + 1],
+    names, tried = (*(project.names[i] for i in kept), name), max(project.column_positions) + 1
+    repeated = project.take(np.zeros(len(values), dtype=int))
+    return replace(
+        repeated.with_columns([*(repeated.columns[index] for index in kept), list(values)]),
+        names=names,
+        headings=names,
+        column_positions=[*(project.column_positions[index] for index in kept), tried],
         cell_formats=(),
+        # The values are not the project's, so no note may blame its cell.
+        cell_name=lambda at: "The value tried" if at == tried else project.address_at(0, at),
     )
-    return _Variants(**{f.name: getattr(whole, f.name) for f in fields(Table)}, project=others)

@@ -75,3 +75,9 @@ def amount_format(own_format: str, values: ArrayLike) -> str:
     if own_format not in ("", "General", "@"):
         return own_format
     return f"#,##0.{'0' * useful_decimals(values)}".rstrip(".")
+
+
+def as_text(value: float, number_format: str) -> str:
+    """For one of our own plain formats, such as #,##0.00 or 0.0%."""
+    decimals = number_format.partition(".")[2].count("0")
+    return f"{value:,.{decimals}{'%' if '%' in number_format else 'f'}}"

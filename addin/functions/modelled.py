@@ -1,8 +1,8 @@
 """Declares the functions that rest on a fitted model, and the arguments that they share."""
 
 from collections.abc import Callable
-from dataclasses import dataclass, fields, replace
-from functools import wraps
+from dataclasses import replace
+from functools import partial, wraps
 from typing import Any
 
 from addin.functions.arguments import (
@@ -124,23 +124,13 @@ def project_function(
     return with_project
 
 
-@dataclass(frozen=True, eq=False)
-class _OneProject(Table):
-    """The project need not sit under its headers, and may run down a column."""
-
-    place: str = ""
-
-    def address(self, row: int, column: int) -> str:
-        return cell_along(PROJECT.name, self.place, self.column_positions[column])
-
-
 def _one_project(headers: Range, project: Range) -> Table:
+    """The project need not sit under its headers, and may run down a column."""
     names, cells = headers.rows[0], project.rows[0]
     if len(names) != len(cells):
         raise InputError(
             f"The formula gives {counted(len(names), 'header')} but {counted(len(cells), 'cell')} "
             "for the project. Select the same columns for both."
         )
-    table = read_table([names, cells])
-    parts = {each.name: getattr(table, each.name) for each in fields(table)}
-    return _OneProject(**parts, place=project.address)
+    cell_name = partial(cell_along, PROJECT.name, project.address)
+    return replace(read_table([names, cells]), cell_name=cell_name)

@@ -30,7 +30,6 @@ class Statistics:
     spe: float  # root mean square of (actual - estimate) / estimate
     bias: float  # mean of (estimate - actual) / |estimate|: above zero, estimates run high
     angle: float  # in degrees
-    zero_actuals: int
 
     @property
     def angle_band(self) -> str:
@@ -71,7 +70,6 @@ def statistics(actual: Floats, estimate: Floats) -> Statistics:
         spe=mean(of_estimate**2) ** 0.5,
         bias=mean(of_estimate),
         angle=float(np.degrees(np.arccos(cosine))),
-        zero_actuals=int((actual == 0).sum()),
     )
 
 

@@ -32,10 +32,8 @@ class Stage:
     about: str
 
     def estimates(self, confidence: float) -> Estimates:
-        count = len(self.projects)
         if self.model is None:
-            nothing = np.full(count, np.nan)
-            return Estimates(nothing, nothing, nothing, [self.about] * count, np.zeros(count, bool))
+            return Estimates.failed(np.zeros(len(self.projects), bool), self.about)
         found = self.model.predict(self.projects, confidence)
         failed = zip(np.isnan(found.estimate), found.notes, strict=True)
         return replace(found, notes=[note if fails else self.about for fails, note in failed])

@@ -7,7 +7,7 @@ import numpy as np
 from pyengine.methods.terms import Terms, learn_terms
 from pyengine.rows import Floats, Rows
 
-_PENALTIES = 10.0 ** np.arange(-1, 3.5, 0.5)
+RIDGE_PENALTIES = 10.0 ** np.arange(-1, 3.5, 0.5)
 _PAIRS = 1 << 21  # distances worked out at once
 
 
@@ -30,7 +30,7 @@ def learn_space(rows: Rows, target: Floats) -> Space:
     matrix = terms.matrix(rows.values)
     if not matrix.shape[1] or not np.ptp(target):
         return Space(terms, np.zeros(matrix.shape[1]))
-    slopes = np.abs(RidgeCV(_PENALTIES).fit(matrix, target, rows.weight).coef_)
+    slopes = np.abs(RidgeCV(RIDGE_PENALTIES).fit(matrix, target, rows.weight).coef_)
     return Space(terms, slopes / (np.sqrt(slopes**2 @ matrix.var(axis=0)) or 1.0))
 
 

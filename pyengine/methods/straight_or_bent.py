@@ -4,13 +4,13 @@ from dataclasses import replace
 
 import numpy as np
 
+from pyengine.methods.spaces import RIDGE_PENALTIES
 from pyengine.methods.terms import learn_terms
 from pyengine.methods.trees import tree_matrix
 from pyengine.rows import Floats, Rows
 from pyengine.scale import MIXED, WorkingScale, choose_scale, odd_share
 
 _MOST_ROWS = 2000
-_PENALTIES = 10.0 ** np.arange(-1, 3.5, 0.5)
 # The 90th percentile of sizes over their median, past which they spread too far for a sum of
 # effects. A bell curve centred on zero has 2.4.
 WIDEST = 3.0
@@ -37,6 +37,6 @@ def _misfit(matrix: Floats, target: Floats, scale: WorkingScale) -> float:
     """Box and Cox's criterion, on the held-out errors of a ridge regression."""
     from sklearn.linear_model import RidgeCV
 
-    ridge = RidgeCV(_PENALTIES, store_cv_results=True).fit(matrix, scale.forward(target))
+    ridge = RidgeCV(RIDGE_PENALTIES, store_cv_results=True).fit(matrix, scale.forward(target))
     usual_error = np.sqrt(ridge.cv_results_).mean(axis=0).min()
     return float(np.log(usual_error + 1e-12) + np.log(np.hypot(target, scale.unit)).mean())

@@ -1,7 +1,7 @@
 """A table: named columns of cells that remember where they came from."""
 
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from difflib import get_close_matches
 from functools import cached_property, lru_cache
@@ -47,13 +47,20 @@ class Table:
     decimal: str = ""  # the decimal mark and the order of day and month, if the user gave them
     dates: str = ""
     separator: str = ""
+    # Names a cell by its column's position, where the cells do not lie under their headers.
+    cell_name: Callable[[int], str] | None = None
     _scans: dict[int, Scan] = field(default_factory=dict, repr=False)
 
     def __len__(self) -> int:
         return len(self.row_positions)
 
     def address(self, row: int, column: int) -> str:
-        return cell_address(self.sheet, self.row_positions[row], self.column_positions[column])
+        return self.address_at(row, self.column_positions[column])
+
+    def address_at(self, row: int, position: int) -> str:
+        if self.cell_name:
+            return self.cell_name(position)
+        return cell_address(self.sheet, self.row_positions[row], position)
 
     def row_address(self, row: int) -> str:
         return row_address(self.sheet, self.row_positions[row])

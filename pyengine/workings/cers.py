@@ -17,7 +17,7 @@ from pyengine.methods.equation import PRODUCTS, notation
 from pyengine.methods.refitting import were_refused
 from pyengine.methods.regression import LEAST_SQUARES, LOG_LEAST_SQUARES
 from pyengine.model import Model
-from pyengine.rows import UNSEEN, Flags, Floats, Integers, Rows, are_categories
+from pyengine.rows import Flags, Floats, Integers, Rows, are_categories, are_gaps
 from pyengine.scale import WorkingScale
 from pyengine.selection import SELECT_DRIVERS
 from pyengine.table import CellError, History
@@ -189,8 +189,8 @@ def _intervals(cer: Cer, projects: NewProjects, confidence: float) -> list[Block
 
 
 def _lacks_a_driver(cer: Cer, values: Floats) -> Flags:
-    unknown = np.isnan(values) | (are_categories(cer.rows.drivers) & (values == UNSEEN))
-    return unknown[:, cer.variables.driver].any(axis=1)
+    unknown = are_gaps(values, are_categories(cer.rows.drivers))
+    return np.asarray(unknown[:, cer.variables.driver].any(axis=1))
 
 
 def influence(cer: Cer, history: History) -> Block:

@@ -14,6 +14,8 @@ from workbook_templates.estimator.status import write_status
 from workbook_templates.styles import Style
 from workbook_templates.writing import Sheet
 
+ABOUT_CONFIDENCE = "How often the outcome should fall between Low and High."
+AS_PERCENT = '[<=1]0.0%;0.0"%"'  # 70 means 70% too
 WIDTHS = (24, 20, 70)
 STEPS = {
     "1  Check the history": "History holds your past projects; add new ones under the last row. "
@@ -70,12 +72,9 @@ def _write_settings(draft: Draft, sheet: Sheet, top: int) -> None:
     warning = "Keep this only if it is the name of a number column in History."
     sheet.dropdown(cell, "Target", about, draft.add_list("Target", numbers), warning)
 
-    about = "How often the outcome should fall between Low and High."
-    shown = '[<=1]0.0%;0.0"%"'  # 70 means 70% too
-    cell = _entry(sheet, top + 1, "Confidence", settings.confidence, about, shown)
+    cell = _entry(sheet, top + 1, "Confidence", settings.confidence, ABOUT_CONFIDENCE, AS_PERCENT)
     book.define("Confidence", cell)
-    limits = {"validate": "decimal", "criteria": "between", "minimum": 0.01, "maximum": 99.8}
-    sheet.guide(cell, "Confidence", about, error_message="Give one such as 70%.", **limits)
+    guide_confidence(sheet, cell)
 
     about = "Choose No while you edit a long History, to stop the refitting."
     book.define("Live", cell := _entry(sheet, top + 2, "Live estimates", settings.live, about))
@@ -102,3 +101,10 @@ def _write_options(draft: Draft, sheet: Sheet, top: int) -> int:
     warning = "No method has an option of this name."
     sheet.dropdown(area.column(0), "Option", about, draft.add_list("Option", names), warning)
     return area.bottom + 1
+
+
+def guide_confidence(sheet: Sheet, cell: Area) -> None:
+    limits = {"validate": "decimal", "criteria": "between", "minimum": 0.01, "maximum": 99.8}
+    sheet.guide(
+        cell, "Confidence", ABOUT_CONFIDENCE, error_message="Give one such as 70%.", **limits
+    )

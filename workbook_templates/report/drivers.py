@@ -4,7 +4,7 @@ import numpy as np
 
 from pyengine.evidence.past import DriverColumn, readable
 from pyengine.evidence.refits import MOST_ROWS
-from pyengine.selection import SELECT_DRIVERS
+from pyengine.selection import SELECT_DRIVERS, STEPS
 from pyengine.table import Cell
 from pyengine.table.cells import DATE_FORMAT, listing, show
 from workbook_templates import charts, styles
@@ -85,7 +85,7 @@ def _selection(flow: Flow, run: Run) -> list[str]:
     flow.table(found.cells(), [TEXT, TEXT, FIGURE])
     rank = np.arange(1.0, len(found.columns) + 1)
     by_rank = charts.axis("Rank of the driver", "0", min=0)
-    kept = np.flatnonzero(steps.passed == 3)
+    kept = np.flatnonzero(steps.passed == STEPS)
     series = {
         "Importance": (rank, steps.importance),
         "Kept": (rank[kept], steps.importance[kept]),

@@ -70,9 +70,7 @@ class RiskRun:
         return starts.get(result.split()[0], usual)
 
     def shown(self, result: str, value: float) -> str:
-        shown_as = self.result_format(result)
-        decimals = shown_as.partition(".")[2].count("0")
-        return f"{value:,.{decimals}{'%' if '%' in shown_as else 'f'}}"
+        return styles.as_text(value, self.result_format(result))
 
 
 def is_risk_workbook(path: Path) -> bool:

@@ -12,12 +12,12 @@ from workbook_templates.areas import Area
 from workbook_templates.estimator.content import Estimator
 from workbook_templates.estimator.draft import LISTS, Draft
 from workbook_templates.estimator.inputs_sheet import STATUS_ROW, lay_out_inputs
+from workbook_templates.estimator.start_sheet import ABOUT_CONFIDENCE, AS_PERCENT, guide_confidence
 from workbook_templates.estimator.status import BANNER_HEIGHT
 from workbook_templates.runs import Run
 from workbook_templates.writing import Book, Formula, Sheet
 
 START = "Start"
-_SHOWN_AS_PERCENT = '[<=1]0.0%;0.0"%"'  # 70 means 70% too
 _ALL = range(3)
 _EQUATION_ROW = 7  # under the settings
 
@@ -41,11 +41,10 @@ def begin(book: Book, run: Run, estimator: Estimator, title: str) -> Draft:
 def _write_settings(sheet: Sheet, run: Run) -> None:
     fixed, entry = styles.TEXT | styles.LEFT, styles.INPUT | styles.LEFT
     fitted = f"Fitted to {counted(run.model.rows_used, 'past project')}. Basis has the details."
-    about = "How often the outcome should fall between Low and High."
     settings = [
         ("Target", run.target, fixed, "What is estimated."),
         ("Method", run.model.method, fixed, fitted),
-        ("Confidence", run.confidence, entry | styles.number(_SHOWN_AS_PERCENT), about),
+        ("Confidence", run.confidence, entry | styles.number(AS_PERCENT), ABOUT_CONFIDENCE),
     ]
     for row, (name, value, style, meaning) in enumerate(settings, 4):
         sheet.write(row, 0, name, styles.LABEL)
@@ -56,9 +55,7 @@ def _write_settings(sheet: Sheet, run: Run) -> None:
         sheet.write(_EQUATION_ROW, 0, "Equation", styles.LABEL)
         equation = own.frozen.text(run.target, own.drivers)
         sheet.paragraph(_EQUATION_ROW, _ALL[1:], equation, styles.PROSE | styles.TEXT)
-    limits = {"validate": "decimal", "criteria": "between", "minimum": 0.01, "maximum": 99.8}
-    cell = sheet.book.areas["Confidence"]
-    sheet.guide(cell, "Confidence", about, error_message="Give one such as 70%.", **limits)
+    guide_confidence(sheet, sheet.book.areas["Confidence"])
 
 
 def _grey_out(draft: Draft, sheet: Sheet) -> None:

@@ -49,8 +49,7 @@ def write_models(book: Book, run: RiskRun) -> None:
         return
     rows = []
     for name, model in run.models.items():
-        past = model.held_out(0.8)
-        held = np.mean((past.low <= past.actual) & (past.actual <= past.high))
+        held = np.mean(model.held_out(0.8).sides == 0)
         fit = (
             f"{model.method} on {model.rows_used:,} past projects. Held out, {held:.0%} of them "
             "fell between their P10 and P90."

@@ -13,6 +13,7 @@ from workbook_templates.risk.report.pages import (
     table_page,
 )
 from workbook_templates.risk.running import RiskRun
+from workbook_templates.styles import as_text
 from workbook_templates.writing import Book
 
 _HALF_WIDTH = 520  # two such charts fit under the schedule
@@ -70,12 +71,8 @@ def write_joint(book: Book, run: RiskRun) -> None:
     beside(sheet, table, chart, CHART_ROWS + 4)
     about = (
         f"For each pair listed, {percent} of trials meet both finish and cost. Green trials "
-        f"meet a cost of {_shown(budget, run.cost_format)} and a finish of "
-        f"{_shown(deadline, run.time_format)}, as {simulation.chance(budget, deadline):.1%} of all "
-        "trials do."
+        f"meet a cost of {as_text(budget, run.cost_format)} and a finish of "
+        f"{as_text(deadline, run.time_format)}, as {simulation.chance(budget, deadline):.1%} of "
+        "all trials do."
     )
     sheet.paragraph(1, range(table.width + 1, table.width + 2), about)
-
-
-def _shown(amount: float, number_format: str) -> str:
-    return f"{amount:,.{len(number_format.partition('.')[2])}f}"
