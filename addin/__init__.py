@@ -1,6 +1,6 @@
 """How people reach the engine: worksheet functions, Excel, Calc and the command line."""
 
-from addin.functions.calling import call
+from addin.calling.dispatch import call
 from pyengine.table import CellError
 
 __all__ = ["CellError", "call"]

@@ -7,8 +7,7 @@ from typing import Annotated
 import typer
 
 from addin.commands import check, hosts, predict, sharing, workbooks
-from pyengine.errors import InputError
-from pyengine.version import VERSION
+from pyengine import VERSION, InputError
 
 
 def _show_version(asked: bool) -> None:

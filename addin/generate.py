@@ -6,7 +6,7 @@ from pathlib import Path
 from addin import reference
 from addin.calc import extension
 from addin.excel import settings, xlam
-from pyengine.files import new_file
+from pyengine.core import new_file
 
 ROOT = Path(__file__).resolve().parents[1]
 REFERENCE_PAGE = ROOT / "docs" / "functions.md"

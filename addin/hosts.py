@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from addin.functions.registry import all_functions
+from addin.calling.registry import all_functions
 
 # Python's flags that keep PYTHONPATH and the host's current folder from supplying modules.
 ISOLATED = ("-E", "-P")

@@ -2,22 +2,22 @@
 
 from collections.abc import Sequence
 
-from addin.functions import calling, modelled, models
-from addin.functions.arguments import AS_GIVEN, Argument
-from addin.functions.examples import EXACT
-from addin.functions.registry import Function, all_functions, example_ranges
-from pyengine.methods import METHODS
+from addin.calling import dispatch, fitted_models, model_functions
+from addin.calling.arguments import AS_GIVEN, Argument
+from addin.calling.examples import EXACT
+from addin.calling.registry import Function, all_functions, example_ranges
+from pyengine.selection import METHODS
 from pyengine.table import Cell
 
 _SHARED_ARGUMENTS = (
-    modelled.HISTORY,
-    modelled.TARGET,
-    modelled.PROJECTS,
-    modelled.HEADERS,
-    modelled.PROJECT,
-    modelled.CONFIDENCE,
-    modelled.METHOD,
-    modelled.COLUMNS,
+    model_functions.HISTORY,
+    model_functions.TARGET,
+    model_functions.PROJECTS,
+    model_functions.HEADERS,
+    model_functions.PROJECT,
+    model_functions.CONFIDENCE,
+    model_functions.METHOD,
+    model_functions.COLUMNS,
 )
 _INTRODUCTION = f"""\
 <!-- Written by `python -m addin.generate` from the declarations in addin/functions. -->
@@ -35,9 +35,9 @@ each depends on its arguments alone, and none reads a file.
   the whole result range and enter it with Ctrl+Shift+Enter, or fill down a one-cell function.
 - Every formula hands its whole history to Python. On a history of thousands of rows, one
   COST_PREDICT is much quicker than a column of one-cell formulas.
-- A formula takes a history of up to {models.MAX_HISTORY_ROWS:,} rows and \
-{models.MAX_HISTORY_CELLS:,} cells, up to {modelled.MAX_PROJECTS:,} projects, and ranges
-  of up to {calling.MAX_CELLS_IN:,} cells. For more, use Run on the ribbon or `costgrove run`.
+- A formula takes a history of up to {fitted_models.MAX_HISTORY_ROWS:,} rows and \
+{fitted_models.MAX_HISTORY_CELLS:,} cells, up to {model_functions.MAX_PROJECTS:,} projects, and ranges
+  of up to {dispatch.MAX_CELLS_IN:,} cells. For more, use Run on the ribbon or `costgrove run`.
 """
 
 

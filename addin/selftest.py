@@ -6,13 +6,11 @@ from pathlib import Path
 
 from xlsxwriter.utility import xl_range
 
-from addin.functions.calling import call
-from addin.functions.examples import EXACT, ExampleRange
-from addin.functions.registry import Function, all_functions, example_ranges
+from addin.calling.dispatch import call
+from addin.calling.examples import EXACT, ExampleRange
+from addin.calling.registry import Function, all_functions, example_ranges
 from pyengine.table import Cell
-from workbook_templates import styles
-from workbook_templates.areas import Area
-from workbook_templates.writing import Book, Sheet, new_book
+from workbook_templates.writing import Book, SheetArea, SheetWriter, new_book, styles
 
 # A known answer this close is used as it is. A looser one would let a wrong number pass.
 CLOSE_ENOUGH = 1e-4
@@ -39,11 +37,11 @@ def write_self_test(path: Path, overwrite: bool = False) -> None:
         _write_help(guide)
 
 
-def _write_examples(book: Book) -> dict[str, Area]:
+def _write_examples(book: Book) -> dict[str, SheetArea]:
     sheet, top, areas = book.add_sheet("Examples"), 2, {}
     sheet.title("The examples' ranges (synthetic)")
     for name, rows in example_ranges().items():
-        area = Area(sheet.name, top + 1, 0, len(rows), len(rows[0]))
+        area = SheetArea(sheet.name, top + 1, 0, len(rows), len(rows[0]))
         sheet.write(top, 0, name, styles.HEADING)
         for left, cells in enumerate(zip(*rows, strict=True)):
             sheet.set_widths(16, left=left)
@@ -53,7 +51,9 @@ def _write_examples(book: Book) -> dict[str, Area]:
     return areas
 
 
-def _expected(function: Function, ranges: Mapping[str, Area]) -> tuple[list[list[Cell]], float]:
+def _expected(
+    function: Function, ranges: Mapping[str, SheetArea]
+) -> tuple[list[list[Cell]], float]:
     example = function.example
     addresses = [
         ranges[each.name].address if isinstance(each, ExampleRange) else ""
@@ -69,7 +69,7 @@ def _expected(function: Function, ranges: Mapping[str, Area]) -> tuple[list[list
     return cells, example.within
 
 
-def _write_checks(sheet: Sheet, ranges: Mapping[str, Area]) -> None:
+def _write_checks(sheet: SheetWriter, ranges: Mapping[str, SheetArea]) -> None:
     expected = [(each, *_expected(each, ranges)) for each in all_functions().values()]
     width = max(len(cells[0]) for _, cells, _ in expected)
     sheet.set_widths(62, 12, *[WIDTH] * width, 2, *[WIDTH] * width)
@@ -81,8 +81,8 @@ def _write_checks(sheet: Sheet, ranges: Mapping[str, Area]) -> None:
     sheet.freeze_header(FIRST_BLOCK - 1)
     top = FIRST_BLOCK
     for function, cells, within in expected:
-        result = Area(sheet.name, top, 2, len(cells), len(cells[0]))
-        wanted = Area(sheet.name, top, 3 + width, len(cells), len(cells[0]))
+        result = SheetArea(sheet.name, top, 2, len(cells), len(cells[0]))
+        wanted = SheetArea(sheet.name, top, 3 + width, len(cells), len(cells[0]))
         _write_check(sheet, function, result, wanted, cells, within)
         top = result.bottom + 2
 
@@ -90,15 +90,15 @@ def _write_checks(sheet: Sheet, ranges: Mapping[str, Area]) -> None:
     sheet.write(1, 0, "Does every function give what it should?", styles.LABEL)
     sheet.write(1, 1, None, styles.HEADING)
     # Calc calculates array formulas on opening, and leaves the others as stored.
-    sheet.array(Area(sheet.name, 1, 1), f'=IF({passed},"PASS","FAIL")', [[None]])
-    sheet.highlight(Area(sheet.name, 1, 1, top, 1), '=B2="FAIL"', styles.FLAGGED)
+    sheet.array(SheetArea(sheet.name, 1, 1), f'=IF({passed},"PASS","FAIL")', [[None]])
+    sheet.highlight(SheetArea(sheet.name, 1, 1, top, 1), '=B2="FAIL"', styles.FLAGGED)
 
 
 def _write_check(
-    sheet: Sheet,
+    sheet: SheetWriter,
     function: Function,
-    result: Area,
-    wanted: Area,
+    result: SheetArea,
+    wanted: SheetArea,
     cells: list[list[Cell]],
     within: float,
 ) -> None:
@@ -117,10 +117,10 @@ def _write_check(
     close = f"ABS({got}-{due})<={within:G}*(ABS({due})+0.001)"
     agree = f"AND(IF(ISNUMBER({due}),{close},EXACT({got},{due})))"
     check = f'=IF(IFERROR({agree},FALSE),"PASS","FAIL")'
-    sheet.array(Area(sheet.name, result.top, 1), check, [[None]])
+    sheet.array(SheetArea(sheet.name, result.top, 1), check, [[None]])
 
 
-def _write_help(sheet: Sheet) -> None:
+def _write_help(sheet: SheetWriter) -> None:
     sheet.set_widths(18, 100)
     sheet.title("Costgrove help")
     for row, text in enumerate(_GUIDE, 1):

@@ -16,13 +16,13 @@ import numpy as np
 import pandas as pd
 
 import pyengine
-from pyengine.folds import folds
-from pyengine.methods.cer import solve_cer
-from pyengine.methods.protocol import Fit
-from pyengine.methods.refitting import refit_forecast
-from pyengine.options import read_options
-from pyengine.rows import Rows
-from pyengine.scale import WorkingScale, choose_scale
+from pyengine.calibration.cross_validation import refit_forecast
+from pyengine.core.options import read_options
+from pyengine.core.protocol import Fit
+from pyengine.core.rows import Rows
+from pyengine.core.splits import folds
+from pyengine.core.working_scale import WorkingScale, choose_scale
+from pyengine.methods.cer.solving import solve_cer
 from pyengine.table import read_history
 
 MOST_ROWS, MOST_DRIVERS = 100, 3  # the paper's worked case has three drivers
@@ -51,9 +51,9 @@ def measure(rows: Rows, contender: str) -> dict[str, float]:
     def fit(rows: Rows, scale: WorkingScale) -> Fit:
         return method.fit(shared_drivers(rows, scale), scale, **options)
 
-    frozen = fit(rows, scale).frozen
-    constants = len(frozen.slopes) + 1 if name == "cer" else len(frozen.weights.flat())
-    errors = rows.target / scale.inverse(frozen.forecast(rows.values).centre) - 1
+    fitted = fit(rows, scale).fitted
+    constants = len(fitted.slopes) + 1 if name == "cer" else len(fitted.weights.flat())
+    errors = rows.target / scale.inverse(fitted.forecast(rows.values).centre) - 1
     held = refit_forecast(rows, scale, fit, folds(rows.group))
     held_errors = rows.target / scale.inverse(held.centre) - 1
     freedom = len(rows) - constants - 1

@@ -18,10 +18,10 @@ from threadpoolctl import threadpool_limits
 
 import addin
 from pyengine.risk import simulate
-from workbook_templates.risk.building import write_forms
+from workbook_templates.risk.building import write_risk_sheets
 from workbook_templates.risk.report import write_risk_report
 from workbook_templates.risk.running import run_risk
-from workbook_templates.writing import new_book
+from workbook_templates.writing.book import new_book
 
 ELEMENTS, PARENTS, TRIALS = 200, 10, 10_000
 HEADER = ["Code", "Distribution", "Low", "Most likely", "High", "Mean", "SD"]
@@ -63,7 +63,9 @@ def seconds(*jobs: Callable[[], object]) -> list[float]:
 def main(folder: Path) -> None:
     wbs, seeds = breakdown(), iter(range(1000))
     with new_book(folder / "risk.xlsx") as book:
-        write_forms(book, {}, {"WBS": [dict(zip(HEADER, row, strict=False)) for row in wbs[1:]]})
+        write_risk_sheets(
+            book, {}, {"WBS": [dict(zip(HEADER, row, strict=False)) for row in wbs[1:]]}
+        )
 
     def python(trials: int, matrix: Any = None) -> None:
         simulate(wbs, trials=trials, matrix=matrix).table("elements")

@@ -10,10 +10,10 @@ import numpy as np
 from sklearn.ensemble import RandomForestRegressor
 
 import pyengine
-from pyengine import scouts
-from pyengine.rows import Floats, Rows, column_names
-from pyengine.scale import choose_scale
-from pyengine.selection import Steps, select, three_steps
+from pyengine.core.rows import Floats, Rows, column_names
+from pyengine.core.working_scale import choose_scale
+from pyengine.selection import screening_forests
+from pyengine.selection.drivers import SelectionSteps, select, three_steps
 from pyengine.table import read_history
 
 REAL, DRIVERS, NEW = 7, 70, 100
@@ -42,7 +42,7 @@ def past(world: World, rows: int, seed: int) -> Rows:
     return read_history(table(*world(np.random.default_rng(seed), rows)), "Cost").rows
 
 
-def real_and_false(rows: Rows, steps: Steps) -> tuple[int, int]:
+def real_and_false(rows: Rows, steps: SelectionSteps) -> tuple[int, int]:
     names = column_names(rows.drivers)
     real = [int(names[column][1:]) < REAL for column in steps.ranked[steps.passed == 3]]
     return sum(real), len(real) - sum(real)
@@ -76,9 +76,9 @@ class PlainForests:
         return list(zip(forest.estimators_, unseen, strict=True))
 
     def importances(self) -> Floats:
-        random, rises = np.random.default_rng(0), np.zeros((scouts.FORESTS, DRIVERS))
+        random, rises = np.random.default_rng(0), np.zeros((screening_forests.FORESTS, DRIVERS))
         each = np.arange(DRIVERS)
-        for seed in range(scouts.FORESTS):
+        for seed in range(screening_forests.FORESTS):
             for tree, unseen in self._fit(self.matrix, self.ranking_trees, seed):
                 # One call for all of a tree's shuffles, so that the peer is not slowed needlessly.
                 copies = np.repeat(self.matrix[None, unseen], DRIVERS + 1, axis=0)
@@ -98,8 +98,8 @@ class PlainForests:
         ] ** 2
 
 
-_FEW = scouts.RANKING_TREES // scouts.FORESTS, scouts.SCORING_TREES
-CONTENDERS: dict[str, Callable[[Rows], Steps]] = {
+_FEW = screening_forests.RANKING_TREES // screening_forests.FORESTS, screening_forests.SCORING_TREES
+CONTENDERS: dict[str, Callable[[Rows], SelectionSteps]] = {
     "Costgrove": lambda rows: select(rows, choose_scale(rows.target)),
     "RandomForestRegressor with Boeing's 100 trees a forest": (
         lambda rows: three_steps(PlainForests(rows, 100, 100))

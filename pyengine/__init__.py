@@ -1,22 +1,12 @@
 """Costgrove's estimating engine: fit a model to past projects, then estimate new ones."""
 
-from pyengine.errors import InputError
-from pyengine.estimates import Estimates, failed_cells
-from pyengine.fitting import fit, read_method
-from pyengine.methods import METHODS
-from pyengine.model import HeldOut, Model
-from pyengine.options import read_confidence
-from pyengine.storage import load
+from pyengine.core import read_confidence
+from pyengine.errors import InputError, argument, naming_flags
+from pyengine.fitting import FEWEST_ROWS, fit
+from pyengine.model import Model, load
+from pyengine.prediction import Estimates, HeldOut, failed_cells
+from pyengine.selection import METHODS, read_method
+from pyengine.version import VERSION
 
-__all__ = [
-    "METHODS",
-    "Estimates",
-    "HeldOut",
-    "InputError",
-    "Model",
-    "failed_cells",
-    "fit",
-    "load",
-    "read_confidence",
-    "read_method",
-]
+__version__ = VERSION
+__all__ = ["METHODS", "Estimates", "HeldOut", "InputError", "Model", "__version__", "fit", "load"]

@@ -4,14 +4,11 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from pyengine.core import DEFAULT_CONFIDENCE
 from pyengine.errors import InputError
-from pyengine.estimates import Estimates
 from pyengine.model import Model
-from pyengine.options import DEFAULT_CONFIDENCE
-from pyengine.table import Cell, Column, Schema, Source, Table
-from pyengine.table.cells import listing
-from pyengine.table.table import name_key
-from pyengine.variants import only_row, variants
+from pyengine.prediction import Estimates, only_row, variants
+from pyengine.table import Cell, Column, Schema, Source, Table, join_names, name_key
 
 
 @dataclass(frozen=True)
@@ -44,7 +41,7 @@ def lowest_first(tried: Table, found: Estimates) -> Ranking:
 def _category(schema: Schema, name: str) -> Column:
     choices = {name_key(column.name): column for column in schema.columns if column.levels}
     if name_key(name) not in choices:
-        known = listing([column.name for column in choices.values()], 12)
+        known = join_names([column.name for column in choices.values()], 12)
         raise InputError(
             f'"{name}" is not a category among the drivers ({known or "there are none"}). Choose '
             "one of those, or give it the role driver and the type category in the Columns table."

@@ -1,1 +1,3 @@
-VERSION = "0.1.0"
+"""The version that reports cite. It changes whenever any number does."""
+
+VERSION = "0.2.0"

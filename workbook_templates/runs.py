@@ -8,15 +8,21 @@ from typing import Any
 import numpy as np
 
 import pyengine
-from pyengine.errors import InputError
-from pyengine.evidence.cautions import history_cautions
-from pyengine.inside import inside
-from pyengine.table import UNSAVED, History, Source, Table
-from pyengine.table.cells import counted, show, show_date
-from pyengine.table.dates import is_date_format
-from pyengine.table.table import name_key
-from workbook_templates import styles
-from workbook_templates.estimator.content import Estimator
+from pyengine import InputError
+from pyengine.evidence import history_cautions
+from pyengine.table import (
+    UNSAVED,
+    History,
+    Source,
+    Table,
+    cell_text,
+    format_date,
+    is_date_format,
+    name_key,
+    pluralise,
+)
+from workbook_templates.estimator.content import EstimatorWorkbook
+from workbook_templates.writing import styles
 
 
 @dataclass(frozen=True)
@@ -43,14 +49,14 @@ class Run:
 
     @property
     def method(self) -> str:
-        own, asked = inside(self.model).method, self.model.method
+        own, asked = self.model.unwrapped.method.name, self.model.method
         return own if own == asked else f"{own}, chosen by {asked}"
 
     @property
     def options(self) -> str:
         """Those in force, in words."""
         return ", ".join(
-            f"{name.replace('_', ' ')} {'yes' if value is True else show(value)}"
+            f"{name.replace('_', ' ')} {'yes' if value is True else cell_text(value)}"
             for name, value in self.model.options.items()
             if value is not False and value != ""
         )
@@ -92,7 +98,7 @@ class Run:
     def _as_text(self, column: int) -> list[str]:
         is_date = is_date_format(self.projects.formats[column])
         return [
-            show_date(cell) if is_date and isinstance(cell, float) else show(cell)
+            format_date(cell) if is_date and isinstance(cell, float) else cell_text(cell)
             for cell in self.projects.columns[column]
         ]
 
@@ -104,7 +110,7 @@ def run(
     # Just the headings, so that a missing column is not found only after a long fit.
     history.schema.read_projects(table.take(np.arange(0)))
     model = pyengine.fit(history, method=method, **options)
-    done = run_model(model, table, share, Estimator.target_format(history))
+    done = run_model(model, table, share, EstimatorWorkbook.target_format(history))
     return replace(done, cautions=(*history_cautions(model), *done.cautions))
 
 
@@ -116,14 +122,14 @@ def run_model(model: pyengine.Model, projects: Source, confidence: object, shown
         raise InputError(unsaved[0])
     cautions = []
     if failed := int((np.isnan(estimates.estimate) & ~estimates.blank).sum()):
-        cautions.append(f"{counted(failed, 'project')} could not be estimated: see Note.")
+        cautions.append(f"{pluralise(failed, 'project')} could not be estimated: see Note.")
     if estimates.blank.all():
         cautions.append("There is nothing to estimate yet: fill in a row for each new project.")
     number_format = styles.amount_format(shown_as, estimates.estimate)
     return Run(model, share, table, estimates, number_format, cautions=tuple(cautions))
 
 
-def run_estimator(estimator: Estimator, history: History | None = None) -> Run:
+def run_estimator(estimator: EstimatorWorkbook, history: History | None = None) -> Run:
     """Whatever the pause switch says, and with any entries below the live range.
 
     `history` is the estimator's own, if it has been read already.
@@ -135,7 +141,7 @@ def run_estimator(estimator: Estimator, history: History | None = None) -> Run:
     cautions = list(done.cautions)
     if beyond := sum(row >= estimator.live_rows for row in done.entered):
         cautions.append(
-            f"Included here: {counted(beyond, 'row')} below the range of {inputs.sheet}, which the "
+            f"Included here: {pluralise(beyond, 'row')} below the range of {inputs.sheet}, which the "
             "live formula does not reach. costgrove new extends the range."
         )
     return replace(done, about=settings.about, cautions=tuple(cautions))

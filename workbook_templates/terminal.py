@@ -10,12 +10,10 @@ from rich import box
 from rich.console import Console
 from rich.table import Table
 
-from pyengine.estimates import HEADER
-from pyengine.table import Cell, CellError
-from pyengine.table.cells import counted
-from pyengine.table.table import name_key
+from pyengine.prediction import ESTIMATES_HEADER
+from pyengine.table import Cell, CellError, name_key, pluralise
 from workbook_templates.runs import Run
-from workbook_templates.styles import useful_decimals
+from workbook_templates.writing.styles import useful_decimals
 
 if TYPE_CHECKING:
     from workbook_templates.risk.running import RiskRun
@@ -48,15 +46,15 @@ def print_run(run: Run) -> None:
 
 def show_estimates(run: Run, most: int | None = None) -> None:
     console = _console()
-    fitted = f"{run.method} on {counted(run.model.rows_used, 'past project')}"
+    fitted = f"{run.method} on {pluralise(run.model.rows_used, 'past project')}"
     if run.about:
         console.print(run.about, style="dim")
     console.print(f"{run.target}, with {run.percent} intervals ({fitted})", style="bold")
     table = Table(box=box.SIMPLE_HEAD, show_edge=False)
     table.add_column("Project", overflow="fold")
-    for name in HEADER[:3]:
+    for name in ESTIMATES_HEADER[:3]:
         table.add_column(name, justify="right", no_wrap=True)
-    table.add_column(HEADER[3], overflow="fold")
+    table.add_column(ESTIMATES_HEADER[3], overflow="fold")
     is_share = "%" in re.sub(r'"[^"]*"|\\.', "", run.number_format)
     amounts = run.history.rows.target if run.model.training else run.estimates.estimate
     decimals = useful_decimals(amounts * (100 if is_share else 1))
@@ -75,10 +73,10 @@ def _write_csv(run: Run) -> None:
     """One line for each row of the projects, in UTF-8 whatever the system's own encoding."""
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(encoding="utf-8", newline="")
-    ours = set(map(name_key, HEADER))
+    ours = set(map(name_key, ESTIMATES_HEADER))
     names = [f"{name} (input)" if name_key(name) in ours else name for name in run.labels]
     writer = csv.writer(sys.stdout, lineterminator="\n")
-    writer.writerow(map(_inert, [*names, *HEADER]))
+    writer.writerow(map(_inert, [*names, *ESTIMATES_HEADER]))
     for *labels, (*figures, note) in zip(
         *run.labels.values(), run.estimates.cells()[1:], strict=True
     ):

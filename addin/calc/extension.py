@@ -9,9 +9,9 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 from xml.etree.ElementTree import Element, SubElement, tostring
 
-from addin.functions.registry import Function, all_functions, build
+from addin.calling.registry import Function, all_functions, build
 from addin.hosts import ISOLATED
-from pyengine.version import VERSION
+from pyengine import VERSION
 
 IDENTIFIER = "org.costgrove.calc"
 TYPE_LIBRARY = Path(__file__).with_name("functions.rdb")

@@ -9,7 +9,7 @@ from tempfile import TemporaryDirectory
 
 from addin.calc.extension import IDENTIFIER, write_extension
 from addin.hosts import Check
-from pyengine.errors import InputError
+from pyengine import InputError
 
 OLDEST_VERSION = (25, 2)
 

@@ -4,9 +4,9 @@ import pickle
 import sys
 from typing import Any
 
-from addin.functions.arguments import ZERO_OR_BLANK
-from addin.functions.calling import call
-from addin.functions.registry import build
+from addin.calling.arguments import ZERO_OR_BLANK
+from addin.calling.dispatch import call
+from addin.calling.registry import build
 from pyengine.table import Cell, CellError
 
 PICKLE_PROTOCOL = 4

@@ -26,7 +26,7 @@ def check(
 ) -> None:
     """Show how a history is read, what is set aside, and what looks wrong."""
     from addin.commands.reading import own_workbook, plain_history
-    from workbook_templates.estimator.reading import read_estimator
+    from workbook_templates.estimator import read_estimator
 
     file = files.history(history)
     with progress(f"Reading {history.name}"):

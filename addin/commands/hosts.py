@@ -7,7 +7,7 @@ from typing import Annotated
 
 import typer
 
-from pyengine.errors import InputError
+from pyengine import InputError
 
 app = typer.Typer()
 

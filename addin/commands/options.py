@@ -9,7 +9,7 @@ from typing import Annotated, Any
 
 import typer
 
-from pyengine import METHODS
+from pyengine.selection import METHODS
 from pyengine.table import FileSource
 
 History = Annotated[Path, typer.Argument(help="Past projects: a workbook or a CSV file.")]

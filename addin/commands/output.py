@@ -7,8 +7,8 @@ from pathlib import Path
 
 import typer
 
-from pyengine.errors import InputError
-from pyengine.files import free_name, refuse_existing
+from pyengine import InputError
+from pyengine.core import free_name, refuse_existing
 
 
 def workbook_path(path: Path, overwrite: bool) -> Path:

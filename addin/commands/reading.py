@@ -6,9 +6,9 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
-from pyengine import InputError, load, read_method
-from pyengine.fitting import find_method, options_of
-from pyengine.options import plain_name
+from pyengine import InputError, load
+from pyengine.core import plain_name
+from pyengine.selection import find_method, options_of, read_method
 from pyengine.storage import is_model_file
 from pyengine.table import (
     Cell,
@@ -17,21 +17,20 @@ from pyengine.table import (
     Schema,
     Source,
     Workbook,
+    join_names,
     read_history,
     read_table,
 )
-from pyengine.table.cells import listing
-from workbook_templates.deployed.agreement import refuse_contradiction
-from workbook_templates.deployed.reading import Deployed, read_deployed
-from workbook_templates.estimator.content import Estimator
-from workbook_templates.estimator.reading import (
+from workbook_templates.estimator import (
+    EstimatorWorkbook,
+    Settings,
     is_deployed,
     is_estimator,
     open_estimator,
     read_estimator,
 )
-from workbook_templates.estimator.settings import Settings
 from workbook_templates.runs import Run, run, run_model
+from workbook_templates.sharing import Deployed, read_deployed, refuse_contradiction
 
 
 @dataclass(frozen=True)
@@ -72,7 +71,7 @@ def own_workbook(file: FileSource) -> Workbook | None:
 
 def plain_history(file: FileSource, target: str | None, columns: Path | None) -> History:
     if not target:
-        names = listing(read_table(file).names, 30)
+        names = join_names(read_table(file).names, 30)
         raise InputError(f"Name the column to estimate with --target. There are: {names}.")
     return read_history(file, target, columns)
 
@@ -97,7 +96,7 @@ def prepare(history: FileSource, projects: FileSource, asked: Asked) -> Job:
     return Job(past.schema, entries, fit_and_run)
 
 
-def _own_content(file: FileSource) -> Estimator | Deployed | None:
+def _own_content(file: FileSource) -> EstimatorWorkbook | Deployed | None:
     if is_model_file(Path(file.path)):
         return Deployed(load(file.path))
     if book := own_workbook(file):

@@ -8,14 +8,13 @@ import typer
 
 from addin.commands.options import Output, Overwrite, output_option
 from addin.commands.output import output_path, progress, warn
-from pyengine.errors import InputError
-from pyengine.files import free_name, new_file, refuse_existing
+from pyengine import InputError
+from pyengine.core import free_name, new_file, refuse_existing
 from pyengine.storage import SUFFIX, to_bytes
 
 if TYPE_CHECKING:
-    from workbook_templates.deployed.changes import Changes
     from workbook_templates.runs import Run
-    from workbook_templates.sharing.release import Release
+    from workbook_templates.sharing import Changes, Release
 
 app = typer.Typer()
 
@@ -30,15 +29,15 @@ KeepText = Annotated[
 
 
 def _release(book: Path, keep_labels: bool, keep_text: bool) -> "Release":
-    from workbook_templates.estimator.reading import open_estimator, read_estimator
-    from workbook_templates.sharing.release import Kept, release
+    from workbook_templates.estimator import open_estimator, read_estimator
+    from workbook_templates.sharing import KeepOptions, release
 
-    return release(read_estimator(open_estimator(book)), Kept(keep_labels, keep_text))
+    return release(read_estimator(open_estimator(book)), KeepOptions(keep_labels, keep_text))
 
 
 def _tell(release: "Release", lines: list[str], has_model: bool = True) -> None:
-    from pyengine.evidence.cautions import history_cautions
-    from workbook_templates.sharing.disclosure import disclosure
+    from pyengine.evidence import history_cautions
+    from workbook_templates.sharing import disclosure
 
     warn(history_cautions(release.run.model))
     for line in [*lines, *disclosure(release, has_model)]:
@@ -56,7 +55,7 @@ def _earlier(path: Path) -> Path | None:
 
 def _compared(run: "Run", previous: Path | None, path: Path) -> tuple["Changes | None", list[str]]:
     """Also gives what to say of it. Only a file that the analyst named has to be comparable."""
-    from workbook_templates.deployed.changes import changes
+    from workbook_templates.sharing import changes
 
     if not (earlier := previous or _earlier(path)):
         return None, []
@@ -88,8 +87,7 @@ def deploy(
     overwrite: Overwrite = False,
 ) -> None:
     """Write a workbook for others to fill in, with the fitted model in place of the history."""
-    from workbook_templates.deployed.building import write_deployed
-    from workbook_templates.deployed.text import MOST_LINES, to_lines
+    from workbook_templates.sharing import MOST_LINES, to_lines, write_deployed
 
     if output and output.suffix.lower() == SUFFIX:
         refuse_existing(path := output, overwrite)
@@ -120,7 +118,7 @@ def publish(
     overwrite: Overwrite = False,
 ) -> None:
     """Write a workbook that recalculates in ordinary formulas, with no add-in and no macros."""
-    from workbook_templates.published.building import write_published
+    from workbook_templates.sharing import write_published
 
     path = output_path(output, book, " published", overwrite)
     with progress(f"Publishing {book.name}"):

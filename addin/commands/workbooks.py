@@ -9,10 +9,10 @@ import typer
 
 from addin.commands import options
 from addin.commands.output import output_path, progress, warn, workbook_path
-from pyengine.errors import InputError
-from pyengine.files import free_name
+from pyengine import InputError
+from pyengine.core import free_name
 from pyengine.storage import is_model_file
-from pyengine.table.cells import counted
+from pyengine.table import pluralise
 
 app = typer.Typer()
 MOST_SHOWN = 30
@@ -29,9 +29,9 @@ def new(
     overwrite: options.Overwrite = False,
 ) -> None:
     """Make an estimator workbook from past projects, or rebuild one whose History has changed."""
-    from addin import call
+    from addin.calling.dispatch import call
     from addin.commands.reading import own_workbook, plain_history
-    from workbook_templates.estimator.building import create, rebuild
+    from workbook_templates.estimator import create, rebuild
 
     path, file = output_path(output, history, " estimator", overwrite), files.history(history)
     with progress("Writing the estimator"):
@@ -46,8 +46,8 @@ def new(
             written = rebuild(history, book, path, call, overwrite, target)
     warn(written.cautions)
     schema = written.history.schema
-    drivers = counted(len({driver.column for driver in schema.drivers}), "driver")
-    rows = counted(len(written.history.rows), "past project")
+    drivers = pluralise(len({driver.column for driver in schema.drivers}), "driver")
+    rows = pluralise(len(written.history.rows), "past project")
     typer.echo(f"Wrote {path}: {rows}, and {drivers} of {schema.target}.")
     typer.echo("\n".join(written.notes))
 
@@ -60,10 +60,10 @@ def new_risk(
     overwrite: options.Overwrite = False,
 ) -> None:
     """Make an empty risk workbook, for a WBS, a risk register and a schedule."""
-    from workbook_templates.risk.building import write_empty
+    from workbook_templates.risk import write_risk_workbook
 
     path = workbook_path(output or free_name(Path("risk.xlsx")), overwrite)
-    write_empty(path, overwrite)
+    write_risk_workbook(path, overwrite)
     typer.echo(f"Wrote {path}. Fill in its WBS sheet, save it, and give it to costgrove run.")
 
 
@@ -80,7 +80,7 @@ def run(
 
 
 def _report(book: Path, path: Path, overwrite: bool = False) -> None:
-    from workbook_templates.risk.running import is_risk_workbook
+    from workbook_templates.risk import is_risk_workbook
 
     write = _risk_report if is_risk_workbook(book) else _estimator_report
     write(book, path, overwrite)
@@ -88,8 +88,7 @@ def _report(book: Path, path: Path, overwrite: bool = False) -> None:
 
 
 def _risk_report(book: Path, path: Path, overwrite: bool) -> None:
-    from workbook_templates.risk.report import write_risk_report
-    from workbook_templates.risk.running import run_risk
+    from workbook_templates.risk import run_risk, write_risk_report
     from workbook_templates.terminal import show_budget
 
     with progress(f"Running {book.name}"):
@@ -100,10 +99,10 @@ def _risk_report(book: Path, path: Path, overwrite: bool) -> None:
 
 
 def _estimator_report(book: Path, path: Path, overwrite: bool) -> None:
-    from workbook_templates.deployed.reading import run_deployed
-    from workbook_templates.estimator.reading import is_deployed, open_estimator, read_estimator
+    from workbook_templates.estimator import is_deployed, open_estimator, read_estimator
     from workbook_templates.report import write_report
     from workbook_templates.runs import run_estimator
+    from workbook_templates.sharing import run_deployed
     from workbook_templates.terminal import show_estimates
 
     with progress(f"Running {book.name}"):
@@ -119,8 +118,8 @@ def demo(
     folder: Annotated[Path, typer.Argument(help="Where to write.")] = Path("costgrove-demo"),
 ) -> None:
     """Write the sample workbooks and their reports. Files already there are left as they are."""
-    from addin import call
-    from workbook_templates.estimator.building import write_estimator
+    from addin.calling.dispatch import call
+    from workbook_templates.estimator import write_estimator
     from workbook_templates.risk import sample as risk_sample
     from workbook_templates.samples import SAMPLES
 

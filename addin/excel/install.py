@@ -5,8 +5,8 @@ import shutil
 
 from addin.excel import registry_keys, settings
 from addin.selftest import write_self_test
-from pyengine.errors import InputError
-from pyengine.files import new_file
+from pyengine import InputError
+from pyengine.core import new_file
 
 
 def is_current() -> bool:

@@ -17,7 +17,7 @@ from pathlib import Path
 from addin.excel import settings
 from addin.excel.buttons import BUTTONS
 from addin.hosts import ISOLATED
-from pyengine.files import free_name
+from pyengine.core import free_name
 
 ORDERS = "orders.json"
 SECONDS_TO_START = 600

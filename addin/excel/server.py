@@ -6,8 +6,8 @@ from typing import Any
 
 import xlwings
 
+from addin.calling import registry
 from addin.excel import jobs, wire
-from addin.functions import registry
 
 # "raw" turns off xlwings' conversions, which read an error cell as a blank.
 

@@ -6,7 +6,7 @@ from importlib import metadata
 from pathlib import Path
 
 from addin.excel.wire import XLWINGS_VERSION
-from pyengine.errors import InputError
+from pyengine import InputError
 
 # The part of the registry that VBA's GetSetting reads.
 PRODUCT_KEY = r"HKCU\Software\VB and VBA Program Settings\Costgrove"

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from typing import Any
 
-from addin.functions.calling import call
+from addin.calling.dispatch import call
 from addin.hosts import ISOLATED
 from pyengine.table import Cell, CellError
 

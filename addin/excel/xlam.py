@@ -6,10 +6,10 @@ import zipfile
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
+from addin.calling import registry
+from addin.calling.registry import Function, all_functions
 from addin.excel import wire
 from addin.excel.buttons import ribbon_xml
-from addin.functions import registry
-from addin.functions.registry import Function, all_functions
 
 SOURCES = Path(__file__).with_name("vba")
 RIBBON_PART = "customUI/customUI14.xml"

@@ -1,10 +1,10 @@
 """How well a model has done: on held-out past projects, and in backtests."""
 
-from addin.functions.arguments import TEXT, Argument
-from addin.functions.examples import PAST, Example, ExampleRange
-from addin.functions.modelled import CONFIDENCE, PROJECTS, model_function
-from addin.functions.registry import Cells
-from pyengine.model import Model
+from addin.calling.arguments import TEXT, Argument
+from addin.calling.examples import PAST, Example, ExampleRange
+from addin.calling.model_functions import CONFIDENCE, PROJECTS, model_function
+from addin.calling.registry import Cells
+from pyengine import Model
 from pyengine.table import Range
 
 _FINISHED = ExampleRange("Finished", [PAST.rows[0], [45.0, "Steel", 900.0], [35.0, "Alloy", 350.0]])

@@ -1,11 +1,11 @@
 """One project across a category, in cells."""
 
-from addin.functions.arguments import TEXT, Argument
-from addin.functions.examples import THE_BRIDGE, Example
-from addin.functions.modelled import CONFIDENCE, project_function
-from addin.functions.registry import Cells
+from addin.calling.arguments import TEXT, Argument
+from addin.calling.examples import THE_BRIDGE, Example
+from addin.calling.model_functions import CONFIDENCE, project_function
+from addin.calling.registry import Cells
+from pyengine import Model
 from pyengine.across import across
-from pyengine.model import Model
 from pyengine.table import Table
 
 

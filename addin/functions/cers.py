@@ -1,16 +1,24 @@
 """Cost estimating relationships by regression, in cells."""
 
-from addin.functions.arguments import TEXT, Argument
-from addin.functions.examples import Example, ExampleRange
-from addin.functions.modelled import COLUMNS, CONFIDENCE, HISTORY, METHOD, OPTIONAL_PROJECTS, TARGET
-from addin.functions.models import Method, fitted, past_projects
-from addin.functions.registry import Cells, worksheet_function
-from pyengine.fitting import options_of
-from pyengine.methods.cer import METHOD as CER
-from pyengine.options import read_options
-from pyengine.table import Range
-from pyengine.workings import cers
-from pyengine.workings.blocks import new_projects, stacked
+from addin.calling.arguments import TEXT, Argument
+from addin.calling.examples import Example, ExampleRange
+from addin.calling.fitted_models import MethodArgument, fitted, past_projects
+from addin.calling.model_functions import (
+    COLUMNS,
+    CONFIDENCE,
+    HISTORY,
+    METHOD,
+    OPTIONAL_PROJECTS,
+    TARGET,
+)
+from addin.calling.registry import Cells, worksheet_function
+from pyengine import InputError
+from pyengine.core import FitContext, read_options
+from pyengine.evidence import fit_context, new_projects, regression_context, stacked
+from pyengine.methods import METHOD as CER
+from pyengine.methods import cer
+from pyengine.selection import SELECT_DRIVERS, options_of
+from pyengine.table import Range, Schema
 
 SHAPE = (
     Argument("form", TEXT, "factor, linear, power or triad. If left out, power.", optional=True),
@@ -31,17 +39,25 @@ SHAPE = (
 PARTS = ExampleRange("Parts", [["Weight", "Cost"], [1.0, 2.0], [2.0, 6.0], [4.0, 16.0]])
 
 
-def _solved(
-    history: Range, target: str, method: Method | None, columns: Range | None, **given: str | None
-) -> cers.Solved:
+def _context(
+    history: Range,
+    target: str,
+    method: MethodArgument | None,
+    columns: Range | None,
+    **given: str | None,
+) -> tuple[FitContext, Schema]:
     own = method.options if method and method.name == CER.name else {}
     stated = {name: value for name, value in given.items() if value}
     options = read_options(options_of(CER), own | stated)
-    return cers.solved(
-        lambda: fitted(history, target, Method(CER.name, options), columns),
-        lambda: past_projects(history, target, columns),
-        options,
-    )
+    try:
+        model = fitted(history, target, MethodArgument(CER.name, options), columns)
+    except InputError:
+        if options[SELECT_DRIVERS.name]:
+            raise
+        # The bare regression needs fewer rows than a calibrated model.
+        past = past_projects(history, target, columns)
+        return regression_context(past, options), past.schema
+    return fit_context(model), model.schema
 
 
 @worksheet_function(
@@ -66,7 +82,7 @@ def cost_cer(
     drivers: str | None,
     projects: Range | None,
     confidence: float,
-    method: Method | None,
+    method: MethodArgument | None,
     columns: Range | None,
 ) -> Cells:
     """Fits a cost estimating relationship by regression. Returns its equation, coefficients and
@@ -76,10 +92,11 @@ def cost_cer(
     is `cer`, its options apply wherever `form`, `fit` and `drivers` are left out. A fit that does
     not converge, or has no degrees of freedom, is an error. See [the methods](methods.md#cer).
     """
-    found = _solved(history, target, method, columns, form=form, fit=fit, drivers=drivers)
-    schema = found.history.schema
-    new = new_projects(schema, projects).narrowed(found.kept)
-    return stacked(cers.workings(found.cer, schema.target, found.held_out, new, confidence))
+    context, schema = _context(
+        history, target, method, columns, form=form, fit=fit, drivers=drivers
+    )
+    new = new_projects(schema, projects).narrowed(context.kept)
+    return stacked(cer.workings(context, new, confidence))
 
 
 @worksheet_function(
@@ -100,7 +117,7 @@ def cost_cer_influence(
     form: str | None,
     fit: str | None,
     drivers: str | None,
-    method: Method | None,
+    method: MethodArgument | None,
     columns: Range | None,
 ) -> Cells:
     """How much each past project sways a CER: its fitted value, studentised error, leverage and
@@ -108,5 +125,7 @@ def cost_cer_influence(
 
     Look into a project whose Cook's distance is above 4 divided by the number of projects.
     """
-    found = _solved(history, target, method, columns, form=form, fit=fit, drivers=drivers)
-    return cers.influence(found.cer, found.history).cells()
+    context, schema = _context(
+        history, target, method, columns, form=form, fit=fit, drivers=drivers
+    )
+    return cer.influence(context).cells()

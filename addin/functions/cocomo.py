@@ -1,12 +1,11 @@
 """COCOMO as published, in cells. The `cocomo` method calibrates it to a history."""
 
-from addin.functions.arguments import NUMBER, TEXT, Argument, Kind, as_number, named
-from addin.functions.examples import Example, ExampleRange
-from addin.functions.registry import Cells, worksheet_function
-from pyengine.cocomo import TABLES, Plan, cocomo_81, cocomo_ii, letters
-from pyengine.errors import InputError
-from pyengine.table import CellError, Range
-from pyengine.table.cells import is_blank, plain, show
+from addin.calling.arguments import NUMBER, TEXT, Argument, Kind, as_number, named
+from addin.calling.examples import Example, ExampleRange
+from addin.calling.registry import Cells, worksheet_function
+from pyengine import InputError
+from pyengine.methods.cocomo import COST_DRIVERS, CocomoEstimate, cocomo_81, cocomo_ii, letters
+from pyengine.table import CellError, Range, cell_text, is_blank, to_cell
 
 Ratings = list[tuple[str, str | float]]
 HEADER = ["Person-months", "Months", "Staff", "Exponent", "Adjustment"]
@@ -14,7 +13,7 @@ HEADER = ["Person-months", "Months", "Staff", "Exponent", "Adjustment"]
 
 def _ratings(name: str, given: Range) -> Ratings:
     """Names down the first of two columns, or along the first of two rows."""
-    rows = [list(map(plain, row)) for row in given.rows]
+    rows = [list(map(to_cell, row)) for row in given.rows]
     if any(isinstance(cell, CellError) for row in rows for cell in row):
         raise InputError(f"{named(name, given)} holds an error. Mend that cell.")
     across = [list(column) for column in zip(*rows, strict=True)]
@@ -22,7 +21,7 @@ def _ratings(name: str, given: Range) -> Ratings:
     if not layouts:
         raise InputError("Give the ratings as two columns or two rows: cost driver, and rating.")
     return [
-        (show(driver), show(rating) if (value := as_number(rating)) is None else value)
+        (cell_text(driver), cell_text(rating) if (value := as_number(rating)) is None else value)
         for driver, rating in max(layouts, key=_likelihood)
         if not is_blank(rating) and letters(rating) not in ("rating", "value")
     ]
@@ -30,12 +29,12 @@ def _ratings(name: str, given: Range) -> Ratings:
 
 def _likelihood(pairs: Cells) -> int:
     """Two by two can be read either way. Cost drivers stand first, with a rating beside them."""
-    known = {letters(driver) for table in TABLES.values() for driver in table}
+    known = {letters(driver) for table in COST_DRIVERS.values() for driver in table}
     rated = sum(letters(driver) in known and not is_blank(rating) for driver, rating in pairs)
     return rated - 2 * sum(letters(rating) in known for _, rating in pairs)
 
 
-def _cells(plan: Plan) -> Cells:
+def _cells(plan: CocomoEstimate) -> Cells:
     staff = plan.effort / plan.months
     return [HEADER, [plan.effort, plan.months, staff, plan.exponent, plan.adjustment]]
 

@@ -1,10 +1,10 @@
 """What a model has learnt: which drivers matter, how, and what its trees look like."""
 
-from addin.functions.arguments import NUMBER, Argument
-from addin.functions.examples import PAST, Example
-from addin.functions.modelled import DRIVER, model_function
-from addin.functions.registry import Cells
-from pyengine.model import Model
+from addin.calling.arguments import NUMBER, Argument
+from addin.calling.examples import PAST, Example
+from addin.calling.model_functions import DRIVER, model_function
+from addin.calling.registry import Cells
+from pyengine import Model
 
 
 @model_function(

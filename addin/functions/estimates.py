@@ -3,17 +3,15 @@
 import math
 from collections.abc import Mapping
 
-from addin.functions.arguments import LEVEL, NUMBER, Argument
-from addin.functions.calling import MAX_ROWS_OUT
-from addin.functions.examples import HEADINGS, PAST, PLANNED, THE_BRIDGE, Example, ExampleRange
-from addin.functions.modelled import CONFIDENCE, PROJECTS, model_function, project_function
-from addin.functions.registry import Cells
-from pyengine.errors import InputError
-from pyengine.estimates import failed_cells
-from pyengine.model import Model
-from pyengine.rows import Floats
-from pyengine.table import Range, Table
-from pyengine.table.cells import is_blank
+from addin.calling.arguments import LEVEL, NUMBER, Argument
+from addin.calling.dispatch import MAX_ROWS_OUT
+from addin.calling.examples import HEADINGS, PAST, PLANNED, THE_BRIDGE, Example, ExampleRange
+from addin.calling.model_functions import CONFIDENCE, PROJECTS, model_function, project_function
+from addin.calling.registry import Cells
+from pyengine import InputError, Model
+from pyengine.core import Floats
+from pyengine.prediction import failed_cells
+from pyengine.table import Range, Table, is_blank
 
 
 def _failed_rows(reason: str, given: Mapping[str, Range]) -> Cells:

@@ -1,12 +1,11 @@
 """Why one project's estimate is what it is."""
 
-from addin.functions.arguments import Argument, Kind
-from addin.functions.examples import HEADINGS, PAST, THE_BRIDGE, Example, ExampleRange
-from addin.functions.modelled import CONFIDENCE, DRIVER, project_function
-from addin.functions.registry import Cells
-from pyengine.model import Model
-from pyengine.table import Cell, Range, Table
-from pyengine.table.cells import is_blank
+from addin.calling.arguments import Argument, Kind
+from addin.calling.examples import HEADINGS, PAST, THE_BRIDGE, Example, ExampleRange
+from addin.calling.model_functions import CONFIDENCE, DRIVER, project_function
+from addin.calling.registry import Cells
+from pyengine import Model
+from pyengine.table import Cell, Range, Table, is_blank
 
 _HULL = ExampleRange("Hull", [[80.0, "Alloy"]])
 _TONNAGES = ExampleRange("Tonnages", [[20.0], [60.0]])

@@ -2,17 +2,15 @@
 
 from dataclasses import replace
 
-from addin.functions.arguments import TABLE, Argument
-from addin.functions.examples import Example, ExampleRange
-from addin.functions.modelled import COLUMNS, HISTORY, METHOD, TARGET
-from addin.functions.models import Method, fitted
-from addin.functions.registry import Cells, worksheet_function
-from pyengine.errors import InputError
-from pyengine.fitting import read_method
-from pyengine.table import Range
-from pyengine.table.cells import MAX_TEXT, show
-from pyengine.table.table import name_key
-from workbook_templates.deployed.text import is_deployed
+from addin.calling.arguments import TABLE, Argument
+from addin.calling.examples import Example, ExampleRange
+from addin.calling.fitted_models import MethodArgument, fitted
+from addin.calling.model_functions import COLUMNS, HISTORY, METHOD, TARGET
+from addin.calling.registry import Cells, worksheet_function
+from pyengine import InputError
+from pyengine.selection import read_method
+from pyengine.table import MAX_TEXT, Range, cell_text, name_key
+from workbook_templates.sharing import is_model_range
 
 _CASTINGS = ExampleRange(
     "Castings", [["Mass", "Cost"], *([8.0 * n, 24.0 * n] for n in range(4, 12))]
@@ -40,7 +38,7 @@ _FACTOR = ExampleRange("ByFactor", [["Method", "cer"], ["Form", "factor"]])
     ),
 )
 def cost_formula(
-    history: Range, target: str, cells: Range, method: Method | None, columns: Range | None
+    history: Range, target: str, cells: Range, method: MethodArgument | None, columns: Range | None
 ) -> Cells:
     """A fitted CER, network or COCOMO as the text of an ordinary formula over cells that you name,
     to paste into your own cost model.
@@ -49,11 +47,11 @@ def cost_formula(
     gives the estimate, or #N/A if a cell is blank or holds something that the history does not
     have. See [sharing](sharing.md#a-formula-for-your-own-model).
     """
-    from workbook_templates.published.one_formula import formula_text
+    from workbook_templates.sharing import formula_text
 
     addresses = _addresses(cells)
-    if method is None and not is_deployed(history.rows):
-        method = Method(*read_method("cer"))
+    if method is None and not is_model_range(history.rows):
+        method = MethodArgument(*read_method("cer"))
     text = formula_text(fitted(history, target, method, columns), addresses)
     # Excel counts a character outside Unicode's first plane as two.
     length = MAX_TEXT // (1 + (max(text) > "\uffff"))
@@ -63,7 +61,7 @@ def cost_formula(
 def _addresses(cells: Range) -> dict[str, str]:
     if len(cells.rows) != 2:
         raise InputError("Give the cells as two rows: the drivers' names, then their addresses.")
-    names, addresses = (list(map(show, row)) for row in cells.rows)
+    names, addresses = (list(map(cell_text, row)) for row in cells.rows)
     keys = list(map(name_key, names))
     for name in filter(None, names):
         if keys.count(name_key(name)) > 1:

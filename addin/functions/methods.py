@@ -1,20 +1,16 @@
 """The contest between the methods, and the workings of one, in cells."""
 
-from addin.functions.examples import PAST, PLANNED, Example
-from addin.functions.modelled import CONFIDENCE, OPTIONAL_PROJECTS, model_function
-from addin.functions.recent import Recent
-from addin.functions.registry import Cells
-from pyengine.contest import contest
-from pyengine.errors import InputError
-from pyengine.inside import inside
-from pyengine.model import Model
+from addin.calling.cache import LruCache
+from addin.calling.examples import PAST, PLANNED, Example
+from addin.calling.model_functions import CONFIDENCE, OPTIONAL_PROJECTS, model_function
+from addin.calling.registry import Cells
+from pyengine import InputError, Model
+from pyengine.evidence import contest, new_projects, stacked, workings
 from pyengine.table import Range
-from pyengine.workings import workings
-from pyengine.workings.blocks import new_projects, stacked
 
 MAX_CONTEST_ROWS = 500
 
-_contests = Recent(4)
+_contests = LruCache(4)
 
 
 @model_function(
@@ -60,7 +56,7 @@ def cost_workings(model: Model, projects: Range | None, confidence: float) -> Ce
     """
     if not (blocks := workings(model, new_projects(model.schema, projects), confidence)):
         raise InputError(
-            f"The {inside(model).method} has too many trees to list. Use COST_TREE_RULES, or give "
+            f"The {model.unwrapped.method.name} has too many trees to list. Use COST_TREE_RULES, or give "
             "another method, such as cer."
         )
     return stacked(blocks)

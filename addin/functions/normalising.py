@@ -2,11 +2,11 @@
 
 import math
 
-from addin.functions.arguments import NUMBER, TABLE, TEXT, Argument
-from addin.functions.examples import Example, ExampleRange
-from addin.functions.registry import Cells, worksheet_function
-from pyengine.risk.inflation import inflate
-from pyengine.risk.learning import UNIT, fit_learning, learning_curve
+from addin.calling.arguments import NUMBER, TABLE, TEXT, Argument
+from addin.calling.examples import Example, ExampleRange
+from addin.calling.registry import Cells, worksheet_function
+from pyengine.production import UNIT_THEORY, fit_learning, learning_curve
+from pyengine.risk import inflate
 from pyengine.table import Range
 
 THEORY = Argument(
@@ -14,7 +14,7 @@ THEORY = Argument(
     TEXT,
     "unit (Crawford) or cumulative average (Wright). If left out, unit.",
     optional=True,
-    default=UNIT,
+    default=UNIT_THEORY,
 )
 
 

@@ -2,25 +2,29 @@
 
 from typing import Any
 
-from addin.functions.arguments import LEVEL, NUMBER, TABLE, TEXT, Argument, Kind
-from addin.functions.examples import Example, ExampleRange
-from addin.functions.recent import Recent, fingerprint
-from addin.functions.registry import Cells, worksheet_function
-from pyengine.errors import InputError
-from pyengine.options import DEFAULT_CONFIDENCE, SEED
-from pyengine.risk.correlation import (
+from addin.calling.arguments import LEVEL, NUMBER, TABLE, TEXT, Argument, Kind
+from addin.calling.cache import LruCache, fingerprint
+from addin.calling.examples import Example, ExampleRange
+from addin.calling.registry import Cells, worksheet_function
+from pyengine import InputError
+from pyengine.core import DEFAULT_CONFIDENCE, SEED
+from pyengine.risk import (
     DEFAULT_CORRELATION,
-    nearest_possible,
+    RESULT_TABLES,
+    TRIALS,
+    Simulation,
+    SimulationLimits,
+    nearest_correlation_matrix,
     read_correlation,
-    read_matrix,
+    read_correlation_matrix,
+    simulate,
 )
-from pyengine.risk.monte_carlo import TRIALS, Limits, simulate
-from pyengine.risk.result_tables import TABLES
-from pyengine.risk.simulation import Simulation
 from pyengine.table import Cell, Range
 
-LIMITS = Limits(500, 3_000_000, "Use fewer trials, or Run (costgrove run), which takes more.")
-_recent = Recent(4)
+LIMITS = SimulationLimits(
+    500, 3_000_000, "Use fewer trials, or Run (costgrove run), which takes more."
+)
+_recent = LruCache(4)
 
 
 def _code(name: str, given: Range) -> Cell:
@@ -76,7 +80,7 @@ def _simulated(**given: Any) -> Simulation:
     Argument(
         "result",
         TEXT,
-        f"One of: {', '.join(TABLES)}. If left out, summary.",
+        f"One of: {', '.join(RESULT_TABLES)}. If left out, summary.",
         optional=True,
         default="summary",
     ),
@@ -170,7 +174,7 @@ def cost_nearest_correlation(matrix: Range, correlation: float) -> Cells:
     """The possible correlation matrix that is nearest to an impossible one. A possible matrix
     comes back unchanged, with its blanks filled in.
     """
-    read = read_matrix(matrix, correlation)
+    read = read_correlation_matrix(matrix, correlation)
     if read is None:
         raise InputError("The matrix has no rows. Select it with its codes.")
-    return read.table(nearest_possible(read.values))
+    return read.table(nearest_correlation_matrix(read.values))

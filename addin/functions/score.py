@@ -4,14 +4,12 @@ from itertools import zip_longest
 
 import numpy as np
 
-from addin.functions.arguments import ROW, Argument, as_number, cell_along
-from addin.functions.examples import Example, ExampleRange
-from addin.functions.registry import Cells, worksheet_function
-from pyengine.errors import InputError
-from pyengine.evidence.metrics import statistics, statistics_cells
-from pyengine.table import Cell, Range
-from pyengine.table.cells import error_in, is_blank, plain, quote
-from pyengine.table.numbers import parse_number
+from addin.calling.arguments import ROW, Argument, as_number, cell_along
+from addin.calling.examples import Example, ExampleRange
+from addin.calling.registry import Cells, worksheet_function
+from pyengine import InputError
+from pyengine.evidence import statistics, statistics_cells
+from pyengine.table import Cell, Range, error_in, is_blank, parse_number, quote, to_cell
 
 _ACTUALS = ExampleRange("Actuals", [[100.0], [200.0], [400.0]])
 _GUESSES = ExampleRange("Guesses", [[110.0], [150.0], [400.0]])
@@ -54,7 +52,7 @@ def _is_header(cell: Cell) -> bool:
 def _numbers(name: str, given: Range) -> list[float | None]:
     """None for a blank, and for a header."""
     numbers: list[float | None] = []
-    for step, cell in enumerate(map(plain, given.rows[0])):
+    for step, cell in enumerate(map(to_cell, given.rows[0])):
         number = None if isinstance(cell, str) else as_number(cell)
         if number is None and not (is_blank(cell) or (step == 0 and _is_header(cell))):
             raise InputError(

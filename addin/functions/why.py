@@ -1,9 +1,9 @@
 """The cause behind any function's error, found by calculating the function again."""
 
-from addin.functions.arguments import AS_GIVEN, TEXT, Argument
-from addin.functions.calling import call
-from addin.functions.examples import THE_BRIDGE, Example
-from addin.functions.registry import worksheet_function
+from addin.calling.arguments import AS_GIVEN, TEXT, Argument
+from addin.calling.dispatch import call
+from addin.calling.examples import THE_BRIDGE, Example
+from addin.calling.registry import worksheet_function
 from pyengine.table import CellError, Range
 
 MAX_ARGUMENTS = 12

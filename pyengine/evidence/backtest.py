@@ -5,14 +5,20 @@ from itertools import zip_longest
 
 import numpy as np
 
+from pyengine.core import Floats, Integers
 from pyengine.errors import InputError
 from pyengine.evidence.metrics import mean, statistics
-from pyengine.model import HeldOut, Model
-from pyengine.rows import Floats, Integers
-from pyengine.table import Cell, Source, Table
-from pyengine.table.cells import is_blank, show
-from pyengine.table.quantities import Cells, read_numbers
-from pyengine.table.table import name_key
+from pyengine.prediction import HeldOut, Predictor
+from pyengine.table import (
+    Cell,
+    ColumnCells,
+    Source,
+    Table,
+    cell_text,
+    is_blank,
+    name_key,
+    read_numbers,
+)
 
 HEADER: tuple[Cell, ...] = (
     "Project", "Actual", "Estimate", "Low", "High", "Error", "Interval held", "Note"
@@ -69,18 +75,18 @@ class Backtest:
         return [[*(left or blank), None, *(right or [None, None])] for left, right in pairs]
 
 
-def column_cells(table: Table, column: int, rows: Integers) -> Cells:
-    cells = Cells(table, column, rows, table.scan(column).take(rows))
+def column_cells(table: Table, column: int, rows: Integers) -> ColumnCells:
+    cells = ColumnCells(table, column, rows, table.scan(column).take(rows))
     cells.refuse_errors()
     return cells
 
 
-def has_actuals(model: Model, projects: Table) -> bool:
+def has_actuals(model: Predictor, projects: Table) -> bool:
     found = projects.matches(model.schema.target)
     return any(not is_blank(cell) for column in found for cell in projects.columns[column])
 
 
-def on_finished(model: Model, finished: Source, confidence: float) -> Backtest:
+def on_finished(model: Predictor, finished: Source, confidence: float) -> Backtest:
     read = model.schema.read_projects(finished)
     table, target = read.table, model.schema.target
     actual = read_numbers(column_cells(table, table.index(target), np.arange(len(table)))).values
@@ -102,17 +108,17 @@ def on_finished(model: Model, finished: Source, confidence: float) -> Backtest:
     return tested
 
 
-def _known(model: Model) -> set[bytes]:
+def _known(model: Predictor) -> set[bytes]:
     if model.training is None:
         return set()
     rows = model.history.rows
     return {row.tobytes() for row in np.column_stack([rows.values, rows.target])}
 
 
-def _names(model: Model, table: Table, blank: list[bool]) -> list[str]:
+def _names(model: Predictor, table: Table, blank: list[bool]) -> list[str]:
     used = {name_key(column.name) for column in model.schema.columns if column.role != "label"}
     labels = [c for n, c in zip(table.names, table.columns, strict=True) if name_key(n) not in used]
     return [
-        "" if empty else next((show(c[row]) for c in labels if c[row]), f"Row {position + 1}")
+        "" if empty else next((cell_text(c[row]) for c in labels if c[row]), f"Row {position + 1}")
         for row, (position, empty) in enumerate(zip(table.row_positions, blank, strict=True))
     ]

@@ -2,22 +2,22 @@
 
 import numpy as np
 
-from pyengine.methods.straight_or_bent import WIDEST
-from pyengine.model import Model
-from pyengine.table.cells import brief, counted
+from pyengine.core import WIDEST
+from pyengine.prediction import Predictor
+from pyengine.table import format_number, pluralise
 
-_VAST = 10  # times the median miss
+_OUTLIER_RATIO = 10  # times the median miss
 _LEAST_RATIO = 5
 _OFTEN = 0.15
 # Between these, vast misses are the history's own heavy tail. Past them, they are a second unit.
 _FEW_ROWS, _LARGE_SHARE = 3, 0.05
 
 
-def history_cautions(model: Model) -> list[str]:
-    return [*model.history.warnings(), *_vast_misses(model), *_of_both_signs(model)]
+def history_cautions(model: Predictor) -> list[str]:
+    return [*model.history.warnings(), *_outliers(model), *_of_both_signs(model)]
 
 
-def _of_both_signs(model: Model) -> list[str]:
+def _of_both_signs(model: Predictor) -> list[str]:
     """No working scale suits amounts that grow with the project and often change sign."""
     actual = model.history.rows.target
     middle, large = np.quantile(np.abs(actual), [0.5, 0.9])
@@ -30,19 +30,19 @@ def _of_both_signs(model: Model) -> list[str]:
     ]
 
 
-def _vast_misses(model: Model) -> list[str]:
+def _outliers(model: Predictor) -> list[str]:
     """A slip that leaves a cost within its column's range shows only against the drivers."""
     history, scale, table = model.history, model.estimator.scale, model.history.table
-    actual, centre = history.rows.target, model.fresh().held_out.centre
-    estimate, missed = scale.inverse(centre), np.abs(scale.forward(actual) - centre)
-    is_vast = missed > max(_VAST * np.median(missed), np.log(_LEAST_RATIO))
+    actual, centre = history.rows.target, model.require_training().held_out.centre
+    estimate, residuals = scale.inverse(centre), np.abs(scale.forward(actual) - centre)
+    is_vast = residuals > max(_OUTLIER_RATIO * np.nanmedian(residuals), np.log(_LEAST_RATIO))
     rows = np.flatnonzero(is_vast & (actual * estimate > 0))
     if not len(rows) or _FEW_ROWS < len(rows) < _LARGE_SHARE * len(actual):
         return []
-    worst, target = rows[missed[rows].argmax()], model.schema.target
-    others = f" {counted(len(rows) - 1, 'other row')} missed vastly too." if len(rows) > 1 else ""
+    worst, target = rows[residuals[rows].argmax()], model.schema.target
+    others = f" {pluralise(len(rows) - 1, 'other row')} missed vastly too." if len(rows) > 1 else ""
     return [
         f"{table.address(history.positions[worst], table.index(target))}: {target} is "
-        f"{brief(actual[worst])}, where the other projects suggest {brief(estimate[worst])}. "
+        f"{format_number(actual[worst])}, where the other projects suggest {format_number(estimate[worst])}. "
         f"Check the row, since it widens every interval.{others}"
     ]

@@ -6,11 +6,9 @@ from math import comb
 
 import numpy as np
 
+from pyengine.core import Flags, Floats, WorkingScale, origin
 from pyengine.errors import InputError
-from pyengine.evidence.past import GREYED_ENTRY, Past, readable
-from pyengine.evidence.scale_text import origin
-from pyengine.rows import Flags, Floats
-from pyengine.scale import WorkingScale
+from pyengine.evidence.driver_values import DOES_NOT_APPLY, DriverValues, readable
 from pyengine.table import Cell, Projects
 
 _MOST_EXACT = 11  # columns that differ, for which every combination is tried
@@ -37,7 +35,7 @@ class Contributions:
     @property
     def chief_driver(self) -> str | None:
         applying = zip(self.columns, self.own, strict=True)
-        return next((name for name, entry in applying if entry != GREYED_ENTRY), None)
+        return next((name for name, entry in applying if entry != DOES_NOT_APPLY), None)
 
     def pooled(self, most: int) -> "Contributions":
         """With one step for all the drivers past the first `most`."""
@@ -66,7 +64,7 @@ class Contributions:
         return [list(table), *map(list, zip(*table.values(), strict=True))]
 
 
-def contributions(past: Past, project: Projects) -> Contributions:
+def contributions(past: DriverValues, project: Projects) -> Contributions:
     own, typical, columns = past.filled(project.values)[0], past.typical, past.columns
     differing = [
         number

@@ -5,12 +5,11 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from pyengine.core import Floats
 from pyengine.errors import InputError
-from pyengine.estimates import Estimates
-from pyengine.evidence.past import DriverColumn, Past, greyed
-from pyengine.rows import Floats
+from pyengine.evidence.driver_values import DriverColumn, DriverValues, inapplicable
+from pyengine.prediction import Estimates, only_row, variants
 from pyengine.table import Cell, Source
-from pyengine.variants import only_row, variants
 
 POINTS = 12
 MOST_VALUES = 1000
@@ -30,9 +29,9 @@ class Effect:
         return [[self.column.name, "Average estimate"], *map(list, rows)]
 
 
-def effect(past: Past, driver: str) -> Effect:
+def effect(past: DriverValues, driver: str) -> Effect:
     column = past.column(driver)
-    applies = ~greyed(past.model.schema, past.values)[:, column.drivers[0]]
+    applies = ~inapplicable(past.model.schema, past.values)[:, column.drivers[0]]
     projects = past.filled(past.values[applies][:_AVERAGED])
     examples = past.examples(column, POINTS)
     centres = np.empty((len(examples), len(projects)))
@@ -60,14 +59,18 @@ class WhatIf:
 
 
 def what_if(
-    past: Past, project: Source, driver: str, values: Sequence[Cell] | None, confidence: object
+    past: DriverValues,
+    project: Source,
+    driver: str,
+    values: Sequence[Cell] | None,
+    confidence: object,
 ) -> WhatIf:
     """The values go through the reader, so they get the notes and refusals of any input."""
     model, column = past.model, past.column(driver)
     read = model.schema.read_projects(only_row(model.schema.locate_projects(project)))
-    if greyed(model.schema, read.values)[0, column.drivers[0]]:
+    if inapplicable(model.schema, read.values)[0, column.drivers[0]]:
         raise InputError(
-            f'"{column.name}" does not apply to this project\'s {model.schema.readings[0].name}, '
+            f'"{column.name}" does not apply to this project\'s {model.schema.encoders[0].name}, '
             "so it has no effect. Vary another driver."
         )
     if values is None:

@@ -5,29 +5,30 @@ from typing import Any
 
 import numpy as np
 
+from pyengine.core import Floats, Integers, Terms
 from pyengine.errors import InputError
 from pyengine.evidence.refits import Refits
-from pyengine.inside import inside
-from pyengine.methods.terms import Terms
-from pyengine.methods.trees import Trees
-from pyengine.model import Model
-from pyengine.rows import Floats, Integers
+from pyengine.methods import Trees
+from pyengine.prediction import Predictor
+from pyengine.selection import unwrap
 from pyengine.table import Cell
 
 _POINTS = 14
 
 
-def tree_count(model: Model) -> int:
+def tree_count(model: Predictor) -> int:
     """Of a method whose frozen class has `trees` over `terms`; 0 for any other."""
-    frozen = inside(model).frozen
-    trees, terms = getattr(frozen, "trees", None), getattr(frozen, "terms", None)
+    fitted = model.unwrapped.fitted
+    trees, terms = getattr(fitted, "trees", None), getattr(fitted, "terms", None)
     return len(trees.roots) if isinstance(trees, Trees) and isinstance(terms, Terms) else 0
 
 
-def require_trees(model: Model, fewest: int) -> None:
+def require_trees(model: Predictor, fewest: int) -> None:
     if (count := tree_count(model)) < fewest:
         has = "only one tree" if count else "no trees"
-        raise InputError(f"The method {inside(model).method} has {has}. Choose the method forest.")
+        raise InputError(
+            f"The method {model.unwrapped.method.name} has {has}. Choose the method forest."
+        )
 
 
 def with_trees(forest: Any, chosen: slice) -> Any:
@@ -44,12 +45,12 @@ class TreeErrors:
         return [["Trees", "Held-out error"], *map(list, rows)]
 
 
-def tree_errors(model: Model, refits: Refits) -> TreeErrors:
+def tree_errors(model: Predictor, refits: Refits) -> TreeErrors:
     counts = np.unique(np.geomspace(1, tree_count(model), _POINTS).round().astype(int))
     centres = []
-    for held, frozen in zip(refits.splits, refits.frozen, strict=True):
-        own = inside(model, frozen)
+    for held, fitted in zip(refits.splits, refits.fitted, strict=True):
+        own = unwrap(model.method, fitted, model.schema.drivers)
         values = refits.read_as_new(refits.rows.values, held)[:, own.kept]
-        centres.append([with_trees(own.frozen, slice(n)).forecast(values).centre for n in counts])
-    missed = np.hstack(centres) - refits.target[refits.scored]
-    return TreeErrors(counts, np.sqrt(np.mean(missed**2, axis=1)))
+        centres.append([with_trees(own.fitted, slice(n)).forecast(values).centre for n in counts])
+    residuals = np.hstack(centres) - refits.target[refits.scored]
+    return TreeErrors(counts, np.sqrt(np.mean(residuals**2, axis=1)))

@@ -4,10 +4,10 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from pyengine.evidence.past import greyed
+from pyengine.core import Floats, Integers, column_names, column_numbers
+from pyengine.evidence.driver_values import inapplicable
 from pyengine.evidence.refits import Refits
-from pyengine.model import Model
-from pyengine.rows import Floats, Integers, column_names, column_numbers
+from pyengine.prediction import Predictor
 from pyengine.table import Cell, Schema
 
 _FORECASTS = 30_000  # in all, if that allows each column one shuffle
@@ -34,7 +34,7 @@ class Importance:
         return [["Driver", "Importance", "Standard error", "Beyond chance"], *map(list, rows)]
 
 
-def importance(model: Model, refits: Refits) -> Importance:
+def importance(model: Predictor, refits: Refits) -> Importance:
     schema, rows, scored = model.schema, refits.rows, refits.scored
     names, numbers = column_names(rows.drivers), column_numbers(rows.drivers)
     shuffles = int(np.clip(_FORECASTS // max(len(scored) * len(names), 1), 1, _MOST_SHUFFLES))
@@ -58,7 +58,7 @@ def _shuffled(
 
     A row that is given another method takes the inputs that it lacked from the same donor.
     """
-    grey, donor = greyed(schema, values), np.arange(len(values))
+    grey, donor = inapplicable(schema, values), np.arange(len(values))
     applying = np.flatnonzero(~grey[:, drivers[0]])
     donor[applying] = random.permutation(applying)
     grey[:, drivers] = True
@@ -68,9 +68,9 @@ def _shuffled(
 def _squared_errors(refits: Refits, variants: list[Floats]) -> Floats:
     """For each scored row, the mean over the variants of the history."""
     centres = []
-    for held, frozen in zip(refits.splits, refits.frozen, strict=True):
+    for held, fitted in zip(refits.splits, refits.fitted, strict=True):
         stacked = np.concatenate([refits.read_as_new(values, held) for values in variants])
-        centres.append(frozen.forecast(stacked).centre.reshape(len(variants), -1))
+        centres.append(fitted.forecast(stacked).centre.reshape(len(variants), -1))
     # A linear CER has no estimate where it turns negative, which counts as the lowest actual.
     estimates = np.nan_to_num(np.hstack(centres), nan=refits.target.min())
     return ((estimates - refits.target[refits.scored]) ** 2).mean(axis=0)

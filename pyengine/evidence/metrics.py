@@ -6,7 +6,7 @@ from typing import Literal, NamedTuple
 
 import numpy as np
 
-from pyengine.rows import Floats
+from pyengine.core import Floats
 from pyengine.table import Cell
 
 # Dean's words for the angle between actuals and estimates, by its upper limit in degrees.

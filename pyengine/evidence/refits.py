@@ -4,17 +4,22 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from pyengine.fitting import find_method, fitter_of, options_of
-from pyengine.folds import FOLDS, folds
-from pyengine.inside import inside
-from pyengine.methods.protocol import Frozen
-from pyengine.model import Model
-from pyengine.novelty import as_new
-from pyengine.options import read_options
-from pyengine.rows import Flags, Floats, Integers, Rows
-from pyengine.threads import one_thread
+from pyengine.calibration import held_out_values
+from pyengine.core import (
+    FOLDS,
+    Fitted,
+    Flags,
+    Floats,
+    Integers,
+    Rows,
+    folds,
+    one_thread,
+    read_options,
+)
+from pyengine.prediction import Predictor
+from pyengine.selection import fitter_of, options_of
 
-MOST_ROWS = 5000
+MOST_EVIDENCE_ROWS = 5000
 _ENOUGH_SCORED = 900  # groups, after which the remaining folds are skipped
 _MANY_ROWS, _FEWER_FOLDS = 40, 5
 
@@ -24,7 +29,7 @@ class Refits:
     rows: Rows  # the history, or a sample of a long one
     target: Floats  # on the working scale
     splits: list[Flags]
-    frozen: list[Frozen]
+    fitted: list[Fitted]
 
     @property
     def scored(self) -> Integers:
@@ -34,22 +39,22 @@ class Refits:
     def read_as_new(self, values: Floats, held: Flags) -> Floats:
         """A fold's rows of `values`, with the categories that its model never saw as unseen."""
         mixed = replace(self.rows, values=np.where(held[:, None], values, self.rows.values))
-        return as_new(mixed, held)
+        return held_out_values(mixed, held)
 
 
 def sample(rows: Rows) -> Integers:
     """The rows on which evidence is worked out."""
-    return np.arange(min(len(rows), MOST_ROWS))
+    return np.arange(min(len(rows), MOST_EVIDENCE_ROWS))
 
 
-def refit(model: Model) -> Refits:
+def refit(model: Predictor) -> Refits:
     rows, scale = model.history.rows.take(sample(model.history.rows)), model.estimator.scale
     splits = folds(rows.group, _FEWER_FOLDS if rows.groups > _MANY_ROWS else FOLDS)
     scored = np.cumsum([rows.take(held).groups for held in splits])
     splits = splits[: np.searchsorted(scored, _ENOUGH_SCORED) + 1]
     # Of `auto`, the winner: the evidence is about that method, and needs no contest in each fold.
-    method = find_method(inside(model).method)
+    method = model.unwrapped.method
     fitter = fitter_of(method, read_options(options_of(method), model.options))
     with one_thread():
-        frozen = [fitter(rows.take(~held), scale).frozen for held in splits]
-    return Refits(rows, scale.forward(rows.target), splits, frozen)
+        fitted = [fitter(rows.take(~held), scale).fitted for held in splits]
+    return Refits(rows, scale.forward(rows.target), splits, fitted)

@@ -6,13 +6,13 @@ from typing import Any
 
 import numpy as np
 
+from pyengine.core import Integers
 from pyengine.errors import InputError
-from pyengine.evidence.conditions import Split, Wording
 from pyengine.evidence.forests import require_trees, with_trees
+from pyengine.evidence.method_workings import fit_context
 from pyengine.evidence.refits import sample
-from pyengine.inside import inside
-from pyengine.model import Model
-from pyengine.rows import Integers
+from pyengine.methods import Split, SplitWording
+from pyengine.prediction import Predictor
 from pyengine.table import Cell
 
 USUAL_DEPTH, MOST_DEPTH = 3, 8
@@ -38,10 +38,10 @@ class Rules:
         ]
 
 
-def tree_rules(model: Model, tree: int, depth: int) -> Rules:
+def tree_rules(model: Predictor, tree: int, depth: int) -> Rules:
     require_trees(model, 1)
-    forest: Any = inside(model).frozen
-    kept = inside(model).kept
+    forest: Any = model.unwrapped.fitted
+    kept = model.unwrapped.kept
     trees, scale = forest.trees, model.estimator.scale
     for name, given, most in (("tree", tree, len(trees.roots)), ("depth", depth, MOST_DEPTH)):
         if given not in range(1, most + 1):
@@ -50,7 +50,7 @@ def tree_rules(model: Model, tree: int, depth: int) -> Rules:
     values, alone = rows.values[:, kept], with_trees(forest, slice(int(tree) - 1, int(tree)))
     matrix = forest.terms.matrix(values)
     estimates = scale.inverse(alone.forecast(values).centre)
-    wording = Wording(model, forest.terms, kept)
+    wording = SplitWording(fit_context(model))
 
     def branches(node: int, reached: Integers, path: list[Split]) -> Iterator[Rule]:
         if len(path) == depth or trees.children[node, 0] == node:

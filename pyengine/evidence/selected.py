@@ -3,11 +3,10 @@
 from dataclasses import dataclass
 from itertools import compress, zip_longest
 
-from pyengine.model import Model
-from pyengine.rows import column_names
-from pyengine.selection import STEPS, Selected, Steps, select
+from pyengine.core import column_names, one_thread
+from pyengine.prediction import Predictor
+from pyengine.selection import STEPS, Selected, SelectionSteps, select
 from pyengine.table import Cell
-from pyengine.threads import one_thread
 
 OUTCOMES = ("Dropped at threshold", "Dropped at interpretation", "Dropped at prediction", "Kept")
 
@@ -15,7 +14,7 @@ OUTCOMES = ("Dropped at threshold", "Dropped at interpretation", "Dropped at pre
 @dataclass(frozen=True)
 class Selection:
     columns: list[str]  # in the order of the steps' arrays
-    steps: Steps
+    steps: SelectionSteps
 
     @property
     def kept(self) -> list[str]:
@@ -35,11 +34,11 @@ class Selection:
         return [list(table), *map(list, zip_longest(*table.values()))]
 
 
-def selection(model: Model) -> Selection:
+def selection(model: Predictor) -> Selection:
     """The model's own selection or, with the switch off, the one that it would make."""
-    frozen = model.estimator.frozen
-    if isinstance(frozen, Selected):
-        steps = frozen.steps
+    fitted = model.estimator.fitted
+    if isinstance(fitted, Selected):
+        steps = fitted.steps
     else:
         with one_thread():
             seed = int(model.options.get("seed", 0))

@@ -1,7 +1,28 @@
-"""The estimating methods, by name. The first is the default."""
+"""The estimating methods. Each is one module or folder, which declares a `METHOD`."""
 
-from pyengine.methods import auto
-from pyengine.methods.contenders import CONTENDERS
-from pyengine.methods.protocol import Method
+from importlib import import_module
 
-METHODS: dict[str, Method] = {method.name: method for method in (*CONTENDERS, auto.METHOD)}
+from pyengine.core import Method
+from pyengine.methods.bagging import Bag, draw, grow
+from pyengine.methods.cer import METHOD
+from pyengine.methods.neighbours import Neighbours
+from pyengine.methods.quantile_forest import QuantileForest
+from pyengine.methods.regression_tree import RegressionTree
+from pyengine.methods.split_conditions import Split, SplitWording
+from pyengine.methods.support_vector import SupportVectors
+from pyengine.methods.trees import Trees, on_grid
+
+# The first is the default.
+_MODULES = (
+    "forest",
+    "quantile_forest",
+    "cer",
+    "network",
+    "neighbours",
+    "regression_tree",
+    "support_vector",
+    "cocomo",
+)
+CONTENDERS: tuple[Method, ...] = tuple(
+    import_module(f"pyengine.methods.{name}").METHOD for name in _MODULES
+)

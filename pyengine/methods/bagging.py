@@ -6,8 +6,8 @@ from typing import Any
 
 import numpy as np
 
-from pyengine.methods.trees import Trees, freeze_trees, on_grid
-from pyengine.rows import Flags, Floats, Integers, Rows
+from pyengine.core import Flags, Floats, Integers, Rows
+from pyengine.methods.trees import Trees, flatten_trees, on_grid
 
 _THREADS_FROM = 500  # rows. Smaller trees spend their time in Python, which threads only slow.
 LARGE = 10_000  # rows, past which each tree takes a third of them and has larger leaves
@@ -81,6 +81,6 @@ def grow(matrix: Floats, target: Floats, rows: Rows, trees: int, seed: int) -> B
     halves = [range(trees // 2), range(trees // 2, trees)]
     with ThreadPoolExecutor(2 if len(rows) >= _THREADS_FROM else 1) as pool:
         grown = [tree for half in pool.map(grow_some, halves) for tree in half]
-    flat = freeze_trees([tree for tree, _ in grown])
+    flat = flatten_trees([tree for tree, _ in grown])
     leaves = np.array([leaves for _, leaves in grown]) + flat.roots[:, None].astype(np.int32)
     return Bag(flat, leaves, drawn, rows.weight)

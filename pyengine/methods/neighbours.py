@@ -4,11 +4,29 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from pyengine.methods.protocol import Fit, Forecast, Method, plain_forecast, refuse_over
-from pyengine.methods.spaces import Space, in_batches, learn_space, squared_distances
-from pyengine.options import Option
-from pyengine.rows import Floats, Integers, Rows
-from pyengine.scale import WorkingScale
+from pyengine.core import (
+    Block,
+    Fit,
+    FitContext,
+    Floats,
+    Forecast,
+    Integers,
+    Matrix,
+    Method,
+    NewProjects,
+    Option,
+    Rows,
+    WorkingScale,
+    limit_rows,
+    mean_of_neighbours,
+    plain_forecast,
+)
+from pyengine.methods.distances import (
+    FeatureSpace,
+    fit_feature_space,
+    in_batches,
+    squared_distances,
+)
 
 MOST_ROWS = 20_000
 _MOST_TRIED, _TUNING_ROWS = 20, 300
@@ -18,23 +36,26 @@ _GRID = 2.0**30  # squared distances are rounded to it, so that ties fall alike 
 
 @dataclass(frozen=True)
 class Neighbours:
-    space: Space
-    places: Floats  # of the history's rows, in their order
+    space: FeatureSpace
+    points: Matrix  # of the history's rows, in their order
     targets: Floats  # on the working scale
     weight: Floats
     count: int
 
     def nearest(self, values: Floats) -> tuple[Integers, Floats]:
         """Projects x count: the neighbours' rows, nearest first, and their shares in it."""
-        batches = in_batches(self.space.place(values), len(self.places))
-        found = [_nearest(squared_distances(each, self.places), self.count) for each in batches]
+        batches = in_batches(self.space.place(values), len(self.points))
+        found = [_nearest(squared_distances(each, self.points), self.count) for each in batches]
         rows = np.concatenate([rows for rows, _ in found])
-        say = np.concatenate([closeness for _, closeness in found]) * self.weight[rows]
-        return rows, say / say.sum(axis=1, keepdims=True)
+        weights = np.concatenate([closeness for _, closeness in found]) * self.weight[rows]
+        return rows, weights / weights.sum(axis=1, keepdims=True)
 
     def forecast(self, values: Floats) -> Forecast:
         rows, shares = self.nearest(values)
         return plain_forecast((self.targets[rows] * shares).sum(axis=1))
+
+    def is_consistent(self) -> bool:
+        return len(self.points) == len(self.targets) == len(self.weight)
 
 
 def _nearest(squares: Floats, count: int) -> tuple[Integers, Floats]:
@@ -46,24 +67,43 @@ def _nearest(squares: Floats, count: int) -> tuple[Integers, Floats]:
     return rows, 1 / (np.sqrt(np.take_along_axis(squares, rows, 1)) + _SOFTENING)
 
 
-def _best_count(places: Floats, target: Floats, rows: Rows) -> int:
+def _best_count(points: Floats, target: Floats, rows: Rows) -> int:
     """The count that best estimates past projects from outside their own groups."""
     tried = slice(_TUNING_ROWS)
-    squares = squared_distances(places[tried], places)
+    squares = squared_distances(points[tried], points)
     squares[rows.group[tried, None] == rows.group] = 1e30
     nearest, closeness = _nearest(squares, min(_MOST_TRIED, len(rows)))
-    say = closeness * rows.weight[nearest]
-    estimates = np.cumsum(say * target[nearest], axis=1) / np.cumsum(say, axis=1)
+    weights = closeness * rows.weight[nearest]
+    estimates = np.cumsum(weights * target[nearest], axis=1) / np.cumsum(weights, axis=1)
     return int((rows.weight[tried] @ (estimates - target[tried, None]) ** 2).argmin()) + 1
 
 
 def fit(rows: Rows, scale: WorkingScale, neighbours: int) -> Fit:
-    refuse_over(MOST_ROWS, rows, "Nearest neighbours")
+    limit_rows(MOST_ROWS, rows, "Nearest neighbours")
     target = scale.forward(rows.target)
-    space = learn_space(rows, target)
-    places = space.place(rows.values)
-    count = min(neighbours, len(rows)) or _best_count(places, target, rows)
-    return Fit(Neighbours(space, places, target, rows.weight, count))
+    space = fit_feature_space(rows, target)
+    points = space.place(rows.values)
+    count = min(neighbours, len(rows)) or _best_count(points, target, rows)
+    return Fit(Neighbours(space, points, target, rows.weight, count))
+
+
+def workings(context: FitContext, projects: NewProjects, confidence: float) -> list[Block]:
+    """Each new project's neighbours by name, with their shares in its estimate."""
+    neighbours, history = context.fitted, context.past()
+    about = (
+        f"Each estimate averages the {neighbours.count} nearest past projects, in these shares, on "
+        "a ratio scale. Drivers that move the target more count for more in the distance."
+    )
+    blocks = [Block("Neighbours", about)]
+    names, values = projects.usable()
+    for name, rows, shares in zip(names, *neighbours.nearest(values), strict=True):
+        table = [
+            [history.labels[r], history.rows.target[r], s]
+            for r, s in zip(rows, shares, strict=True)
+        ]
+        header = ["Past project", context.target, "Share"]
+        blocks.append(Block(name, "", [header, *table], ("text", "amount", "share")))
+    return blocks
 
 
 METHOD = Method(
@@ -72,4 +112,8 @@ METHOD = Method(
     fit,
     Neighbours,
     (Option("neighbours", 0, "How many past projects to average. 0 finds the best.", (0, 100)),),
+    holds_past_projects=True,
+    reveals="It holds every past project's cost and drivers.",
+    workings=workings,
+    analogies=lambda context: mean_of_neighbours(context, context.fitted.nearest),
 )

@@ -5,13 +5,28 @@ from typing import Any
 
 import numpy as np
 
-from pyengine.distribution import LEVELS, MEDIAN, log_odds
-from pyengine.methods.protocol import Fit, Forecast, Method
-from pyengine.methods.terms import Terms, learn_terms
-from pyengine.methods.trees import Trees, freeze_trees, on_grid, tree_matrix
-from pyengine.options import SEED, Option
-from pyengine.rows import Flags, Floats, Integers, Rows
-from pyengine.scale import WorkingScale
+from pyengine.core import (
+    LEVELS,
+    MEDIAN,
+    SEED,
+    Decomposer,
+    Fit,
+    FitContext,
+    Flags,
+    Floats,
+    Forecast,
+    Integers,
+    Method,
+    Option,
+    Rows,
+    Terms,
+    WorkingScale,
+    learn_terms,
+    log_odds,
+    mean_of_neighbours,
+    tree_matrix,
+)
+from pyengine.methods.trees import Trees, flatten_trees, on_grid
 
 _POOLED = 1 << 22  # leaf members sorted at once
 _FEWEST_VOTES = 5  # trees that must have left a row's group out, for its forecast to count
@@ -51,6 +66,15 @@ class QuantileForest:
         low, high = pool[start + below], pool[start + np.ceil(rank).astype(int)]
         return low + (rank - below) * (high - low)
 
+    def is_consistent(self) -> bool:
+        first, members, sizes = self.first_member, self.members, np.diff(self.first_member)
+        return bool(
+            self.trees.suit(self.terms, sizes)
+            and (first[0], first[-1]) == (0, len(members))
+            and (sizes >= (self.trees.children[:, 0] == np.arange(len(sizes)))).all()
+            and 0 <= members.min() <= members.max() < len(self.targets)
+        )
+
 
 def _as_forecast(quantiles: Floats, least_spread: float) -> Forecast:
     centre = quantiles[:, MEDIAN]
@@ -77,25 +101,38 @@ def fit(rows: Rows, scale: WorkingScale, trees: int, seed: int) -> Fit:
     terms = learn_terms(rows, min_rows=2)
     matrix, target = tree_matrix(terms, rows.values), scale.forward(rows.target)
     forest = grow(matrix, target, rows.weight, trees, seed)
-    flat = freeze_trees(forest.estimators_)
+    flat = flatten_trees(forest.estimators_)
     leaves = forest.apply(matrix) + flat.roots
     drawn, tree = np.array(forest.estimators_samples_), np.arange(trees)[:, None]
     drawn_leaves = leaves[drawn, tree].ravel()
     rank = np.argsort(np.argsort(target, kind="stable"))
     members = rank[drawn.ravel()[np.argsort(drawn_leaves, kind="stable")]]
     first_member = np.append(0, np.cumsum(np.bincount(drawn_leaves, minlength=len(flat.term))))
-    frozen = QuantileForest(terms, flat, np.sort(target), members, first_member, 0.0)
+    fitted = QuantileForest(terms, flat, np.sort(target), members, first_member, 0.0)
     # A pool of equal costs has no spread, and stretching that to hold would blow up the others.
-    usual_spread = _as_forecast(frozen.quantiles(leaves[:_SAMPLE]), 0).spread.mean()
+    usual_spread = _as_forecast(fitted.quantiles(leaves[:_SAMPLE]), 0).spread.mean()
     least_spread = float(max(usual_spread, 0.05 * target.std())) or 1.0
-    frozen = replace(frozen, least_spread=least_spread)
+    fitted = replace(fitted, least_spread=least_spread)
 
     group_left_out = np.ones((rows.group.max() + 1, trees), dtype=bool)
     group_left_out[rows.group[drawn], tree] = False
     voting = group_left_out[rows.group]
     if voting.sum(axis=1).min() < _FEWEST_VOTES:
-        return Fit(frozen)
-    return Fit(frozen, _as_forecast(frozen.quantiles(leaves, voting), least_spread))
+        return Fit(fitted)
+    return Fit(fitted, _as_forecast(fitted.quantiles(leaves, voting), least_spread))
+
+
+def analogies(context: FitContext) -> Decomposer:
+    """The past projects that share a leaf with the new one, each as often as it was drawn."""
+    forest, by_target = context.fitted, np.argsort(context.past().rows.target, kind="stable")
+
+    def pool(values: Floats) -> tuple[Integers, Floats]:
+        first = forest.first_member
+        parts = [forest.members[first[leaf] : first[leaf + 1]] for leaf in forest.leaves(values)[0]]
+        rows = by_target[np.concatenate(parts)]
+        return rows, np.full(len(rows), 1 / len(rows))
+
+    return mean_of_neighbours(context, pool, "From their mean to their median")
 
 
 METHOD = Method(
@@ -104,4 +141,9 @@ METHOD = Method(
     fit,
     QuantileForest,
     (Option("trees", 200, "Trees in the forest.", (1, 2000)), SEED),
+    holds_past_projects=True,
+    reveals="It holds every past cost, and its small leaves tie each to its drivers.",
+    # With all its trees, it would take longer over the folds than the other methods together.
+    contest_options={"trees": 50},
+    analogies=analogies,
 )

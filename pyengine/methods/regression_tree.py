@@ -6,13 +6,28 @@ from typing import Any
 
 import numpy as np
 
-from pyengine.folds import folds
-from pyengine.methods.protocol import Fit, Forecast, Method, plain_forecast
-from pyengine.methods.terms import Terms, learn_terms
-from pyengine.methods.trees import Trees, freeze_trees, on_grid, tree_matrix
-from pyengine.options import Option
-from pyengine.rows import Floats, Integers, Rows
-from pyengine.scale import WorkingScale
+from pyengine.core import (
+    Block,
+    Decomposer,
+    Fit,
+    FitContext,
+    Floats,
+    Forecast,
+    Integers,
+    Method,
+    NewProjects,
+    Option,
+    Rows,
+    Terms,
+    WorkingScale,
+    folds,
+    learn_terms,
+    mean_of_neighbours,
+    plain_forecast,
+    tree_matrix,
+)
+from pyengine.methods.split_conditions import SplitWording
+from pyengine.methods.trees import Trees, flatten_trees, on_grid
 
 MOST_LEAVES = 64
 _TUNING_ROWS, _TUNING_FOLDS = 5000, 4
@@ -40,6 +55,9 @@ class RegressionTree:
         split = int(self.trees.term[node]), float(self.trees.threshold[node])
         for above, child in zip((False, True), children, strict=True):
             yield from ((leaf, [(*split, above), *rest]) for leaf, rest in self.paths(child))
+
+    def is_consistent(self) -> bool:
+        return self.trees.suit(self.terms, self.centre)
 
 
 def grow(matrix: Floats, target: Floats, weight: Floats, leaves: int, leaf_rows: int) -> Any:
@@ -70,11 +88,37 @@ def fit(rows: Rows, scale: WorkingScale, leaves: int, leaf_rows: int) -> Fit:
     matrix, scaled = tree_matrix(terms, rows.values), on_grid(target)
     leaves = max(leaves, 2) if leaves else _best_leaves(matrix, scaled, rows, leaf_rows)
     grown = grow(matrix, scaled, rows.weight, leaves, leaf_rows)
-    trees = freeze_trees([grown])
+    trees = flatten_trees([grown])
     leaf, nodes = trees.leaves(matrix)[:, 0], len(trees.term)
     weight = np.bincount(leaf, rows.weight, nodes)
     centre = np.bincount(leaf, rows.weight * target, nodes) / np.where(weight > 0, weight, 1)
     return Fit(RegressionTree(terms, trees, centre, np.bincount(leaf, minlength=nodes)))
+
+
+def workings(context: FitContext, projects: NewProjects, confidence: float) -> list[Block]:
+    """Each leaf as a rule, and the rule that each new project meets."""
+    tree, wording = context.fitted, SplitWording(context)
+    worded = {leaf: wording.rule(path) for leaf, path in tree.paths()}
+    estimates = context.scale.inverse(tree.centre)
+    label = {leaf: f"Rule {number}" for number, leaf in enumerate(worded, 1)}
+    rows = [[label[leaf], estimates[leaf], int(tree.rows[leaf]), worded[leaf]] for leaf in worded]
+    about = "Each project meets one rule. An unknown number is first filled in from the others."
+    header = ["Rule", "Estimate", "Past projects", "If"]
+    blocks = [Block("Rules", about, [header, *rows], ("text", "amount", "count", "prose"))]
+    names, values = projects.usable()
+    met = [[name, label[leaf]] for name, leaf in zip(names, tree.leaves(values), strict=True)]
+    return blocks + [Block("Rules met", "", [["Project", "Rule"], *met], ("text",))] * bool(met)
+
+
+def analogies(context: FitContext) -> Decomposer:
+    """The past projects in the new one's leaf."""
+    tree, rows = context.fitted, context.past().rows
+
+    def same_leaf(values: Floats) -> tuple[Integers, Floats]:
+        found = np.flatnonzero(tree.leaves(rows.values) == tree.leaves(values))
+        return found, rows.weight[found] / rows.weight[found].sum()
+
+    return mean_of_neighbours(context, same_leaf)
 
 
 METHOD = Method(
@@ -86,4 +130,8 @@ METHOD = Method(
         Option("leaves", 0, "The most rules, 2 or more. 0 finds the best.", (0, MOST_LEAVES)),
         Option("leaf_rows", 2, "The fewest past projects behind a rule.", (1, 10_000)),
     ),
+    holds_past_projects=True,
+    reveals="Each leaf averages a few past costs, and small leaves reveal them.",
+    workings=workings,
+    analogies=analogies,
 )

@@ -4,11 +4,9 @@ from collections.abc import Sequence
 
 import numpy as np
 
+from pyengine.core import Driver, Floats, Integers, Option
 from pyengine.errors import InputError
-from pyengine.options import Option
-from pyengine.rows import Driver, Floats, Integers
-from pyengine.table.cells import listing
-from pyengine.table.table import name_key
+from pyengine.table import join_names, name_key
 
 DRIVERS = Option(
     "drivers", "", "The columns to use, with commas between, or all. If blank, any may be."
@@ -37,7 +35,7 @@ def named_drivers(drivers: Sequence[Driver], names: str) -> Integers:
     found: list[int] = []
     for name in filter(None, map(str.strip, parts)):
         if name_key(name) not in columns:
-            known = listing(sorted({driver.column for driver in drivers}), 8) or "none"
+            known = join_names(sorted({driver.column for driver in drivers}), 8) or "none"
             raise InputError(f"'{name}' is not a driver that varies in the history ({known}).")
         found += [index for index, column in enumerate(columns) if column == name_key(name)]
     return np.array(list(dict.fromkeys(found)), dtype=int)

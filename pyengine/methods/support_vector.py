@@ -5,52 +5,71 @@ from typing import Any
 
 import numpy as np
 
-from pyengine.folds import folds
-from pyengine.methods.protocol import Fit, Forecast, Method, plain_forecast, refuse_over
-from pyengine.methods.spaces import Space, in_batches, learn_space, squared_distances
+from pyengine.core import (
+    Block,
+    Fit,
+    FitContext,
+    Floats,
+    Forecast,
+    Integers,
+    Matrix,
+    Method,
+    NewProjects,
+    Option,
+    Rows,
+    WorkingScale,
+    folds,
+    limit_rows,
+    plain_forecast,
+)
+from pyengine.methods.distances import (
+    FeatureSpace,
+    fit_feature_space,
+    in_batches,
+    squared_distances,
+)
 from pyengine.methods.trees import on_grid
-from pyengine.options import Option
-from pyengine.rows import Floats, Integers, Rows
-from pyengine.scale import WorkingScale
 
 MOST_ROWS = 3000
 _PENALTIES, _TUNING_ROWS, _TUNING_FOLDS = (0.1, 0.5, 2.5), 300, 3
-_SHARPNESS = 0.5
+_GAMMA = 0.5
 
 
-def kernel_between(kernel: str, places: Floats, others: Floats) -> Floats:
-    straight = places @ others.T * (kernel != "radial")
-    return straight + (kernel != "linear") * np.exp(-_SHARPNESS * squared_distances(places, others))
+def kernel_between(kernel: str, points: Floats, others: Floats) -> Floats:
+    straight = points @ others.T * (kernel != "radial")
+    return straight + (kernel != "linear") * np.exp(-_GAMMA * squared_distances(points, others))
 
 
 @dataclass(frozen=True)
 class SupportVectors:
-    space: Space
+    space: FeatureSpace
     kernel: str
     penalty: float
-    places: Floats  # of the support vectors
-    pulls: Floats
+    points: Matrix  # of the support vectors
+    dual_coef: Floats
     level: float
 
     def forecast(self, values: Floats) -> Forecast:
-        batches = in_batches(self.space.place(values), len(self.places))
-        parts = [kernel_between(self.kernel, each, self.places) @ self.pulls for each in batches]
+        batches = in_batches(self.space.place(values), len(self.points))
+        parts = [
+            kernel_between(self.kernel, each, self.points) @ self.dual_coef for each in batches
+        ]
         return plain_forecast(self.level + np.concatenate(parts))
 
 
-def machine(likeness: Floats, target: Floats, weight: Floats, penalty: float, margin: float) -> Any:
+def fit_svr(gram: Floats, target: Floats, weight: Floats, penalty: float, margin: float) -> Any:
     from sklearn import config_context
     from sklearn.svm import SVR
 
     with config_context(skip_parameter_validation=True, assume_finite=True):
-        return SVR(kernel="precomputed", C=penalty, epsilon=margin).fit(likeness, target, weight)
+        return SVR(kernel="precomputed", C=penalty, epsilon=margin).fit(gram, target, weight)
 
 
-def _best_penalty(likeness: Floats, target: Floats, rows: Rows, margin: float) -> float:
+def _best_penalty(gram: Floats, target: Floats, rows: Rows, margin: float) -> float:
     def errors(penalty: float, taught: Integers, held: Integers) -> float:
-        among = likeness[np.ix_(taught, taught)]
-        fitted = machine(among, target[taught], rows.weight[taught], penalty, margin)
-        estimate = likeness[np.ix_(held, taught[fitted.support_])] @ fitted.dual_coef_[0]
+        among = gram[np.ix_(taught, taught)]
+        fitted = fit_svr(among, target[taught], rows.weight[taught], penalty, margin)
+        estimate = gram[np.ix_(held, taught[fitted.support_])] @ fitted.dual_coef_[0]
         return rows.weight[held] @ np.abs(estimate + fitted.intercept_[0] - target[held])
 
     splits = folds(rows.group[:_TUNING_ROWS], _TUNING_FOLDS)
@@ -59,16 +78,27 @@ def _best_penalty(likeness: Floats, target: Floats, rows: Rows, margin: float) -
 
 
 def fit(rows: Rows, scale: WorkingScale, kernel: str, penalty: float, margin: float) -> Fit:
-    refuse_over(MOST_ROWS, rows, "Support vector regression")
+    limit_rows(MOST_ROWS, rows, "Support vector regression")
     target = scale.forward(rows.target)
-    space, scaled, unit = learn_space(rows, target), on_grid(target), float(target.std())
-    places = space.place(rows.values)
-    likeness = kernel_between(kernel, places, places)
-    penalty = penalty or _best_penalty(likeness, scaled, rows, margin)
-    fitted = machine(likeness, scaled, rows.weight, penalty, margin)
+    space, scaled, unit = fit_feature_space(rows, target), on_grid(target), float(target.std())
+    points = space.place(rows.values)
+    gram = kernel_between(kernel, points, points)
+    penalty = penalty or _best_penalty(gram, scaled, rows, margin)
+    fitted = fit_svr(gram, scaled, rows.weight, penalty, margin)
     level = float(target.mean() + unit * fitted.intercept_[0])
-    pulls = unit * fitted.dual_coef_[0]
-    return Fit(SupportVectors(space, kernel, penalty, places[fitted.support_], pulls, level))
+    dual_coef = unit * fitted.dual_coef_[0]
+    return Fit(SupportVectors(space, kernel, penalty, points[fitted.support_], dual_coef, level))
+
+
+def workings(context: FitContext, projects: NewProjects, confidence: float) -> list[Block]:
+    """How many past projects shape the fit, and its settings."""
+    vectors = context.fitted
+    about = (
+        f"{len(vectors.dual_coef):,} of the {context.rows_used:,} past projects lie on or past "
+        "the margin, and they alone shape the fit. "
+        f"Kernel: {vectors.kernel}. Penalty: {vectors.penalty:g}."
+    )
+    return [Block("Support vectors", about)]
 
 
 METHOD = Method(
@@ -90,4 +120,7 @@ METHOD = Method(
     ),
     extrapolates=True,
     resists_outliers=True,
+    holds_past_projects=True,
+    reveals="It holds most past projects' drivers, from which their costs closely follow.",
+    workings=workings,
 )

@@ -6,10 +6,10 @@ from typing import Any
 
 import numpy as np
 
-from pyengine.methods.terms import Terms
-from pyengine.rows import Floats, Integers
+from pyengine.core import Floats, IntegerMatrix, Integers, Terms
 
 _WALKERS = 1 << 15  # project-tree pairs walked at once, so that they stay in the processor's cache
+MOST_TREES, MOST_DEPTH = 5_000, 5_000  # in a loaded model
 _STRIDE = 4  # steps between looks at who has arrived
 
 
@@ -20,7 +20,7 @@ class Trees:
     roots: Integers
     term: Integers
     threshold: Floats
-    children: Integers  # nodes x 2: for a term at or below the threshold, and above it
+    children: IntegerMatrix  # nodes x 2: for a term at or below the threshold, and above it
     depth: int
 
     def leaves(self, matrix: Floats) -> Integers:
@@ -45,8 +45,27 @@ class Trees:
             node, offset, walking = node[going], offset[going], walking[going]
         return leaves.reshape(len(matrix), len(self.roots))
 
+    def is_consistent(self) -> bool:
+        """Each child comes after its parent and in the same tree, so every walk ends."""
+        nodes, roots = np.arange(len(self.term))[:, None], self.roots
+        if not (0 < len(roots) <= MOST_TREES and roots[0] == 0 and 0 <= self.depth <= MOST_DEPTH):
+            return False
+        ends = np.append(roots[1:], len(nodes))
+        if (ends <= roots).any() or self.children.shape != (len(nodes), 2):
+            return False
+        leads_on = (nodes < self.children) & (
+            self.children < np.repeat(ends, ends - roots)[:, None]
+        )
+        is_leaf = (self.children == nodes).all(axis=1)
+        return len(self.threshold) == len(nodes) and bool((leads_on.all(axis=1) | is_leaf).all())
 
-def freeze_trees(estimators: Sequence[Any]) -> Trees:
+    def suit(self, terms: Terms, *per_node: np.ndarray) -> bool:
+        """Whether every split is on one of `terms`, and each array has an entry for each node."""
+        in_range = 0 <= self.term.min() <= self.term.max() < max(len(terms.driver), 1)
+        return in_range and all(len(each) == len(self.term) for each in per_node)
+
+
+def flatten_trees(estimators: Sequence[Any]) -> Trees:
     """From scikit-learn trees. A tree's node n becomes node `roots[tree] + n`."""
     trees = [estimator.tree_ for estimator in estimators]
     sizes = np.array([tree.node_count for tree in trees])
@@ -70,15 +89,6 @@ def _float32_boundary(threshold: Floats) -> Floats:
     below = np.where(nearest > threshold, np.nextafter(nearest, np.float32(-np.inf)), nearest)
     halfway = (below.astype(float) + np.nextafter(below, np.float32(np.inf))) / 2
     return np.where(halfway.astype(np.float32) == below, halfway, np.nextafter(halfway, -np.inf))
-
-
-def tree_matrix(terms: Terms, values: Floats) -> Floats:
-    return padded(terms.matrix(values))
-
-
-def padded(matrix: Floats) -> Floats:
-    """A tree needs a column, even if the history has no drivers."""
-    return matrix if matrix.shape[1] else np.zeros((len(matrix), 1))
 
 
 def on_grid(target: Floats) -> Floats:

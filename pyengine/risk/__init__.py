@@ -1,10 +1,20 @@
 """From estimates to a budget: cost and schedule risk, dollar years and learning curves."""
 
-from pyengine.risk.correlation import ImpossibleCorrelationError
+from pyengine.production import LearningCurve, fit_learning, learning_curve
 from pyengine.risk.inflation import inflate
-from pyengine.risk.learning import LearningCurve, fit_learning, learning_curve
-from pyengine.risk.monte_carlo import simulate
-from pyengine.risk.simulation import Simulation
+from pyengine.risk.inputs.amounts import DISTRIBUTIONS
+from pyengine.risk.inputs.correlation import (
+    DEFAULT_CORRELATION,
+    ImpossibleCorrelationError,
+    nearest_correlation_matrix,
+    read_correlation,
+    read_correlation_matrix,
+)
+from pyengine.risk.monte_carlo import TRIALS, SimulationLimits, simulate
+from pyengine.risk.results.percentiles import percentiles
+from pyengine.risk.results.simulation import Simulation
+from pyengine.risk.results.tables import MOST_CORRELATED, RESULT_TABLES, Rows, label, trial_columns
+from pyengine.risk.results.tornado import Swing
 
 __all__ = [
     "ImpossibleCorrelationError",

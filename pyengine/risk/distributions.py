@@ -7,8 +7,7 @@ from typing import Protocol
 
 import numpy as np
 
-from pyengine.distribution import TAIL, log_odds
-from pyengine.rows import Floats
+from pyengine.core import TAIL, Floats, log_odds
 
 _GRID = np.linspace(0, 1, 2049)
 _MIDDLES = (_GRID[1:] + _GRID[:-1]) / 2

@@ -5,9 +5,7 @@ from dataclasses import replace
 from itertools import pairwise
 
 from pyengine.errors import InputError
-from pyengine.risk.input_tables import read_entries
-from pyengine.table import Source
-from pyengine.table.sources import locate
+from pyengine.table import Source, locate_table, read_input_rows
 
 _HIGHEST_RATE = 0.25
 _PLUNGE = 0.6  # of the year before: rates often fall so far, and prices hardly ever
@@ -15,11 +13,11 @@ _RATE_HEADING = re.compile(r"%|percent|\brates?\b", re.IGNORECASE)
 
 
 def read_index(source: Source) -> dict[float, float]:
-    table = locate(source, ("Year",))
+    table = locate_table(source, ("Year",))
     if len(table.names) != 2:
         raise InputError("Give the index as two columns under a header: the year, then its index.")
     index: dict[float, float] = {}
-    entries = read_entries(replace(table, names=("Year", "Index")), "Index", ("Year", "Index"))
+    entries = read_input_rows(replace(table, names=("Year", "Index")), "Index", ("Year", "Index"))
     for entry in entries:
         year, value = entry.number("Year"), entry.number("Index")
         if year in index:

@@ -6,14 +6,11 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from pyengine.model import Model
+from pyengine.core import Floats
+from pyengine.prediction import Predictor
 from pyengine.risk.distributions import Fixed
-from pyengine.risk.drivers import Driver
-from pyengine.risk.input_tables import Entry
-from pyengine.rows import Floats
-from pyengine.table import Cell, Table
-from pyengine.table.cells import key, listing, quote
-from pyengine.table.table import name_key
+from pyengine.risk.inputs.drivers import DriverInput
+from pyengine.table import Cell, InputRow, Table, join_names, match_key, name_key, quote
 
 
 @dataclass(frozen=True, eq=False)
@@ -27,13 +24,13 @@ class _Trials(Table):
 
 
 @dataclass(frozen=True)
-class Project:
+class ModelledLine:
     """An element or a task that a model estimates."""
 
     code: str
-    entry: Entry
-    model: Model
-    drivers: Mapping[str, Driver]  # by the model's own name for each
+    entry: InputRow
+    model: Predictor
+    drivers: Mapping[str, DriverInput]  # by the model's own name for each
 
     def outcomes(self, draws: Mapping[str, Floats], levels: Floats) -> tuple[Floats, list[str]]:
         """The model's quantile at each trial's drivers and level, and what it has to say."""
@@ -41,7 +38,7 @@ class Project:
         trials = self._trials(draws, len(levels) if varies else 1)
         read = self.model.schema.read_projects(trials)
         distribution = self.model.distribution(read)
-        if len(failed := np.flatnonzero(np.isnan(distribution.knots).any(axis=1))):
+        if len(failed := np.flatnonzero(np.isnan(distribution.working_quantiles).any(axis=1))):
             [reason] = self.model.predict(trials.take(failed[:1])).notes
             when = " in some trials" if len(failed) < len(trials) else ""
             raise self.entry.refusal("Model", f"cannot estimate {self.code}{when}: {reason}")
@@ -52,7 +49,7 @@ class Project:
         # The first column keeps a row without any driver from being taken for a blank one.
         names, places = ["\N{NUMERO SIGN}"], [""]
         columns: list[Sequence[Cell]] = [[1.0] * count]
-        for reading in self.model.schema.readings:
+        for reading in self.model.schema.encoders:
             names.append(reading.name)
             if driver := self.drivers.get(reading.name):
                 columns.append(driver.cells(draws[driver.stream][:count]))
@@ -81,21 +78,23 @@ class Project:
         ]
 
 
-def find_model(entry: Entry, models: Mapping[str, Model]) -> Model:
+def find_model(entry: InputRow, models: Mapping[str, Predictor]) -> Predictor:
     for name, model in models.items():
-        if key(name) == key(entry.cell("Model")):
+        if match_key(name) == match_key(entry.cell("Model")):
             return model
     mend = "Models need Run or Python. In a formula, give their percentiles in columns such as P10."
     raise entry.refusal(
         "Model",
         f"names {quote(entry.cell('Model'))}, which is not a model here. "
-        + (f"There are: {listing(list(models))}." if models else mend),
+        + (f"There are: {join_names(list(models))}." if models else mend),
     )
 
 
 def with_drivers(
-    projects: Mapping[str, Project], drivers: Sequence[Driver], partners: Mapping[str, str]
-) -> dict[str, Project]:
+    projects: Mapping[str, ModelledLine],
+    drivers: Sequence[DriverInput],
+    partners: Mapping[str, str],
+) -> dict[str, ModelledLine]:
     """A row for the project itself comes first, then one for its partner, then one for all."""
     rows = _rows_by_code(drivers, projects)
     complete = {
@@ -107,10 +106,10 @@ def with_drivers(
 
 
 def _rows_by_code(
-    drivers: Sequence[Driver], projects: Mapping[str, Project]
-) -> dict[str, dict[str, Driver]]:
+    drivers: Sequence[DriverInput], projects: Mapping[str, ModelledLine]
+) -> dict[str, dict[str, DriverInput]]:
     """Each project's own rows by name, and under "" those for all."""
-    rows: dict[str, dict[str, Driver]] = {code: {} for code in ("", *projects)}
+    rows: dict[str, dict[str, DriverInput]] = {code: {} for code in ("", *projects)}
     for driver in drivers:
         for code in driver.applies_to or ("",):
             if code not in rows:
@@ -122,9 +121,9 @@ def _rows_by_code(
     return rows
 
 
-def _driven(project: Project, offered: Mapping[str, Driver]) -> Project:
+def _driven(project: ModelledLine, offered: Mapping[str, DriverInput]) -> ModelledLine:
     chosen, lacking = {}, []
-    for reading in project.model.schema.readings:
+    for reading in project.model.schema.encoders:
         if driver := offered.get(name_key(reading.name)):
             if reading.kind not in ("number", "date") and not driver.choices:
                 raise driver.entry.refusal(
@@ -137,20 +136,20 @@ def _driven(project: Project, offered: Mapping[str, Driver]) -> Project:
     if lacking:
         raise project.entry.refusal(
             "Model",
-            f"needs a row in Drivers for {listing(lacking, 12)}. Give each a value or write "
+            f"needs a row in Drivers for {join_names(lacking, 12)}. Give each a value or write "
             "unknown, or have the model ignore that column.",
         )
     return replace(project, drivers=chosen)
 
 
-def _refuse_unused(drivers: Sequence[Driver], projects: Mapping[str, Project]) -> None:
+def _refuse_unused(drivers: Sequence[DriverInput], projects: Mapping[str, ModelledLine]) -> None:
     used = {driver.stream for project in projects.values() for driver in project.drivers.values()}
     for driver in drivers:
         if driver.stream not in used:
             schemas = [projects[code].model.schema for code in driver.applies_to or projects]
-            known = sorted({reading.name for schema in schemas for reading in schema.readings})
+            known = sorted({reading.name for schema in schemas for reading in schema.encoders})
             raise driver.entry.refusal(
                 "Driver",
                 f"names {quote(driver.name)}, but no model takes that from this row. Remove it, "
-                f"or name one of their drivers: {listing(known, 12) or 'there are none'}.",
+                f"or name one of their drivers: {join_names(known, 12) or 'there are none'}.",
             )

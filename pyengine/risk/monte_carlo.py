@@ -5,33 +5,35 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from pyengine.distribution import TAIL
+from pyengine.core import SEED, TAIL, Floats, Integers, Option
 from pyengine.errors import InputError
-from pyengine.model import Model
-from pyengine.options import SEED, Option
+from pyengine.prediction import Predictor
 from pyengine.risk import sampling
-from pyengine.risk.cautions import cautions
-from pyengine.risk.codes import code_key
-from pyengine.risk.correlation import DEFAULT_CORRELATION, asked_for, read_correlation, read_matrix
-from pyengine.risk.input_tables import MOST_ROWS
+from pyengine.risk.inputs.codes import code_key
+from pyengine.risk.inputs.correlation import (
+    DEFAULT_CORRELATION,
+    asked_for,
+    read_correlation,
+    read_correlation_matrix,
+)
+from pyengine.risk.inputs.subtotals import refuse_subtotals
 from pyengine.risk.pairing import follow
-from pyengine.risk.plan import Plan, read_plan
-from pyengine.risk.simulation import Simulation
-from pyengine.risk.subtotals import refuse_subtotals
-from pyengine.rows import Floats, Integers
-from pyengine.table import Source
+from pyengine.risk.plan import RiskPlan, read_plan
+from pyengine.risk.results.cautions import cautions
+from pyengine.risk.results.simulation import Simulation
+from pyengine.table import MAX_INPUT_ROWS, Source
 
 TRIALS = Option("trials", 10_000, "How many times the project is simulated.", (100, 200_000))
 
 
 @dataclass(frozen=True)
-class Limits:
+class SimulationLimits:
     rows: int  # elements, tasks, risks and drivers together
     draws: int  # rows times trials
     mend: str
 
 
-LIMITS = Limits(MOST_ROWS, 20_000_000, "Use fewer trials, or merge small elements.")
+LIMITS = SimulationLimits(MAX_INPUT_ROWS, 20_000_000, "Use fewer trials, or merge small elements.")
 
 
 def simulate(
@@ -39,13 +41,13 @@ def simulate(
     risks: Source | None = None,
     schedule: Source | None = None,
     drivers: Source | None = None,
-    models: Mapping[str, Model] | None = None,
+    models: Mapping[str, Predictor] | None = None,
     *,
     correlation: object = DEFAULT_CORRELATION,
     matrix: Source | None = None,
     trials: object = TRIALS.default,
     seed: object = SEED.default,
-    limits: Limits = LIMITS,
+    limits: SimulationLimits = LIMITS,
 ) -> Simulation:
     """Simulates the cost, and with a schedule the finish, of the project that the tables describe.
 
@@ -60,14 +62,16 @@ def simulate(
             f"and {limits.draws:,} rows times trials. {limits.mend}"
         )
     refuse_subtotals(plan.wbs, plan.point_costs)
-    asked = asked_for(plan.correlated, plan.certain, plan.codes, usual, read_matrix(matrix, usual))
+    asked = asked_for(
+        plan.correlated, plan.certain, plan.codes, usual, read_correlation_matrix(matrix, usual)
+    )
     ranks = _ranks(plan, asked, count, start)
     outcomes = plan.evaluate(_draws(plan, ranks, count))
     notes = [*outcomes.notes, *cautions(plan, count)]
     return Simulation(plan, outcomes, asked, ranks, start, tuple(notes))
 
 
-def _ranks(plan: Plan, asked: Floats, trials: int, seed: int) -> dict[str, Integers]:
+def _ranks(plan: RiskPlan, asked: Floats, trials: int, seed: int) -> dict[str, Integers]:
     streams = list(map(code_key, plan.correlated))
     drawn = sampling.correlated_ranks(streams, asked, trials, seed)
     ranks = dict(zip(plan.correlated, drawn, strict=True))
@@ -79,7 +83,7 @@ def _ranks(plan: Plan, asked: Floats, trials: int, seed: int) -> dict[str, Integ
     return ranks
 
 
-def _draws(plan: Plan, ranks: Mapping[str, Integers], trials: int) -> dict[str, Floats]:
+def _draws(plan: RiskPlan, ranks: Mapping[str, Integers], trials: int) -> dict[str, Floats]:
     levels = sampling.levels(trials)
     # A driver's tails end where a model's do, so more trials cannot reach an impossible value.
     ended = {driver.stream: np.clip(levels, TAIL, 1 - TAIL) for driver in plan.drivers}

@@ -4,17 +4,16 @@ from collections.abc import Mapping
 
 import numpy as np
 
-from pyengine.model import Model
-from pyengine.risk.codes import Codes
-from pyengine.risk.modelled import Project
-from pyengine.rows import Floats, Integers
-from pyengine.table import History
-from pyengine.table.cells import listing, show
+from pyengine.core import Floats, Integers
+from pyengine.prediction import Predictor
+from pyengine.risk.inputs.codes import Codes
+from pyengine.risk.modelled import ModelledLine
+from pyengine.table import History, cell_text, join_names
 
 FEWEST_PAIRS = 5
 
 
-def share_history(first: Model, second: Model) -> bool:
+def share_history(first: Predictor, second: Predictor) -> bool:
     """Whether they agree, row for row, in every column that both have, a driver among them."""
     if not (first.training and second.training):
         return False
@@ -34,10 +33,10 @@ def _sheet_rows(history: History) -> Integers:
 
 def _texts(history: History, name: str, rows: Integers) -> list[str]:
     cells = history.table.columns[history.table.index(name)]
-    return [show(cells[row]) for row in history.positions[rows].tolist()]
+    return [cell_text(cells[row]) for row in history.positions[rows].tolist()]
 
 
-def find_partner(task: Project, projects: Mapping[str, Project], elements: Codes) -> str:
+def find_partner(task: ModelledLine, projects: Mapping[str, ModelledLine], elements: Codes) -> str:
     """The element that a modelled task names, or else the one estimated from its history."""
     if named := elements.one_named_in(task.entry, "Element"):
         if named not in projects:
@@ -48,13 +47,13 @@ def find_partner(task: Project, projects: Mapping[str, Project], elements: Codes
     if len(alike) > 1:
         raise task.entry.refusal(
             "Element",
-            f"is blank, and {listing(alike)} are estimated from this task's history. Name the one "
+            f"is blank, and {join_names(alike)} are estimated from this task's history. Name the one "
             "whose duration this is.",
         )
     return "".join(alike)
 
 
-def paired_ranks(element: Project, task: Project) -> Integers:
+def paired_ranks(element: ModelledLine, task: ModelledLine) -> Integers:
     """The rank of each past project's error in duration, in order of its error in cost."""
     cost, duration = element.model, task.model
     for project, outcome in ((element, duration), (task, cost)):
@@ -79,7 +78,7 @@ def paired_ranks(element: Project, task: Project) -> Integers:
     return duration_errors.argsort(kind="stable").argsort()[cost_errors.argsort(kind="stable")]
 
 
-def _errors(model: Model) -> Floats:
+def _errors(model: Predictor) -> Floats:
     """Where each past project's outcome fell in its held-out distribution."""
     return model.held_out_distribution.chance_under(model.history.rows.target).round(9)
 

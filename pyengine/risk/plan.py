@@ -8,27 +8,26 @@ from itertools import product
 
 import numpy as np
 
-from pyengine.model import Model
-from pyengine.risk import drivers as driver_rows
-from pyengine.risk import register, schedule, wbs
-from pyengine.risk.amounts import refuse_two_currencies
-from pyengine.risk.codes import Codes
+from pyengine.core import Floats, Integers
+from pyengine.prediction import Predictor
 from pyengine.risk.distributions import Amount, Fixed, Uniform
-from pyengine.risk.drivers import Driver, read_driver
-from pyengine.risk.input_tables import read_entries, refuse_misleading_formats
-from pyengine.risk.modelled import Project, find_model, with_drivers
+from pyengine.risk.inputs import drivers as driver_rows
+from pyengine.risk.inputs import register, schedule, wbs
+from pyengine.risk.inputs.amounts import refuse_two_currencies
+from pyengine.risk.inputs.codes import Codes
+from pyengine.risk.inputs.drivers import DriverInput, read_driver
+from pyengine.risk.inputs.register import Risk
+from pyengine.risk.inputs.schedule import Schedule, Task, Timeline
+from pyengine.risk.inputs.wbs import Element, Wbs
+from pyengine.risk.modelled import ModelledLine, find_model, with_drivers
 from pyengine.risk.pairing import find_partner, paired_ranks, share_history
-from pyengine.risk.register import Risk
-from pyengine.risk.schedule import Schedule, Task, Timeline
-from pyengine.risk.wbs import Element, Wbs
-from pyengine.rows import Floats, Integers
-from pyengine.table import Source
+from pyengine.table import Source, read_input_rows, refuse_misleading_formats
 
 LEVEL = Uniform(0, 1)  # what is drawn for a model's own error, and for a risk
 
 
 @dataclass(frozen=True)
-class Outcomes:
+class TrialValues:
     """An array of trials for each line of the plan."""
 
     total: Floats
@@ -40,13 +39,13 @@ class Outcomes:
 
 
 @dataclass(frozen=True)
-class Plan:
+class RiskPlan:
     codes: Codes  # of elements and tasks
     wbs: Wbs
     schedule: Schedule
     risks: tuple[Risk, ...]
-    drivers: tuple[Driver, ...]
-    projects: Mapping[str, Project]
+    drivers: tuple[DriverInput, ...]
+    projects: Mapping[str, ModelledLine]
     partners: Mapping[str, str]  # the element that a modelled task belongs with
 
     @property
@@ -94,7 +93,7 @@ class Plan:
         return points | {risk.stream: 0.0 for risk in self.risks}
 
     @cached_property
-    def point(self) -> Outcomes:
+    def point(self) -> TrialValues:
         """The point estimate, as a single trial."""
         return self.evaluate({name: np.array([at]) for name, at in self.point_draws().items()})
 
@@ -102,7 +101,7 @@ class Plan:
     def point_costs(self) -> dict[str, float]:
         return {code: float(cost[0]) for code, cost in self.point.costs.items()}
 
-    def evaluate(self, draws: Mapping[str, Floats]) -> Outcomes:
+    def evaluate(self, draws: Mapping[str, Floats]) -> TrialValues:
         own, notes = {code: draws[code] for code in self.lines}, []
         for code, project in self.projects.items():
             own[code], remarks = project.outcomes(draws, draws[code])
@@ -121,7 +120,7 @@ class Plan:
             parts = [costs[child] for child in element.children] or [own[code]]
             costs[code] = _sum(parts + added[code])
         tops = [costs[code] for code, element in self.wbs.elements.items() if not element.ancestors]
-        return Outcomes(_sum(tops + added[""]), costs, own, risk_costs, timeline, notes)
+        return TrialValues(_sum(tops + added[""]), costs, own, risk_costs, timeline, notes)
 
     def _impacts(
         self, draws: Mapping[str, Floats]
@@ -146,17 +145,17 @@ def read_plan(
     risks: Source | None,
     tasks: Source | None,
     drivers: Source | None,
-    models: Mapping[str, Model],
-) -> Plan:
-    element_rows = read_entries(elements, "WBS", wbs.HEADINGS, wbs.COST.level)
-    task_rows = read_entries(tasks, "Schedule", schedule.HEADINGS, schedule.DURATION.level)
-    risk_rows = read_entries(
+    models: Mapping[str, Predictor],
+) -> RiskPlan:
+    element_rows = read_input_rows(elements, "WBS", wbs.HEADINGS, wbs.COST.level)
+    task_rows = read_input_rows(tasks, "Schedule", schedule.HEADINGS, schedule.DURATION.level)
+    risk_rows = read_input_rows(
         risks,
         "Risks",
         register.HEADINGS,
         lambda h: register.COST.level(h) or register.DELAY.level(h),
     )
-    inputs = read_entries(drivers, "Drivers", driver_rows.HEADINGS, driver_rows.VALUE.level)
+    inputs = read_input_rows(drivers, "Drivers", driver_rows.HEADINGS, driver_rows.VALUE.level)
     for entry in (*element_rows, *task_rows, *risk_rows):
         refuse_misleading_formats(entry)
     refuse_two_currencies(
@@ -166,7 +165,7 @@ def read_plan(
     codes = Codes(element_rows + task_rows, "element or task")
     breakdown, network = wbs.read_wbs(element_codes, task_codes), schedule.read_schedule(task_codes)
     projects = {
-        code: Project(code, entry, find_model(entry, models), {})
+        code: ModelledLine(code, entry, find_model(entry, models), {})
         for code, entry in codes.entries.items()
         if entry.text("Model")
     }
@@ -176,7 +175,7 @@ def read_plan(
         if code in projects and (partner := find_partner(projects[code], projects, element_codes))
     }
     driven_by = tuple(read_driver(entry, codes) for entry in inputs)
-    return Plan(
+    return RiskPlan(
         codes,
         breakdown,
         network,

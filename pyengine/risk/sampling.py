@@ -5,8 +5,8 @@ from collections.abc import Sequence
 
 import numpy as np
 
+from pyengine.core import Floats, Integers
 from pyengine.risk.distributions import normal_scores
-from pyengine.rows import Floats, Integers
 
 
 def levels(trials: int) -> Floats:

@@ -1,15 +1,51 @@
 """The one table reader: cells, to typed columns, to numeric drivers."""
 
-from pyengine.table.cells import UNSAVED, Cell, CellError
-from pyengine.table.check_list import TOPICS
-from pyengine.table.columns import KINDS, ROLES, Column
-from pyengine.table.file_source import FileSource
-from pyengine.table.files import read_sheets
+from pyengine.table.cells.column_scan import NUMBER, TEXT
+from pyengine.table.cells.dates import EARLIEST_SERIAL, are_serials, is_date_format
+from pyengine.table.cells.numbers import PERCENT, parse_number, rounded
+from pyengine.table.cells.ratings import rating_key
+from pyengine.table.cells.sheets import Range, SheetData, Workbook, cell_address, parse_range
+from pyengine.table.cells.table import Finding, Table, default_column_name, name_key
+from pyengine.table.cells.values import (
+    DATE_FORMAT,
+    MAX_TEXT,
+    MISSING_MARKERS,
+    NOT_APPLICABLE_MARKERS,
+    RULE_MARKS,
+    UNSAVED,
+    Cell,
+    CellError,
+    cell_text,
+    describe_error,
+    error_in,
+    format_date,
+    format_number,
+    is_blank,
+    join_names,
+    match_key,
+    pluralise,
+    quote,
+    to_cell,
+    truncate,
+)
+from pyengine.table.checks.findings import TOPICS
+from pyengine.table.files.opening import read_sheets
 from pyengine.table.history import History, read_history
-from pyengine.table.schema import Projects, Schema
-from pyengine.table.sheets import Range, Sheet, Workbook
-from pyengine.table.sources import Source, read_table
-from pyengine.table.table import Finding, Table
+from pyengine.table.input_rows import (
+    MAX_INPUT_ROWS,
+    InputRow,
+    could_be_date,
+    read_input_rows,
+    refuse_misleading_formats,
+)
+from pyengine.table.layout.file_source import FileSource
+from pyengine.table.layout.row_profiles import TOTAL_PREFIXES, TOTAL_WORDS
+from pyengine.table.layout.sources import Source, locate_table, read_table
+from pyengine.table.layout.summary_rows import is_total_label
+from pyengine.table.schema.columns import COLUMNS_HEADER, KINDS, ROLES, Column, read_column_settings
+from pyengine.table.schema.encoders import ColumnEncoder
+from pyengine.table.schema.quantities import ColumnCells, read_dates, read_numbers
+from pyengine.table.schema.schema import NO_DRIVER, Projects, Schema
 
 __all__ = [
     "KINDS",
@@ -25,7 +61,7 @@ __all__ = [
     "Projects",
     "Range",
     "Schema",
-    "Sheet",
+    "SheetData",
     "Source",
     "Table",
     "Workbook",

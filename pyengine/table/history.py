@@ -6,20 +6,20 @@ from functools import cached_property
 
 import numpy as np
 
+from pyengine.core import NOT_APPLICABLE, Driver, Floats, Integers, Rows
 from pyengine.errors import InputError
-from pyengine.rows import NOT_APPLICABLE, Driver, Floats, Integers, Rows
-from pyengine.table.cells import Cell, is_blank, show
-from pyengine.table.check_list import findings, warnings
-from pyengine.table.columns import read_choices
-from pyengine.table.content_order import arrange, group_numbers, mixed, ranks
-from pyengine.table.distinct_cells import NUMBER, TEXT
-from pyengine.table.drivers import learn_columns, varying_drivers
-from pyengine.table.history_columns import HistoryColumn, LearntColumn
-from pyengine.table.quantities import Cells, read_dates, read_numbers
-from pyengine.table.schema import Schema
-from pyengine.table.sources import Source, read_table
-from pyengine.table.table import Finding, Table
-from pyengine.table.usable_rows import UsableRows, usable_rows
+from pyengine.table.cells.column_scan import NUMBER, TEXT
+from pyengine.table.cells.table import Finding, Table
+from pyengine.table.cells.values import Cell, cell_text, is_blank
+from pyengine.table.checks.findings import findings, warnings
+from pyengine.table.layout.sources import Source, read_table
+from pyengine.table.schema.canonical_order import arrange, group_numbers, mixed, ranks
+from pyengine.table.schema.columns import read_column_settings
+from pyengine.table.schema.drivers import learn_columns, varying_drivers
+from pyengine.table.schema.history_columns import HistoryColumn, LearntColumn
+from pyengine.table.schema.quantities import ColumnCells, read_dates, read_numbers
+from pyengine.table.schema.schema import Schema
+from pyengine.table.schema.usable_rows import UsableRows, usable_rows
 
 
 @dataclass(frozen=True, eq=False)
@@ -29,7 +29,7 @@ class History:
     rows: Rows
     positions: Integers  # for each of `rows`, its index in `table`
     left_out: tuple[Finding, ...]
-    learnt: tuple[LearntColumn, ...]  # for each column of `table`
+    fitted_columns: tuple[LearntColumn, ...]  # for each column of `table`
 
     @cached_property
     def labels(self) -> list[str]:
@@ -38,13 +38,13 @@ class History:
         labels = [index for index, c in enumerate(self.schema.columns) if c.role == "label"]
 
         def merit(index: int) -> tuple[bool, bool, int]:
-            is_link = "links" in self.learnt[index].why
+            is_link = "links" in self.fitted_columns[index].why
             distinct = len(table.scan(index).present(NUMBER, TEXT))
             return not is_link, bool(table.headings[index]), distinct
 
         cells = table.columns[max(labels, key=merit)] if labels else [None] * len(table)
         return [
-            show(cells[row]) or f"Row {table.row_positions[row] + 1}"
+            cell_text(cells[row]) or f"Row {table.row_positions[row] + 1}"
             for row in self.positions.tolist()
         ]
 
@@ -56,16 +56,16 @@ class History:
         """A few lines on what was left out, set aside or assumed, to go beside any estimate."""
         return warnings(self)
 
-    def tidy_columns(self) -> list[list[Cell]]:
+    def parsed_columns(self) -> list[list[Cell]]:
         """The table's columns, with numbers and dates that were typed as text made numbers."""
-        return [self._tidy(index) for index in range(len(self.learnt))]
+        return [self._tidy(index) for index in range(len(self.fitted_columns))]
 
     def _tidy(self, index: int) -> list[Cell]:
         cells = [None if is_blank(cell) else cell for cell in self.table.columns[index]]
-        column, reading = self.learnt[index].column, self.learnt[index].reading
+        column, reading = self.fitted_columns[index].column, self.fitted_columns[index].reading
         if column.kind not in ("number", "date") or column.role == "label":
             return cells
-        whole, order = Cells.of(self.table, index), reading.convention if reading else ""
+        whole, order = ColumnCells.of(self.table, index), reading.convention if reading else ""
         try:
             read = read_numbers(whole) if column.kind == "number" else read_dates(whole, order)
         except InputError:  # the doubt lies in cells that the fit does not use
@@ -78,23 +78,23 @@ class History:
 
 def read_history(source: Source, target: str, columns: Source | None = None) -> History:
     if not isinstance(target, str) or not target.strip():
-        target = show(target) if isinstance(target, float | int) else ""
+        target = cell_text(target) if isinstance(target, float | int) else ""
     if not target:
         raise InputError("Name the target: the column of the history that you want to estimate.")
     table = read_table(source, target)
     target_index = table.index(target)
-    choices = read_choices(columns, table, target_index)
+    choices = read_column_settings(columns, table, target_index)
     used = usable_rows(table, [choice.role for choice in choices])
     target_ranks = ranks(used.target)
     unlearnt = [
-        HistoryColumn(Cells.of(table, index, used.positions), choice, target_ranks)
+        HistoryColumn(ColumnCells.of(table, index, used.positions), choice, target_ranks)
         for index, choice in enumerate(choices)
     ]
-    learnt = learn_columns(unlearnt, used.target)
-    learnt[target_index] = replace(learnt[target_index], doubts=used.doubts)
-    rows, positions = _ordered_rows(learnt, used, _named_groups(unlearnt))
-    schema = _schema(table.names[target_index], learnt, rows.drivers)
-    without_values = tuple(replace(column, values=()) for column in learnt)
+    fitted_columns = learn_columns(unlearnt, used.target)
+    fitted_columns[target_index] = replace(fitted_columns[target_index], doubts=used.doubts)
+    rows, positions = _ordered_rows(fitted_columns, used, _named_groups(unlearnt))
+    schema = _schema(table.names[target_index], fitted_columns, rows.drivers)
+    without_values = tuple(replace(column, values=()) for column in fitted_columns)
     return History(table, schema, rows, positions, used.left_out, without_values)
 
 
@@ -107,10 +107,10 @@ def _named_groups(columns: Sequence[HistoryColumn]) -> Floats:
 
 
 def _ordered_rows(
-    learnt: Sequence[LearntColumn], used: UsableRows, named_groups: Floats
+    fitted_columns: Sequence[LearntColumn], used: UsableRows, named_groups: Floats
 ) -> tuple[Rows, Integers]:
     """The rows and drivers in order of content, and each row's position in the table."""
-    drivers, values = varying_drivers(learnt)
+    drivers, values = varying_drivers(fitted_columns)
     driver_order, row_hashes = arrange(drivers, values, ranks(used.target))
     group = group_numbers(named_groups, row_hashes, used.weight)
     order = np.lexsort((group, mixed(ranks(used.weight), row_hashes)))
@@ -122,16 +122,18 @@ def _ordered_rows(
     return rows, used.positions[order]
 
 
-def _schema(target: str, learnt: Sequence[LearntColumn], drivers: tuple[Driver, ...]) -> Schema:
+def _schema(
+    target: str, fitted_columns: Sequence[LearntColumn], drivers: tuple[Driver, ...]
+) -> Schema:
     slot_of = {driver: slot for slot, driver in enumerate(drivers)}
-    readings = [
+    encoders = [
         replace(
             reading,
             slots=tuple(slot_of[driver] for driver in reading.drivers() if driver in slot_of),
             always_applied=not any(NOT_APPLICABLE in values for values in column.values),
         )
-        for column in sorted(learnt, key=lambda column: column.column.role != "method")
+        for column in sorted(fitted_columns, key=lambda column: column.column.role != "method")
         if (reading := column.reading)
     ]
-    columns = tuple(column.column for column in learnt)
-    return Schema(target, columns, drivers, tuple(readings))
+    columns = tuple(column.column for column in fitted_columns)
+    return Schema(target, columns, drivers, tuple(encoders))

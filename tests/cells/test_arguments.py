@@ -5,8 +5,8 @@ from datetime import date
 import pytest
 
 from addin import CellError, call
-from addin.functions.arguments import ZERO_OR_BLANK
-from addin.functions.examples import PAST
+from addin.calling.arguments import ZERO_OR_BLANK
+from addin.calling.examples import PAST
 
 BRIDGE = PAST.rows, "Cost", [["Tonnes", "Material"]], [[45, "Steel"]]
 

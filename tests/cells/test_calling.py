@@ -4,9 +4,8 @@ import sys
 import pytest
 
 from addin import CellError, call
-from addin.functions import modelled, models
-from addin.functions.examples import PAST
-from addin.functions.recent import Recent, fingerprint
+from addin.calling.cache import LruCache, fingerprint
+from addin.calling.examples import PAST
 
 PROJECT = [["Tonnes", "Material"]], [[45, "Steel"]]
 
@@ -18,7 +17,7 @@ def estimate(history, *more, **where):
 @pytest.fixture
 def work(monkeypatch):
     """Counts the readings of a history and the fits."""
-    monkeypatch.setattr(models, "_models", Recent(32))
+    monkeypatch.setattr(fitted_models, "_models", LruCache(32))
     counts = {"read_history": 0, "fit": 0}
 
     def count(name, real):
@@ -26,10 +25,10 @@ def work(monkeypatch):
             counts[name] += 1
             return real(*arguments, **options)
 
-        monkeypatch.setattr(models, name, counting)
+        monkeypatch.setattr(fitted_models, name, counting)
 
     for name in counts:
-        count(name, getattr(models, name))
+        count(name, getattr(fitted_models, name))
     return counts
 
 
@@ -77,14 +76,14 @@ def test_content_tells_apart_what_python_calls_equal():
 
 
 def test_only_recent_results_are_kept():
-    recent, done = Recent(2), []
+    recent, done = LruCache(2), []
     for key in "abacab":
         recent.get(key, lambda key=key: done.append(key))
     assert done == list("abcb")
 
 
 def test_a_large_result_pushes_out_several_small_ones():
-    recent, done = Recent(3), []
+    recent, done = LruCache(3), []
     for key in "abcXcb":
         recent.get(key, lambda key=key: done.append(key), slots=1 + key.isupper())
     assert done == list("abcXb")
@@ -133,7 +132,7 @@ def test_text_is_never_taken_for_a_path(tmp_path):
 
 
 def test_a_fault_of_ours_is_an_error_cell(monkeypatch):
-    monkeypatch.setattr(modelled, "fitted", lambda *_: 1 / 0)
+    monkeypatch.setattr(model_functions, "fitted", lambda *_: 1 / 0)
     assert "ZeroDivisionError" in estimate(PAST.rows).reason
 
 

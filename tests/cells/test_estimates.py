@@ -3,7 +3,7 @@ import pytest
 import addin
 import pyengine
 from addin import CellError, call
-from addin.functions.examples import PAST
+from addin.calling.examples import PAST
 
 HISTORY = PAST.rows
 HEADERS = [["Tonnes", "Material"]]

@@ -5,7 +5,7 @@ import re
 import pytest
 
 import addin
-from addin.functions.registry import all_functions, example_ranges
+from addin.calling.registry import all_functions, example_ranges
 from addin.functions.why import MAX_ARGUMENTS
 
 every_function = pytest.mark.parametrize(

@@ -5,7 +5,7 @@ import pytest
 from numpy.testing import assert_allclose, assert_array_equal
 
 import pyengine
-from pyengine.methods.shrinkage import Design, Prior, Regression
+from pyengine.methods.forest.bayesian_regression import Design, Prior, Regression
 from tests.engine import synthetic
 from tests.engine.synthetic import figures
 

@@ -1,7 +1,7 @@
 import pytest
 
 import pyengine
-from pyengine.options import read_confidence, read_level
+from pyengine.core.options import read_confidence, read_level
 from pyengine.table import CellError
 from tests.engine import synthetic
 

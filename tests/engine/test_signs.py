@@ -5,7 +5,7 @@ import pytest
 from numpy.testing import assert_allclose
 
 import pyengine
-from pyengine.contest import contest
+from pyengine.evidence.method_contest import contest
 from tests.engine.synthetic import figures, savings
 
 SPENDS = np.array([2e4, 1e5, 1e6, 1e7])

@@ -6,7 +6,7 @@ import zipfile
 import pytest
 
 import pyengine
-from pyengine.files import new_file
+from pyengine.core.files import new_file
 from tests.engine import synthetic
 
 

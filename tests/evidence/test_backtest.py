@@ -3,7 +3,7 @@ import pytest
 
 import pyengine
 from pyengine import InputError
-from pyengine.evidence.replay import finish_column
+from pyengine.evidence.backtest_by_date import finish_column
 from pyengine.table import CellError, read_history
 from tests.engine.synthetic import changed, history, projects
 

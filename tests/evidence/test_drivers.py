@@ -6,8 +6,8 @@ import pytest
 
 import pyengine
 from pyengine import InputError
+from pyengine.core.rows import NOT_APPLICABLE
 from pyengine.evidence import importance, refits
-from pyengine.rows import NOT_APPLICABLE
 from tests.engine.synthetic import changed, history, projects
 
 
@@ -53,10 +53,10 @@ def test_shuffling_never_makes_a_project_that_could_not_be_entered(by_method):
     class Watched:
         def forecast(self, values):
             seen.append(values)
-            return by_method.estimator.frozen.forecast(values)
+            return by_method.estimator.fitted.forecast(values)
 
     folds = refits.refit(by_method)
-    importance.importance(by_method, replace(folds, frozen=[Watched()] * len(folds.frozen)))
+    importance.importance(by_method, replace(folds, fitted=[Watched()] * len(folds.fitted)))
     drivers = {driver.column: (i, driver) for i, driver in enumerate(by_method.schema.drivers)}
     (method, levels), (maturity, _) = drivers["Method"], drivers["Maturity"]
     values = np.concatenate(seen)

@@ -22,14 +22,15 @@ from tests.workbooks.books import (
     without_contest,
     write_csv,
 )
-from workbook_templates import charts, runs
+from workbook_templates import runs
 from workbook_templates.report import SECTIONS
 from workbook_templates.report.basis import write_basis
 from workbook_templates.report.drivers import value_labels, write_drivers
 from workbook_templates.report.estimates import write_inputs
 from workbook_templates.report.method import write_method
 from workbook_templates.report.why import write_why
-from workbook_templates.writing import new_book
+from workbook_templates.writing import charts
+from workbook_templates.writing.book import new_book
 
 
 @pytest.fixture

@@ -2,9 +2,9 @@ import numpy as np
 import pytest
 
 import pyengine
-from pyengine.rows import column_names
-from pyengine.scale import choose_scale
-from pyengine.selection import select, three_steps
+from pyengine.core.rows import column_names
+from pyengine.core.working_scale import choose_scale
+from pyengine.selection.drivers import select, three_steps
 from pyengine.table import read_history
 from tests.engine.synthetic import changed, figures, noisy_table
 from workbook_templates.estimator.settings import Settings

@@ -11,8 +11,8 @@ import xlsxwriter
 
 import pyengine
 from addin import CellError, call
-from addin.functions.examples import PAST
-from addin.functions.registry import all_functions
+from addin.calling.examples import PAST
+from addin.calling.registry import all_functions
 from tests.hosts import office
 from tests.hosts.shared import PROJECT, engine_rows
 from workbook_templates.estimator.building import write_estimator

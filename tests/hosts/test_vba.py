@@ -10,13 +10,13 @@ import pytest
 import xlsxwriter
 
 from addin import cli
+from addin.calling.examples import PAST
+from addin.calling.registry import all_functions
 from addin.excel import jobs, server, settings
-from addin.functions.examples import PAST
-from addin.functions.registry import all_functions
 from tests.hosts.shared import ESTIMATE, PROJECT, buttons, engine_rows
 from tests.hosts.vba import Addin
 from workbook_templates import samples
-from workbook_templates.writing import new_book
+from workbook_templates.writing.book import new_book
 
 
 class InProcess:

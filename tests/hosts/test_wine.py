@@ -10,9 +10,9 @@ import xlsxwriter
 from xlsxwriter.utility import xl_col_to_name
 
 from addin import CellError
+from addin.calling.examples import PAST
+from addin.calling.registry import all_functions
 from addin.excel.settings import DLL_NAMES
-from addin.functions.examples import PAST
-from addin.functions.registry import all_functions
 from tests.hosts import wine
 from tests.hosts.shared import ESTIMATE, PROJECT, buttons, engine_rows
 

@@ -1,6 +1,6 @@
 import pyengine
 from addin import call
-from pyengine.inside import inside
+from pyengine.selection.unwrapping import unwrap
 
 
 def table(**columns):
@@ -21,5 +21,5 @@ def reason(cells):
     return cells[0][0].reason
 
 
-def frozen(history, method, **options):
-    return inside(pyengine.fit(history, "Cost", method, **options)).frozen
+def fitted(history, method, **options):
+    return unwrap(pyengine.fit(history, "Cost", method, **options)).fitted

@@ -12,10 +12,10 @@ from scipy.optimize import curve_fit, minimize
 
 import pyengine
 from addin import CellError, call
-from pyengine.inside import inside
 from pyengine.methods.stepwise import choose_terms
+from pyengine.selection.unwrapping import unwrap
 from tests.engine import synthetic
-from tests.methods.tables import cer, frozen, labelled, reason, table
+from tests.methods.tables import cer, fitted, labelled, reason, table
 
 X = np.array([100, 150, 220, 300, 450, 600, 800, 1100.0])
 Y = np.array([12, 19, 20, 33, 36, 58, 55, 90.0])
@@ -71,7 +71,7 @@ def test_the_classical_interval_and_the_estimate_are_the_equations():
     plain, mean = (pyengine.fit(POWER, "Cost", "cer", ping=ping) for ping in (False, True))
     assert plain.predict(table(x=[500])).estimate[0] == digits("44.1453")
     assert mean.predict(table(x=[500])).estimate[0] == approx(44.1453 * 1.006768, rel=2e-6)
-    assert inside(mean).frozen.gives == "mean"
+    assert unwrap(mean).fitted.gives == "mean"
 
 
 def test_tiny_drivers():
@@ -205,8 +205,8 @@ def test_the_default_makes_room_for_zeros_and_keeps_years_readable():
 
 def test_stepwise_finds_the_real_drivers():
     model = pyengine.fit(synthetic.noisy_table(200, 8, seed=0), "Cost", "cer")
-    own = inside(model)
-    assert set(own.frozen.variables.names(own.drivers)) == {"x0", "x1", "x2"}
+    own = model.unwrapped
+    assert set(own.fitted.variables.names(own.drivers)) == {"x0", "x1", "x2"}
 
 
 def test_stepwise_drops_a_term_that_later_ones_replace():
@@ -229,7 +229,7 @@ def test_an_unknown_category_is_an_average_one():
 
 def test_a_weight_counts_as_repeated_rows():
     weighted = table(x=X, Times=[3, *[1] * 7], Cost=Y)
-    model = frozen(weighted, "cer", columns=[["Column", "Role"], ["Times", "weight"]])
+    model = fitted(weighted, "cer", columns=[["Column", "Role"], ["Times", "weight"]])
     repeated = np.polyfit(np.log([*X, 100, 100]), np.log([*Y, 12, 12]), 1)
     assert model.slopes[0] == approx(repeated[0])
 

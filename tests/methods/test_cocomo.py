@@ -8,9 +8,8 @@ from pytest import approx
 
 import pyengine
 from addin import call
-from pyengine import cocomo
-from pyengine.inside import inside
-from tests.methods.tables import frozen, reason, table
+from pyengine.methods.cocomo import boehm
+from tests.methods.tables import fitted, reason, table
 
 CODES = ("vl", "l", "n", "h", "vh", "xh")
 
@@ -27,17 +26,17 @@ def test_the_constants_are_the_published_ones(shared_data):
         json.loads((shared_data / "reference" / f"{name}_constants.json").read_text())
         for name in ("cocomo81", "cocomo2_2000")
     )
-    assert as_published(old["multipliers"]) == cocomo.MULTIPLIERS_81
-    assert as_published(new["effort_multipliers"]) == cocomo.MULTIPLIERS_II
-    assert as_published(new["scale_factors"]) == cocomo.SCALE_FACTORS
-    assert [new[name] for name in "ABCD"] == [cocomo.A, cocomo.B, cocomo.C, cocomo.D]
+    assert as_published(old["multipliers"]) == boehm.MULTIPLIERS_81
+    assert as_published(new["effort_multipliers"]) == boehm.MULTIPLIERS_II
+    assert as_published(new["scale_factors"]) == boehm.SCALE_FACTORS
+    assert [new[name] for name in "ABCD"] == [boehm.A, boehm.B, boehm.C, boehm.D]
     for name, mode in old["modes"].items():
-        assert cocomo.MODES[name] == (mode["a"], mode["a_basic"], mode["b"], mode["d"])
-        assert mode["c"] == cocomo.SCHEDULE_81
+        assert boehm.MODES[name] == (mode["a"], mode["a_basic"], mode["b"], mode["d"])
+        assert mode["c"] == boehm.SCHEDULE_81
 
 
 def test_cocomo_ii_at_an_exponent_of_1_15():
-    factors = [[name, 4.8] for name in cocomo.SCALE_FACTORS]
+    factors = [[name, 4.8] for name in boehm.SCALE_FACTORS]
     effort, months, _, exponent, _ = call("COST_COCOMO2", 100.0, factors)[1]
     assert (round(effort, 1), round(months, 1), exponent) == (586.6, 29.7, approx(1.15))
 
@@ -55,7 +54,7 @@ def test_basic_cocomo():
 def test_intermediate_cocomo_on_boehms_projects(shared_data):
     errors = []
     for row in csv.DictReader((shared_data / "tables" / "cocomo81.csv").read_text().splitlines()):
-        ratings = [[name, float(row[name.lower()])] for name in cocomo.MULTIPLIERS_81]
+        ratings = [[name, float(row[name.lower()])] for name in boehm.MULTIPLIERS_81]
         effort = call("COST_COCOMO81", float(row["loc"]), row["dev_mode"], ratings)[1][0]
         errors.append(abs(effort / float(row["actual"]) - 1))
     assert (round(np.mean(errors), 3), round(np.mean(np.less_equal(errors, 0.25)), 3)) == (
@@ -102,14 +101,14 @@ def software(lines=1, rely=("Low", "Nominal", "High")):
 def test_calibration_finds_the_local_level(history):
     model = pyengine.fit(history, "Cost", "cocomo")
     assert_allclose(model.predict(history).estimate, [row[-1] for row in history[1:]], rtol=1e-9)
-    assert (inside(model).frozen.constant, inside(model).frozen.exponent) == approx((6, 1.12))
+    assert (model.unwrapped.fitted.constant, model.unwrapped.fitted.exponent) == approx((6, 1.12))
 
 
 def test_the_exponent_moves_only_when_asked():
     header, *rows = software()
     history = [header, *([*row[:-1], row[-1] * row[0] ** 0.1] for row in rows)]
-    assert frozen(history, "cocomo").exponent == approx(1.22)
-    assert frozen(history, "cocomo", calibrate="constant").exponent == 1.12
+    assert fitted(history, "cocomo").exponent == approx(1.22)
+    assert fitted(history, "cocomo", calibrate="constant").exponent == 1.12
 
 
 def test_a_rating_that_the_model_lacks_is_refused():

@@ -6,20 +6,22 @@ from scipy.stats import ttest_1samp
 
 import pyengine
 from addin import call
-from pyengine.contest import OF_HISTORY, OF_METHODS, contest
-from pyengine.folds import folds
-from pyengine.inside import inside
-from pyengine.methods import auto, cer, contenders, neighbours
-from pyengine.methods.contenders import CONTENDERS, Entry, chance_of_lead, winner
-from pyengine.methods.protocol import plain_forecast
-from pyengine.rows import Rows
+from pyengine.core.protocol import plain_forecast
+from pyengine.core.rows import Rows
+from pyengine.core.splits import folds
+from pyengine.evidence.method_contest import OF_HISTORY, OF_METHODS, contest
+from pyengine.methods import CONTENDERS, neighbours
+from pyengine.methods.cer import solving
+from pyengine.selection import auto, contenders
+from pyengine.selection.contenders import Contender, lead_p_value, winner
+from pyengine.selection.unwrapping import unwrap
 from pyengine.table import read_history
 from tests.engine import synthetic
 from tests.methods.tables import labelled, reason, table
 from workbook_templates.report.method import write_method, write_method_sheets
 from workbook_templates.runs import run, run_estimator
 from workbook_templates.samples.software import SOFTWARE
-from workbook_templates.writing import new_book
+from workbook_templates.writing.book import new_book
 
 HISTORY, PROJECT = synthetic.history(), synthetic.projects(1)
 
@@ -79,12 +81,12 @@ def test_the_averages_are_plain(compared):
 def test_it_says_when_the_forest_loses_and_auto_then_leaves_it():
     note = labelled(call("COST_COMPARE", steps(), "Cost"))["forest"][-1]
     assert note.startswith("The forest loses to") and "more than noise" in note
-    assert inside(pyengine.fit(steps(), "Cost", "auto")).method != "forest"
+    assert unwrap(pyengine.fit(steps(), "Cost", "auto")).method != "forest"
 
 
 @pytest.fixture
 def quick_contest(monkeypatch):
-    monkeypatch.setattr(contenders, "CONTENDERS", (cer.METHOD, neighbours.METHOD))
+    monkeypatch.setattr(contenders, "CONTENDERS", (solving.METHOD, neighbours.METHOD))
 
 
 def test_the_method_in_use_does_not_change_the_scores_of_savings(quick_contest):
@@ -108,9 +110,9 @@ def test_auto_otherwise_gives_the_forests_estimate():
 def test_the_lead_is_a_paired_t_test_that_counts_a_group_once():
     lead = np.random.default_rng(0).normal(0.3, 1, 20)
     expected = ttest_1samp(lead, 0, alternative="greater").pvalue
-    assert chance_of_lead(lead, bare_rows(20)) == pytest.approx(expected)
+    assert lead_p_value(lead, bare_rows(20)) == pytest.approx(expected)
     copies = bare_rows(100, np.arange(100) // 5)
-    assert chance_of_lead(np.repeat(lead, 5), copies) == pytest.approx(expected)
+    assert lead_p_value(np.repeat(lead, 5), copies) == pytest.approx(expected)
 
 
 def test_luck_rarely_unseats_the_forest():
@@ -123,7 +125,7 @@ def test_autos_error_includes_having_chosen():
     rows, own = bare_rows(40), np.ones(40)
     lead = np.random.default_rng(0).normal(size=40)
     lead = 0.1 * ((lead - lead.mean()) / lead.std(ddof=1) + 1.72 / np.sqrt(40))
-    entries = [Entry("", None, None, None, plain_forecast(c), True) for c in (own, own - lead)]
+    entries = [Contender("", None, None, None, plain_forecast(c), True) for c in (own, own - lead)]
     won, centre = auto.choose(entries, rows, np.zeros(40))
     assert won is entries[1]
     assert centre.mean() > (own - lead).mean() + 0.01

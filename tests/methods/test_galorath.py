@@ -9,10 +9,9 @@ from sklearn.tree import DecisionTreeRegressor
 
 import pyengine
 from addin import call
-from pyengine.inside import inside
 from pyengine.methods import regression_tree
 from tests.engine import synthetic
-from tests.methods.tables import frozen, labelled, table
+from tests.methods.tables import fitted, labelled, table
 
 HISTORY, PROJECTS = synthetic.history(60), synthetic.projects(12)
 
@@ -21,7 +20,7 @@ def parts(method, **options):
     model = pyengine.fit(HISTORY, "Cost", method, **options)
     rows, new = model.history.rows, model.schema.read_projects(PROJECTS).values
     logs = np.log(model.predict(PROJECTS).estimate)
-    return inside(model).frozen, rows.values, np.log(rows.target), new, logs
+    return model.unwrapped.fitted, rows.values, np.log(rows.target), new, logs
 
 
 def test_neighbours():
@@ -84,7 +83,7 @@ def test_rules_are_in_the_drivers_own_units():
 
 
 def test_noise_gets_a_small_tree():
-    tree = frozen(synthetic.noisy_table(200, 4, seed=0, real=0), "regression tree")
+    tree = fitted(synthetic.noisy_table(200, 4, seed=0, real=0), "regression tree")
     assert np.count_nonzero(tree.rows) <= 4
 
 

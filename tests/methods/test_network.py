@@ -6,11 +6,11 @@ from scipy.optimize import approx_fprime
 import pyengine
 from addin import call
 from pyengine.evidence.metrics import statistics
-from pyengine.inside import inside
-from pyengine.methods import layers, training
-from pyengine.storage import from_bytes, to_bytes
+from pyengine.methods.network import layers, training
+from pyengine.selection.unwrapping import unwrap
+from pyengine.storage.archive import from_bytes, to_bytes
 from tests.engine import synthetic
-from tests.methods.tables import frozen, labelled, table
+from tests.methods.tables import fitted, labelled, table
 
 HISTORY = synthetic.history(60)
 QUICK = {"population": 40, "steps": 60}
@@ -85,7 +85,7 @@ def test_the_listed_weights_give_the_estimate():
 
 
 def test_training_stops_early_at_the_least_error_on_rows_left_out():
-    network = frozen(synthetic.noisy_table(30, 12, seed=0, real=1), "network", stepwise="no")
+    network = fitted(synthetic.noisy_table(30, 12, seed=0, real=1), "network", stepwise="no")
     taught, watched = network.curve.T
     assert network.kept_step < len(watched) - 1 < 300
     assert watched[network.kept_step] <= watched.min() * 1.001
@@ -115,7 +115,7 @@ def test_an_adaptive_network_favours_the_marked_rows():
     favoured = [history[0], *(row for row in history[1:] if row[1] > 1)]
     assert fitted_errors(adaptive, favoured).mmre < fitted_errors(plain, favoured).mmre / 2
     # Its stopping rows are the marked ones, which lie nearer the fit than the others do.
-    assert inside(adaptive).frozen.curve[:, 1].min() < inside(weighted).frozen.curve[:, 1].min()
+    assert unwrap(adaptive).fitted.curve[:, 1].min() < unwrap(weighted).fitted.curve[:, 1].min()
     with pytest.raises(pyengine.InputError, match="role weight"):
         pyengine.fit(HISTORY, "Cost", "network", adaptive=True)
 
@@ -126,21 +126,21 @@ def test_the_genetic_curve_is_the_spe_and_the_penalty_removes_bias():
         pyengine.fit(history, "Cost", "network", training="genetic", bias_penalty=p, **QUICK)
         for p in (0, 2)
     )
-    assert inside(free).frozen.curve[-1, 0] == pytest.approx(fitted_errors(free, history).spe)
-    assert (np.diff(inside(free).frozen.curve[:, 0]) <= 0).all()
+    assert unwrap(free).fitted.curve[-1, 0] == pytest.approx(fitted_errors(free, history).spe)
+    assert (np.diff(unwrap(free).fitted.curve[:, 0]) <= 0).all()
     assert abs(fitted_errors(fair, history).bias) < 0.02 < fitted_errors(free, history).bias
 
 
 @pytest.mark.parametrize("how", ["genetic", "swarm"])
 def test_a_goal_ends_the_search(how):
-    curve = frozen(HISTORY, "network", training=how, goal=0.4, population=30).curve[:, 0]
+    curve = fitted(HISTORY, "network", training=how, goal=0.4, population=30).curve[:, 0]
     assert curve[-1] <= 0.4 < curve[:-1].min()
 
 
 def test_a_stalled_population_starts_over(monkeypatch):
     starts, scatter = [], training.Search.scatter
     monkeypatch.setattr(training.Search, "scatter", lambda s: starts.append(s) or scatter(s))
-    frozen(HISTORY, "network", training="genetic", mutation=0, population=10, steps=60, stall=3)
+    fitted(HISTORY, "network", training="genetic", mutation=0, population=10, steps=60, stall=3)
     assert sum(s is starts[0] for s in starts) > 1
 
 

@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 import addin
 from pyengine import InputError
 from pyengine.risk import simulate
-from pyengine.risk.result_tables import TABLES
+from pyengine.risk.results.tables import RESULT_TABLES
 from tests.risk.tables import normals, ranged, row, table
 
 ONE, TASK = row("A", Amount=5), row("T", Duration=5)
@@ -165,7 +165,7 @@ def test_any_edit_gives_results_or_a_refusal(edits):
         run = simulate(*tables, trials=100)
     except InputError:
         return
-    results = {name: run.table(name) for name in TABLES}
+    results = {name: run.table(name) for name in RESULT_TABLES}
     budgets = [line[4] for line in results["reserve"][1:]]
     size = abs(run.total).max() + max(map(abs, budgets))
     assert sum(budgets[:-1]) == pytest.approx(run.percentile(70), abs=1e-6 * size)

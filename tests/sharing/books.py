@@ -9,12 +9,12 @@ import numpy as np
 import pyengine
 from pyengine.table import read_history
 from workbook_templates.estimator.building import write_estimator
-from workbook_templates.estimator.preparing import from_history, up_to_date
+from workbook_templates.estimator.preparing import from_history, sync_with_history
 
 
 def estimator_of(history, target, projects=(), columns=None):
     """`projects` map headings to cells."""
-    empty, _, _ = up_to_date(from_history(read_history(history, target, columns)))
+    empty, _, _ = sync_with_history(from_history(read_history(history, target, columns)))
     header = empty.inputs.header
     rows = [header, *([project.get(name) for name in header] for project in projects)]
     rows += [[None] * len(header)] * (not projects)
@@ -39,7 +39,7 @@ def freshly_fitted(estimator):
 
 def changed_projects(schema, header, count=20):
     """The first few are ordinary. The rest have gaps, unseen values and values out of range."""
-    random, readings = Random(8), {reading.name: reading for reading in schema.readings}
+    random, encoders = Random(8), {reading.name: reading for reading in schema.encoders}
 
     def cell(reading, odd):
         if odd == "gap":
@@ -57,7 +57,7 @@ def changed_projects(schema, header, count=20):
         return row >= 4 and random.random() < 0.2 and random.choice(["gap", "beyond"])
 
     return [
-        [f"Trial {row}", *(cell(readings[name], oddity(row)) for name in header[1:])]
+        [f"Trial {row}", *(cell(encoders[name], oddity(row)) for name in header[1:])]
         for row in range(count)
     ]
 

@@ -7,12 +7,12 @@ import json
 from pathlib import Path
 
 import pyengine
-from pyengine.storage import FORMAT, SUFFIX, to_bytes
+from pyengine.storage.archive import FORMAT, SUFFIX, to_bytes
 from tests.engine.synthetic import figures, savings
 from tests.sharing.books import changed_projects
 from tests.workbooks.books import HEADER, past_rows
-from workbook_templates.deployed.text import HEADING, to_lines
 from workbook_templates.samples.software import SOFTWARE
+from workbook_templates.sharing.deployed.model_cells import HEADING, to_lines
 
 FOLDER = Path(__file__).with_name("saved")
 # Besides each method's defaults: the forms that are stored in another way.
@@ -49,7 +49,7 @@ def add_missing():
         if (path := FOLDER / f"{name}{SUFFIX}").exists():
             continue
         model = _fitted(name, *choice)
-        header = ["Name", *(reading.name for reading in model.schema.readings)]
+        header = ["Name", *(reading.name for reading in model.schema.encoders)]
         projects = [header, *changed_projects(model.schema, header, 12)]
         answers = {"projects": projects, "confidence": 0.8, "means": model.mean(projects).tolist()}
         answers["figures"] = figures(model.predict(projects, 0.8)).tolist()

@@ -7,9 +7,9 @@ import pytest
 
 import addin
 import pyengine
-from addin.functions.registry import all_functions
+from addin.calling.registry import all_functions
 from pyengine import InputError
-from pyengine.storage import to_bytes
+from pyengine.storage.archive import to_bytes
 from tests.engine import synthetic
 from tests.sharing.books import changed_projects, figures, freshly_fitted, with_method, written
 from tests.workbooks.books import (
@@ -22,8 +22,8 @@ from tests.workbooks.books import (
     values,
     write_csv,
 )
-from workbook_templates.deployed import text
 from workbook_templates.samples.software import SOFTWARE
+from workbook_templates.sharing.deployed import model_cells
 
 
 @pytest.fixture
@@ -138,7 +138,7 @@ def test_each_function_answers_alike_or_says_that_it_needs_the_history():
             continue
         chosen, options = pyengine.read_method(method)
         model = pyengine.fit(history, target, chosen, given.get("columns"), **options)
-        cells = [[text.HEADING], *([line] for line in text.to_lines(to_bytes(model)))]
+        cells = [[model_cells.HEADING], *([line] for line in model_cells.to_lines(to_bytes(model)))]
         if "a deployed model holds none" in str(result := addin.call(name, cells, target, *others)):
             refused.add(name)
         else:
@@ -164,7 +164,7 @@ def test_deploying_again_shows_how_the_estimates_moved(small, book, deployed):
 
 
 def test_a_model_too_large_for_a_sheet_goes_to_a_file(small, book, monkeypatch):
-    monkeypatch.setattr(text, "MOST_LINES", 1)
+    monkeypatch.setattr(model_cells, "MOST_LINES", 1)
     assert "too large for a sheet" in costgrove("deploy", book).stdout
     assert {path.name for path in book.parent.iterdir()} == {book.name, "book deployed.costgrove"}
     saved = pyengine.load(book.with_name("book deployed.costgrove")).predict(small.inputs.rows)

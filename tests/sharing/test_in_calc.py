@@ -9,7 +9,7 @@ import pytest
 import xlsxwriter
 
 import addin
-from pyengine.methods.layers import ARCHITECTURES
+from pyengine.methods.network.layers import ARCHITECTURES
 from tests.engine import synthetic
 from tests.hosts import office
 from tests.hosts.remote import Remote
@@ -20,10 +20,10 @@ from tests.sharing.books import (
     freshly_fitted,
     with_method,
 )
-from workbook_templates.published import building
 from workbook_templates.samples.savings import SAVINGS
 from workbook_templates.samples.software import SOFTWARE
-from workbook_templates.sharing.release import Kept, release
+from workbook_templates.sharing.published import building
+from workbook_templates.sharing.release import KeepOptions, release
 
 pytestmark = pytest.mark.skipif(
     not office.is_available(), reason="needs LibreOffice and its bridge"
@@ -50,7 +50,7 @@ def no_basis(monkeypatch):
 
 def publish(calc, estimator, folder, live=True):
     """Opens it, and gives the engine's model and the header of Inputs."""
-    shared, path = release(estimator, Kept()), folder / "shared.xlsx"
+    shared, path = release(estimator, KeepOptions()), folder / "shared.xlsx"
     assert (building.write_published(shared, path) == "") == live
     calc.open(str(path))
     return shared.run.model, calc.read("Projects")[0]

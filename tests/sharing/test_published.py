@@ -14,8 +14,9 @@ import addin
 from tests.engine import synthetic
 from tests.sharing.books import estimator_of, figures, freshly_fitted, with_method, written
 from tests.workbooks.books import costgrove, values
-from workbook_templates.published import building, network, working_sheet
-from workbook_templates.published.expressions import Expression, literal
+from workbook_templates.sharing.published import building, working_sheet
+from workbook_templates.sharing.published.expressions import Expression, literal
+from workbook_templates.sharing.published.methods import network
 
 # Excel 2007 had them all.
 OLD_FUNCTIONS = set(

@@ -12,7 +12,7 @@ from tests.engine import synthetic
 from tests.sharing.books import estimator_of, every_part, with_method, written
 from tests.workbooks.books import costgrove, values
 from workbook_templates.report.basis import fingerprint
-from workbook_templates.report.sign_off import FOR_A_PERSON
+from workbook_templates.report.sign_off import ANALYST_FIELDS
 
 HEADER = ["Name", "Contract ID", "Programme", "Size", "Kind", "Work", "Exclude", "Cost"]
 COLUMNS = [["Column", "Role", "Type"], ["Programme", "group", None], ["Work", "driver", "text"]]
@@ -90,7 +90,7 @@ def test_the_basis_of_estimate_with_contest(share):
     path, _ = share("publish", "a.xlsx", "forest")
     assert found(LABELS + FREE_TEXT, path) == []
     rows = {row[0]: row[1:] for row in openpyxl.load_workbook(path)["Basis"].values}
-    assert [rows[field][0] for field in FOR_A_PERSON] == [None] * len(FOR_A_PERSON)
+    assert [rows[field][0] for field in ANALYST_FIELDS] == [None] * len(ANALYST_FIELDS)
     assert rows["Past projects used"][0] == "38 of 40 rows, in 10 independent groups."
     assert "Excluded by the analyst" in rows["History!G4"][0]
     assert "no usable number" in rows["History!H8"][0]

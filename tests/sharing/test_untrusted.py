@@ -10,23 +10,24 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import pyengine
-from pyengine import InputError, storage
+from pyengine import InputError
+from pyengine.storage import archive
 from tests.sharing.books import every_part
 from tests.sharing.fixtures import FOLDER, recorded
 
 NAMES = sorted(path.stem for path in FOLDER.glob("*.costgrove"))
 
 
-def saved(name="forest-1"):
+def saved(name="forest-2"):
     return (FOLDER / f"{name}.costgrove").read_bytes()
 
 
 def packed(parts, compression=zipfile.ZIP_DEFLATED):
-    with zipfile.ZipFile(data := io.BytesIO(), "w", compression) as archive:
+    with zipfile.ZipFile(data := io.BytesIO(), "w", compression) as file:
         for name, part in parts.items():
-            archive.writestr(name, part)
-        archive.comment = bytes(64)
-    return storage.sealed(data.getvalue())
+            file.writestr(name, part)
+        file.comment = bytes(64)
+    return archive.sealed(data.getvalue())
 
 
 def npy(array, **options):
@@ -56,7 +57,7 @@ def edited(place, change):
 
 
 def test_repacking_alone_does_no_harm():
-    assert storage.from_bytes(edited("spread", np.copy), "It").method == "forest"
+    assert archive.from_bytes(edited("spread", np.copy), "It").method == "forest"
 
 
 @given(st.data())
@@ -64,7 +65,7 @@ def test_any_changed_byte_is_refused(data):
     content = bytearray(saved())
     content[data.draw(st.integers(0, len(content) - 1))] ^= data.draw(st.integers(1, 255))
     with pytest.raises(InputError):
-        storage.from_bytes(bytes(content), "It")
+        archive.from_bytes(bytes(content), "It")
 
 
 @pytest.mark.parametrize(
@@ -84,23 +85,23 @@ def test_any_changed_byte_is_refused(data):
 )
 def test_an_unsound_model_is_refused_despite_its_checksum(place, change):
     with pytest.raises(InputError, match="damaged"):
-        storage.from_bytes(edited(place, change), "It")
+        archive.from_bytes(edited(place, change), "It")
 
 
 def test_a_model_that_gives_other_numbers_than_when_saved_is_refused():
     with pytest.raises(InputError, match="no longer gives the numbers"):
-        storage.from_bytes(edited("correction", lambda each: each + 1e-6), "It")
+        archive.from_bytes(edited("correction", lambda each: each + 1e-6), "It")
 
 
 def test_size_is_bounded_before_anything_is_unpacked(monkeypatch, tmp_path):
     parts = every_part(io.BytesIO(saved()))
     with pytest.raises(InputError, match="damaged"):
-        storage.from_bytes(packed(parts, zipfile.ZIP_BZIP2), "It")
+        archive.from_bytes(packed(parts, zipfile.ZIP_BZIP2), "It")
     with pytest.raises(InputError, match="damaged"):
-        storage.from_bytes(packed({"model.json": "[" * 100_000}), "It")
-    monkeypatch.setattr(storage, "MOST_BYTES", 100_000)
+        archive.from_bytes(packed({"model.json": "[" * 100_000}), "It")
+    monkeypatch.setattr(archive, "MOST_BYTES", 100_000)
     with pytest.raises(InputError, match="larger than a saved model may be"):
-        storage.from_bytes(packed(parts | {"padding": bytes(100_000)}), "It")
+        archive.from_bytes(packed(parts | {"padding": bytes(100_000)}), "It")
     (tmp_path / "large").write_bytes(bytes(100_001))
     with pytest.raises(InputError, match="larger than a saved model may be"):
         pyengine.load(tmp_path / "large")
@@ -126,7 +127,7 @@ def test_a_resealed_model_is_refused_or_estimates_without_fault(name, member, ch
     chosen = f"{member % (len(parts) - 1)}.npy"
     parts[chosen] = npy(change(np.load(io.BytesIO(parts[chosen]))))
     try:
-        model = storage.from_bytes(packed(parts), "It")
+        model = archive.from_bytes(packed(parts), "It")
     except InputError:
         return
     projects = recorded(name)["projects"]

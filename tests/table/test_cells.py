@@ -8,11 +8,11 @@ from hypothesis import strategies as st
 from openpyxl.utils import get_column_letter
 from openpyxl.utils.datetime import to_excel
 
-from pyengine.table.cells import key, plain
-from pyengine.table.dates import DAY_FIRST, MONTH_FIRST, parse_date
-from pyengine.table.numbers import parse_number
-from pyengine.table.ratings import recognise
-from pyengine.table.sheets import Area, column_index, column_letters, parse_area
+from pyengine.table.cells.dates import DAY_FIRST, MONTH_FIRST, parse_date
+from pyengine.table.cells.numbers import parse_number
+from pyengine.table.cells.ratings import recognise
+from pyengine.table.cells.sheets import CellRange, column_index, column_letters, parse_range
+from pyengine.table.cells.values import match_key, to_cell
 
 
 @pytest.mark.parametrize(
@@ -81,7 +81,7 @@ def test_no_text_breaks_a_parser_or_gives_infinity(text):
     number, date = parse_number(text), parse_date(text)
     assert number is None or np.isfinite(number.value("."))
     assert date is None or np.isfinite(date.value(DAY_FIRST))
-    assert key(f" {text} ") == key(text)
+    assert match_key(f" {text} ") == match_key(text)
 
 
 @given(
@@ -97,7 +97,7 @@ def test_no_text_breaks_a_parser_or_gives_infinity(text):
 )
 def test_any_date_survives_formatting(date, spelling):
     assert (
-        parse_date(date.strftime(spelling[0])).value(spelling[1]) == to_excel(date) == plain(date)
+        parse_date(date.strftime(spelling[0])).value(spelling[1]) == to_excel(date) == to_cell(date)
     )
 
 
@@ -143,4 +143,4 @@ def test_column_letters_are_excels(index):
     "address", ["'My sheet'!A5:P205", "'[Book.xlsx]My sheet'!$A$5:$P$205", "$'My sheet'.A5:P205"]
 )
 def test_addresses_as_hosts_write_them(address):
-    assert parse_area(address) == Area("My sheet", 4, 0, 204, 15)
+    assert parse_range(address) == CellRange("My sheet", 4, 0, 204, 15)

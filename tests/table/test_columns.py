@@ -284,7 +284,7 @@ def test_a_group_is_suggested_only_where_rows_repeat_a_programme():
 
 def test_tidy_columns_hold_numbers_in_place_of_their_text():
     history = read_history(with_cost("X", ["1.350,5", "NULL", "7"]), "Cost")
-    assert history.tidy_columns()[0] == [1350.5, "NULL", 7]
+    assert history.parsed_columns()[0] == [1350.5, "NULL", 7]
 
 
 def test_a_column_that_one_cell_spoils_is_not_misread_in_silence():

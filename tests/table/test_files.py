@@ -12,16 +12,9 @@ from hypothesis import strategies as st
 from msoffcrypto.format.ooxml import OOXMLFile
 
 from pyengine import InputError
-from pyengine.table import (
-    UNSAVED,
-    CellError,
-    FileSource,
-    limits,
-    read_history,
-    read_sheets,
-    read_table,
-)
-from pyengine.table.text_files import read_text_file
+from pyengine.table import UNSAVED, CellError, FileSource, read_history, read_sheets, read_table
+from pyengine.table.cells import limits
+from pyengine.table.files.text_files import read_text_file
 from tests.table.tables import assert_same_rows, sample, values_of, write_csv, write_xlsx
 
 

@@ -4,7 +4,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from pyengine import InputError
-from pyengine.rows import NOT_APPLICABLE, UNSEEN
+from pyengine.core.rows import NOT_APPLICABLE, UNSEEN
 from pyengine.table import CellError, Range, read_history
 from tests.table.tables import (
     assert_same_rows,

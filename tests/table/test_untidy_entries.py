@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 
 from pyengine import InputError
 from pyengine.table import read_history
-from pyengine.table.dates import fiscal_year
+from pyengine.table.cells.dates import fiscal_year
 from tests.table.tables import (
     assert_same_rows,
     column_named,

@@ -135,7 +135,7 @@ def test_a_new_estimator_stores_what_its_formula_gives(empty_book):
 def test_new_says_when_the_live_formula_cannot_estimate(tmp_path, monkeypatch):
     source = write_csv(tmp_path / "few.csv", [HEADER, *past_rows(4)])
     assert "show an error. Only 4 past" in costgrove("new", source, "--target", "Cost").stderr
-    monkeypatch.setattr("addin.functions.models.MAX_HISTORY_ROWS", 35)
+    monkeypatch.setattr("addin.calling.fitted_models.MAX_HISTORY_ROWS", 35)
     longer = write_csv(tmp_path / "long.csv", [HEADER, *past_rows(37)])
     assert "error. The history has 37 rows" in costgrove("new", longer, "--target", "Cost").stderr
 

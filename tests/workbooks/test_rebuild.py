@@ -11,7 +11,7 @@ from openpyxl.worksheet.table import Table, TableFormula
 
 import pyengine
 from pyengine import InputError
-from pyengine.evidence.replay import replay
+from pyengine.evidence.backtest_by_date import rolling_origin
 from pyengine.table import read_sheets
 from tests.workbooks.books import (
     HEADER,
@@ -76,7 +76,7 @@ def test_a_new_column_of_dates_is_called_a_date_and_shown_as_one(book):
     assert ["Handover", "driver", "date"] in [row[:3] for row in columns]
     history = read_sheets(output).range("HistoryTable").rows
     model = pyengine.fit(history, "Cost", "cer", columns)
-    assert "before 2014-" in replay(model, 6).stages[0].about
+    assert "before 2014-" in rolling_origin(model, 6).stages[0].about
 
 
 def test_inputs_prints_a_page_of_rows_or_all_that_are_used(book):

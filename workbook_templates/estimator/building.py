@@ -4,31 +4,29 @@ from collections.abc import Callable, Mapping
 from dataclasses import dataclass, replace
 from pathlib import Path
 
-from pyengine.errors import InputError
-from pyengine.estimates import HEADER
-from pyengine.fitting import FEWEST_ROWS
-from pyengine.table import Cell, CellError, History, Workbook
-from pyengine.table.cells import is_blank
-from workbook_templates.estimator.carrying import OldWorkbook
+from pyengine import FEWEST_ROWS, InputError
+from pyengine.prediction import ESTIMATES_HEADER
+from pyengine.table import Cell, CellError, History, Workbook, is_blank
 from workbook_templates.estimator.columns_sheet import write_columns
-from workbook_templates.estimator.content import INPUTS, Estimator
+from workbook_templates.estimator.content import INPUTS, EstimatorWorkbook
 from workbook_templates.estimator.draft import LISTS, Draft
 from workbook_templates.estimator.history_sheet import write_history
 from workbook_templates.estimator.inputs_sheet import write_inputs
-from workbook_templates.estimator.preparing import from_history, reads_alike, up_to_date
+from workbook_templates.estimator.preparing import from_history, reads_alike, sync_with_history
 from workbook_templates.estimator.reading import read_estimator
 from workbook_templates.estimator.start_sheet import write_start
 from workbook_templates.estimator.status import write_warnings
-from workbook_templates.writing import new_book
+from workbook_templates.estimator.user_content import OldWorkbook
+from workbook_templates.writing.book import new_book
 
 Cells = list[list[Cell]]
 # addin.call, handed in so that stored values come from the very code that cells run.
 Calculate = Callable[..., Cells]
-_NO_RESULT: list[Cell] = [None] * len(HEADER)
+_NO_RESULT: list[Cell] = [None] * len(ESTIMATES_HEADER)
 
 
 @dataclass(frozen=True)
-class Written:
+class WrittenEstimator:
     history: History
     results: Cells  # as stored on Inputs
     notes: list[str]  # what changed, or what to do next
@@ -40,8 +38,10 @@ class Written:
         return self.history.warnings() + failure
 
 
-def create(history: History, path: Path, calculate: Calculate, overwrite: bool = False) -> Written:
-    estimator, as_cells, _ = up_to_date(from_history(history))
+def create(
+    history: History, path: Path, calculate: Calculate, overwrite: bool = False
+) -> WrittenEstimator:
+    estimator, as_cells, _ = sync_with_history(from_history(history))
     if not reads_alike(history, as_cells):
         raise InputError(
             "This history would be read differently from a sheet than from its file, so no "
@@ -51,11 +51,11 @@ def create(history: History, path: Path, calculate: Calculate, overwrite: bool =
     with new_book(path, overwrite) as book:
         _write_sheets(Draft(book, estimator, as_cells), results)
     notes = ["Check the guesses on its Columns sheet, then fill in Inputs."]
-    return Written(history, results, notes)
+    return WrittenEstimator(history, results, notes)
 
 
-def write_estimator(estimator: Estimator, path: Path, calculate: Calculate) -> None:
-    complete, history, _ = up_to_date(estimator)
+def write_estimator(estimator: EstimatorWorkbook, path: Path, calculate: Calculate) -> None:
+    complete, history, _ = sync_with_history(estimator)
     with new_book(path) as book:
         _write_sheets(Draft(book, complete, history), _results(complete, calculate))
 
@@ -67,7 +67,7 @@ def rebuild(
     calculate: Calculate,
     overwrite: bool = False,
     target: str | None = None,
-) -> Written:
+) -> WrittenEstimator:
     """`cells` are those of the file at `source`."""
     before = read_estimator(cells)
     inputs = before.inputs
@@ -76,13 +76,13 @@ def rebuild(
         settings=replace(before.settings, target=target or before.settings.target),
         inputs=replace(inputs, top=max(inputs.top, INPUTS.top), left=max(inputs.left, INPUTS.left)),
     )
-    after, history, notes = up_to_date(after)
+    after, history, notes = sync_with_history(after)
     old = OldWorkbook(source, cells, before)
     results = _results(after, calculate)
     with new_book(path, overwrite) as book:
         _write_sheets(Draft(book, after, history), results, old.column_formulas())
         notes += old.carry_into(book, after)
-    return Written(history, results, notes)
+    return WrittenEstimator(history, results, notes)
 
 
 def _write_sheets(
@@ -103,22 +103,22 @@ def _write_sheets(
     write_warnings(draft)
 
 
-def _first_results(estimator: Estimator, history: History, calculate: Calculate) -> Cells:
+def _first_results(estimator: EstimatorWorkbook, history: History, calculate: Calculate) -> Cells:
     """With no project entered only a refusal can show, and finding none needs no fit."""
     arguments = estimator.history.rows, estimator.settings.target, estimator.columns.rows
     _, [first_finding, *_], *_ = calculate("COST_CHECK", *arguments)
     if isinstance(first_finding, CellError) or history.rows.groups < FEWEST_ROWS:
         return _results(estimator, calculate)
-    return [list(HEADER), *[_NO_RESULT] * estimator.live_rows]
+    return [list(ESTIMATES_HEADER), *[_NO_RESULT] * estimator.live_rows]
 
 
-def _results(estimator: Estimator, calculate: Calculate) -> Cells:
+def _results(estimator: EstimatorWorkbook, calculate: Calculate) -> Cells:
     settings = estimator.settings
     history, inputs, columns = estimator.history, estimator.inputs, estimator.columns
     if not settings.is_live:
         paused: list[Cell] = [*[CellError("#N/A")] * 3, "Paused"]
         rows = [_NO_RESULT if all(map(is_blank, row)) else paused for row in inputs.rows[1:]]
-        return [list(HEADER), *rows]
+        return [list(ESTIMATES_HEADER), *rows]
     return calculate(
         "COST_PREDICT",
         *(history.rows, settings.target, inputs.rows, settings.confidence),

@@ -1,13 +1,11 @@
 """Columns: how each column of History is read."""
 
-from pyengine.table import KINDS, ROLES
-from pyengine.table.cells import show
-from pyengine.table.table import name_key
-from workbook_templates import styles
-from workbook_templates.areas import Area
-from workbook_templates.columns import TableColumn
+from pyengine.table import KINDS, ROLES, cell_text, name_key
 from workbook_templates.estimator.draft import Draft
 from workbook_templates.estimator.preparing import SEEN, places
+from workbook_templates.writing import styles
+from workbook_templates.writing.areas import SheetArea
+from workbook_templates.writing.columns import TableColumn
 
 AS_TEXT = styles.INPUT | styles.PROSE | styles.number("@")
 WIDTHS = {"Column": 28, "Role": 12, "Type": 12, "Order": 36, "Applies to": 20, SEEN: 62}
@@ -28,10 +26,10 @@ def write_columns(draft: Draft) -> None:
     sheet = draft.book.sheets[block.sheet]
     columns = [
         TableColumn(
-            show(name),
+            cell_text(name),
             block.cells(index),
             styles.HELP | styles.NOTE if name == SEEN else AS_TEXT,
-            WIDTHS.get(show(name)),
+            WIDTHS.get(cell_text(name)),
         )
         for index, name in enumerate(block.header)
     ]
@@ -45,7 +43,7 @@ def write_columns(draft: Draft) -> None:
         sheet.paragraph(1, range(area.left, area.right + 1), about)
     sheet.freeze_header(block.top)
 
-    def cells(name: str) -> Area:
+    def cells(name: str) -> SheetArea:
         return area.body.column(places(block.header)[name_key(name)])
 
     for name, choices in (("Role", ROLES), ("Type", KINDS)):

@@ -5,12 +5,20 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from pyengine.table import Cell, History, Range, Source, Table, read_history
-from pyengine.table.dates import are_serials, is_date_format
-from pyengine.table.sources import locate
-from workbook_templates import styles
-from workbook_templates.areas import Area
+from pyengine.table import (
+    Cell,
+    History,
+    Range,
+    Source,
+    Table,
+    are_serials,
+    is_date_format,
+    locate_table,
+    read_history,
+)
 from workbook_templates.estimator.settings import Settings
+from workbook_templates.writing import styles
+from workbook_templates.writing.areas import SheetArea
 
 FORMAT_VERSION = 1
 HISTORY_TABLE = "HistoryTable"
@@ -19,7 +27,7 @@ RESULT_COLUMNS = 4
 
 
 @dataclass(frozen=True)
-class Block:
+class CellBlock:
     """Rows of one length, with the header first, and where the header starts."""
 
     sheet: str
@@ -32,8 +40,8 @@ class Block:
         return self.rows[0]
 
     @property
-    def area(self) -> Area:
-        return Area(self.sheet, self.top, self.left, len(self.rows), len(self.header))
+    def area(self) -> SheetArea:
+        return SheetArea(self.sheet, self.top, self.left, len(self.rows), len(self.header))
 
     @property
     def range(self) -> Range:
@@ -43,18 +51,18 @@ class Block:
         return [row[column] for row in self.rows[1:]]
 
 
-HISTORY = Block("History", 0, 0)
-COLUMNS = Block("Columns", 3, 0)
+HISTORY = CellBlock("History", 0, 0)
+COLUMNS = CellBlock("Columns", 3, 0)
 # The results come first, so that they stay in view, and new drivers never move a cell.
-INPUTS = Block("Inputs", 4, RESULT_COLUMNS + 1)
+INPUTS = CellBlock("Inputs", 4, RESULT_COLUMNS + 1)
 
 
 @dataclass(frozen=True)
-class Estimator:
+class EstimatorWorkbook:
     settings: Settings
-    history: Block
-    columns: Block = COLUMNS
-    inputs: Block = INPUTS
+    history: CellBlock
+    columns: CellBlock = COLUMNS
+    inputs: CellBlock = INPUTS
     formats: Sequence[str] = ()  # of History's columns
     start_sheet: str = "Start"
     history_table: str = HISTORY_TABLE
@@ -62,9 +70,11 @@ class Estimator:
     results_left: int = 0
 
     @property
-    def results(self) -> Area:
+    def results(self) -> SheetArea:
         inputs = self.inputs
-        return Area(inputs.sheet, inputs.top, self.results_left, len(inputs.rows), RESULT_COLUMNS)
+        return SheetArea(
+            inputs.sheet, inputs.top, self.results_left, len(inputs.rows), RESULT_COLUMNS
+        )
 
     def read_history(self, target: str | None = None, columns: Source | None = None) -> History:
         target, columns = target or self.settings.target, columns or self.columns.range
@@ -75,7 +85,7 @@ class Estimator:
 
         A formula sees no formats, and must give the same estimates.
         """
-        table = locate(self.history.range, (target,), search=True)
+        table = locate_table(self.history.range, (target,), search=True)
         if not self.formats:
             return table
         formats = [self.formats[place - self.history.left] for place in table.column_positions]

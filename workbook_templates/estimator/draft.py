@@ -4,15 +4,14 @@ import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from pyengine.table import Cell, Column, History
-from pyengine.table.cells import show
-from workbook_templates import styles
-from workbook_templates.areas import Area
-from workbook_templates.columns import TableColumn
-from workbook_templates.estimator.content import Estimator
+from pyengine.table import Cell, Column, History, cell_text
+from workbook_templates.estimator.content import EstimatorWorkbook
 from workbook_templates.estimator.preparing import WHOLE_NUMBER
-from workbook_templates.styles import Style
-from workbook_templates.writing import Book, Formula, Sheet
+from workbook_templates.writing import styles
+from workbook_templates.writing.areas import SheetArea
+from workbook_templates.writing.book import Book, Formula, SheetWriter
+from workbook_templates.writing.columns import TableColumn
+from workbook_templates.writing.styles import Style
 
 LISTS = "Lists"
 # Typed into an ordinary cell, such text can turn into a number, a date or a formula.
@@ -22,14 +21,14 @@ _CONVERTIBLE = re.compile(r"^[-+=@#]|\d|^(true|false)$", re.IGNORECASE)
 @dataclass(frozen=True)
 class Draft:
     book: Book
-    estimator: Estimator
+    estimator: EstimatorWorkbook
     history: History
 
     @property
-    def lists(self) -> Sheet:
+    def lists(self) -> SheetWriter:
         return self.book.sheets[LISTS]
 
-    def add_list(self, title: str, values: Sequence[Cell]) -> Area:
+    def add_list(self, title: str, values: Sequence[Cell]) -> SheetArea:
         """A dropdown's choices, on the hidden sheet."""
         column = TableColumn(title, values, styles.LEFT)
         return self.lists.table(0, len(self.lists.widths), [column]).body
@@ -42,7 +41,7 @@ class Draft:
 
     def find(self, name: Cell) -> int | None:
         """A column's index in the history's table."""
-        return next(iter(self.history.table.matches(show(name))), None) if name else None
+        return next(iter(self.history.table.matches(cell_text(name))), None) if name else None
 
     def column(self, name: Cell) -> Column | None:
         index = self.find(name)

@@ -5,13 +5,12 @@ from dataclasses import replace
 
 from xlsxwriter.utility import quote_sheetname, xl_col_to_name
 
-from pyengine.table.cells import show
-from pyengine.table.table import unnamed
-from workbook_templates import styles
-from workbook_templates.areas import SHEET_ROWS, Area
-from workbook_templates.columns import TableColumn
+from pyengine.table import cell_text, default_column_name
 from workbook_templates.estimator.draft import Draft
-from workbook_templates.writing import Formula
+from workbook_templates.writing import styles
+from workbook_templates.writing.areas import SHEET_ROWS, SheetArea
+from workbook_templates.writing.book import Formula
+from workbook_templates.writing.columns import TableColumn
 
 ROOM_FOR_ROWS = 10_000  # more than a formula fits, so a history that outgrows it is refused
 ROOM_FOR_COLUMNS = 200
@@ -25,9 +24,9 @@ def write_history(draft: Draft, formulas: Mapping[str, str]) -> None:
     names = dict(zip(table.column_positions, table.names, strict=True))
     columns = []
     for index, heading in enumerate(block.header):
-        name = names.get(block.left + index) or unnamed(block.left + index)
+        name = names.get(block.left + index) or default_column_name(block.left + index)
         # The analyst's formulas know a column by its heading, spaces and all.
-        header = heading if isinstance(heading, str) and show(heading) == name else name
+        header = heading if isinstance(heading, str) and cell_text(heading) == name else name
         columns.append(TableColumn(header, block.cells(index), draft.style(name)))
     # Totals under the last project stay outside the table, or they would sum themselves.
     area = replace(block.area, height=table.row_positions[-1] - block.top + 1)
@@ -53,11 +52,11 @@ def history_range(draft: Draft) -> str:
     return f"{corner}:INDEX({whole_columns(roomy(area))},{end},{width})"
 
 
-def roomy(area: Area) -> Area:
+def roomy(area: SheetArea) -> SheetArea:
     return replace(area, width=area.width + ROOM_FOR_COLUMNS)
 
 
-def whole_columns(area: Area) -> str:
+def whole_columns(area: SheetArea) -> str:
     first, last = xl_col_to_name(area.left, True), xl_col_to_name(area.right, True)
     return f"{quote_sheetname(area.sheet)}!{first}:{last}"
 

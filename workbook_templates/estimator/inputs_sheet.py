@@ -2,20 +2,18 @@
 
 import math
 
-from pyengine.estimates import HEADER
-from pyengine.table import Cell
-from pyengine.table.cells import is_blank, listing, show, show_date
-from pyengine.table.readings import Reading
-from workbook_templates import styles
-from workbook_templates.areas import Area
-from workbook_templates.columns import TableColumn, shown_length
-from workbook_templates.estimator.content import INPUTS, Block
+from pyengine.prediction import ESTIMATES_HEADER
+from pyengine.table import Cell, ColumnEncoder, cell_text, format_date, is_blank, join_names
+from workbook_templates.estimator.content import INPUTS, CellBlock
 from workbook_templates.estimator.draft import Draft
-from workbook_templates.estimator.greying import grey_out
 from workbook_templates.estimator.history_sheet import history_range
+from workbook_templates.estimator.inapplicable_inputs import grey_out
 from workbook_templates.estimator.preparing import whole_numbers
 from workbook_templates.estimator.status import IS_LIVE, below, write_status
-from workbook_templates.writing import Sheet
+from workbook_templates.writing import styles
+from workbook_templates.writing.areas import SheetArea
+from workbook_templates.writing.book import SheetWriter
+from workbook_templates.writing.columns import TableColumn, shown_length
 
 NOTE_WIDTH = 36
 NAME_WIDTH = 18
@@ -34,7 +32,7 @@ def write_inputs(draft: Draft, results: list[list[Cell]]) -> None:
     write_status(draft, sheet, STATUS_ROW, above_results)
 
 
-def lay_out_inputs(draft: Draft) -> tuple[Sheet, range]:
+def lay_out_inputs(draft: Draft) -> tuple[SheetWriter, range]:
     """The entries, and empty results. Also gives the columns for a banner."""
     block = draft.estimator.inputs
     sheet = draft.book.sheets[block.sheet]
@@ -60,7 +58,7 @@ def lay_out_inputs(draft: Draft) -> tuple[Sheet, range]:
     return sheet, above_results
 
 
-def _set_printing(sheet: Sheet, block: Block) -> None:
+def _set_printing(sheet: SheetWriter, block: CellBlock) -> None:
     """A page of rows, or as many as are in use. Each page across repeats the projects' names."""
     used = max(number for number, row in enumerate(block.rows) if not all(map(is_blank, row)))
     rows, columns = max(PRINTED_ROWS, used + SPARE_PRINTED_ROWS), block.area.right + 1
@@ -76,21 +74,21 @@ def _input_column(draft: Draft, index: int) -> TableColumn:
     name, cells = block.header[index], block.cells(index)
     read_as = draft.column(name)
     if index == 0 and (read_as is None or read_as.role == "label"):
-        return TableColumn(show(name), cells, styles.LEFT | styles.number("@"), NAME_WIDTH)
+        return TableColumn(cell_text(name), cells, styles.LEFT | styles.number("@"), NAME_WIDTH)
     # Wide enough for the history's values, as there may be no entries yet.
     place = draft.find(name)
     past = () if place is None else draft.history.table.columns[place][:500]
-    column = TableColumn(show(name), [*cells, *past], draft.style(name))
+    column = TableColumn(cell_text(name), [*cells, *past], draft.style(name))
     return TableColumn(column.header, cells, column.style, min(28, column.fitting_width()))
 
 
-def _guide(draft: Draft, sheet: Sheet, area: Area, name: Cell) -> None:
+def _guide(draft: Draft, sheet: SheetWriter, area: SheetArea, name: Cell) -> None:
     column = draft.column(name)
     reading = next(
-        (r for r in draft.history.schema.readings if column and r.name == column.name), None
+        (r for r in draft.history.schema.encoders if column and r.name == column.name), None
     )
     if column is None or reading is None:
-        sheet.guide(area, show(name), "For your own use: it does not affect the estimate.")
+        sheet.guide(area, cell_text(name), "For your own use: it does not affect the estimate.")
     elif reading.is_empty:
         sheet.guide(area, column.name, "It is blank throughout the history, so it has no effect.")
     elif column.kind in ("number", "date"):
@@ -108,7 +106,7 @@ def _guide(draft: Draft, sheet: Sheet, area: Area, name: Cell) -> None:
     elif column.levels:
         is_rating = column.kind == "rating"
         levels = column.levels if is_rating else sorted(column.levels[:MOST_CHOICES], key=_natural)
-        about = f"From lowest to highest: {listing(column.levels, 12)}." if is_rating else ""
+        about = f"From lowest to highest: {join_names(column.levels, 12)}." if is_rating else ""
         choices = draft.add_list(column.name, whole_numbers(levels))
         about = f"{about or 'Pick from the list.'} Blank means unknown."
         sheet.dropdown(area, column.name, about, choices, UNSEEN)
@@ -116,12 +114,12 @@ def _guide(draft: Draft, sheet: Sheet, area: Area, name: Cell) -> None:
         sheet.guide(area, column.name, "Describe the project in the history's own words.")
 
 
-def span(reading: Reading) -> str:
+def span(reading: ColumnEncoder) -> str:
     """A number or date column's least and greatest value in the history."""
     ends = reading.low, reading.high
     commas = "," * (max(map(abs, ends)) >= 10_000)  # but none in a year
     return " to ".join(
-        show_date(n) if reading.kind == "date" else f"{n:{commas}.10g}" for n in ends
+        format_date(n) if reading.kind == "date" else f"{n:{commas}.10g}" for n in ends
     )
 
 
@@ -129,7 +127,7 @@ def _natural(level: str) -> tuple[float, str]:
     return (int(level) if level.isdecimal() else float("inf")), level.casefold()
 
 
-def _result_columns(draft: Draft, sheet: Sheet, area: Area) -> None:
+def _result_columns(draft: Draft, sheet: SheetWriter, area: SheetArea) -> None:
     estimator = draft.estimator
     amount = styles.RIGHT | styles.number(number_format := estimator.target_format(draft.history))
     largest = 10 * float(abs(draft.history.rows.target).max())
@@ -138,16 +136,16 @@ def _result_columns(draft: Draft, sheet: Sheet, area: Area) -> None:
     looks = [(amount | {"bold": True}, width), (amount, width), (amount, width)]
     columns = [
         TableColumn(name, empty, *look)
-        for name, look in zip(HEADER, [*looks, (styles.NOTE, NOTE_WIDTH)], strict=True)
+        for name, look in zip(ESTIMATES_HEADER, [*looks, (styles.NOTE, NOTE_WIDTH)], strict=True)
     ]
     sheet.table(area.top, area.left, columns, styles.RESULT)
     draft.book.define("Results", area)
     sheet.guide(area, "Calculated", "These cells follow the inputs beside them. Do not type here.")
 
 
-def _write_results(draft: Draft, sheet: Sheet, stored: list[list[Cell]]) -> None:
+def _write_results(draft: Draft, sheet: SheetWriter, stored: list[list[Cell]]) -> None:
     # Errors rather than blanks, or a sum of paused estimates would show as 0.
-    header = ",".join(f'"{name}"' for name in HEADER)
+    header = ",".join(f'"{name}"' for name in ESTIMATES_HEADER)
     filled = "MMULT(1-ISBLANK(Projects),TRANSPOSE(COLUMN(Projects)))>0"
     draft.book.define(
         "WhilePaused",

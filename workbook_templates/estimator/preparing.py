@@ -6,15 +6,31 @@ from dataclasses import replace
 
 import numpy as np
 
-from pyengine.errors import InputError
-from pyengine.table import Cell, History, Table, read_history
-from pyengine.table.cells import counted, is_blank, listing, quote, show
-from pyengine.table.columns import HEADER
-from pyengine.table.distinct_cells import NUMBER, TEXT
-from pyengine.table.table import name_key
-from workbook_templates.areas import SHEET_ROWS
-from workbook_templates.estimator.content import COLUMNS, HISTORY, PROJECT_ROWS, Block, Estimator
+from pyengine import InputError
+from pyengine.table import (
+    COLUMNS_HEADER,
+    NUMBER,
+    TEXT,
+    Cell,
+    History,
+    Table,
+    cell_text,
+    is_blank,
+    join_names,
+    name_key,
+    pluralise,
+    quote,
+    read_history,
+)
+from workbook_templates.estimator.content import (
+    COLUMNS,
+    HISTORY,
+    PROJECT_ROWS,
+    CellBlock,
+    EstimatorWorkbook,
+)
 from workbook_templates.estimator.settings import Settings
+from workbook_templates.writing.areas import SHEET_ROWS
 
 SEEN = "In the history"
 NAME = "Project"
@@ -22,12 +38,12 @@ SPARE_ROWS = 15
 WHOLE_NUMBER = re.compile(r"0|[1-9][0-9]{0,10}")
 
 
-def from_history(history: History) -> Estimator:
+def from_history(history: History) -> EstimatorWorkbook:
     table = history.table
     if len(table) >= SHEET_ROWS:
         raise InputError("The history has more rows than a sheet holds. Use costgrove predict.")
-    columns = map(whole_numbers, history.tidy_columns())
-    return Estimator(
+    columns = map(whole_numbers, history.parsed_columns())
+    return EstimatorWorkbook(
         Settings(history.schema.target),
         replace(HISTORY, rows=[table.names, *zip(*columns, strict=True)]),
         replace(COLUMNS, rows=history.schema.columns_table()),
@@ -50,7 +66,7 @@ def reads_alike(first: History, second: History) -> bool:
     )
 
 
-def up_to_date(estimator: Estimator) -> tuple[Estimator, History, list[str]]:
+def sync_with_history(estimator: EstimatorWorkbook) -> tuple[EstimatorWorkbook, History, list[str]]:
     """Also gives what the analyst should be told. No row or column of theirs changes place."""
     table = estimator.past_projects(estimator.settings.target)
     columns, notes = _without_departed(estimator.columns, table)
@@ -68,16 +84,18 @@ def up_to_date(estimator: Estimator) -> tuple[Estimator, History, list[str]]:
 
 def places(header: Sequence[Cell]) -> dict[str, int]:
     """Each column's index, by the key under which the reader matches names."""
-    return {name_key(show(name)): index for index, name in reversed(list(enumerate(header)))}
+    return {name_key(cell_text(name)): index for index, name in reversed(list(enumerate(header)))}
 
 
-def _without_departed(columns: Block, table: Table) -> tuple[Block, list[str]]:
-    at = places(columns.header).get(name_key(HEADER[0]), 0)
+def _without_departed(columns: CellBlock, table: Table) -> tuple[CellBlock, list[str]]:
+    at = places(columns.header).get(name_key(COLUMNS_HEADER[0]), 0)
     rows, notes = [columns.header], []
     for row in columns.rows[1:]:
-        if not is_blank(row[at]) and not table.matches(show(row[at])):
+        if not is_blank(row[at]) and not table.matches(cell_text(row[at])):
             said = [
-                show(cell) for cell, name in zip(row, columns.header, strict=True) if name != SEEN
+                cell_text(cell)
+                for cell, name in zip(row, columns.header, strict=True)
+                if name != SEEN
             ]
             notes.append(
                 f"{quote(row[at])} is no longer in History, so its row of Columns was cleared "
@@ -88,22 +106,24 @@ def _without_departed(columns: Block, table: Table) -> tuple[Block, list[str]]:
     return replace(columns, rows=rows), notes
 
 
-def _with_every_column(columns: Block, history: History) -> Block:
+def _with_every_column(columns: CellBlock, history: History) -> CellBlock:
     """Blank cells get the guesses, and new columns the first blank rows."""
     header = [*columns.header]
-    header += [name for name in (*HEADER, SEEN) if name_key(name) not in places(header)]
-    guessed_at = [places(header)[name_key(name)] for name in HEADER]
+    header += [name for name in (*COLUMNS_HEADER, SEEN) if name_key(name) not in places(header)]
+    guessed_at = [places(header)[name_key(name)] for name in COLUMNS_HEADER]
     name_at, role_at, seen_at = *guessed_at[:2], places(header)[name_key(SEEN)]
     guesses = history.schema.columns_table()[1:]
     rows = padded(columns.rows[1:], len(columns.rows) + len(guesses), len(header))
-    listed = {history.table.index(show(r[name_at])): r for r in rows if not is_blank(r[name_at])}
+    listed = {
+        history.table.index(cell_text(r[name_at])): r for r in rows if not is_blank(r[name_at])
+    }
     free = (row for row in rows if all(map(is_blank, row)))
     seen = {found.where: found.what for found in history.findings(1) if found.topic == "Column"}
     for index, guess in enumerate(guesses):
         row, (name, role, *_) = listed.get(index) or next(free), guess
         for place, cell in zip(guessed_at, guess, strict=True):
             row[place] = cell if is_blank(row[place]) else row[place]
-        row[name_at], row[seen_at] = name, seen[show(name)]
+        row[name_at], row[seen_at] = name, seen[cell_text(name)]
         if "target" in (row[role_at], role):
             row[role_at] = role
     filled = max(index for index, row in enumerate(rows, 1) if not all(map(is_blank, row)))
@@ -115,12 +135,18 @@ def padded(rows: Sequence[Sequence[Cell]], height: int, width: int) -> list[list
     return [[*row, *[None] * (width - len(row))] for row in (*rows, *[()] * (height - len(rows)))]
 
 
-def _with_every_driver(estimator: Estimator, history: History) -> tuple[Block, list[str]]:
+def _with_every_driver(
+    estimator: EstimatorWorkbook, history: History
+) -> tuple[CellBlock, list[str]]:
     inputs, columns = estimator.inputs, history.schema.columns
     header = list(inputs.header) or [name_column(history)]
     drivers = [c.name for role in ("method", "driver") for c in columns if c.role == role]
     added = [name for name in drivers if name_key(name) not in places(header)]
-    unknown = [show(name) for name in header[1:] if name and not history.table.matches(show(name))]
+    unknown = [
+        cell_text(name)
+        for name in header[1:]
+        if name and not history.table.matches(cell_text(name))
+    ]
     height = max(PROJECT_ROWS, len(inputs.rows) - 1)
     notes = []
     if height > max(PROJECT_ROWS, estimator.live_rows):
@@ -128,10 +154,10 @@ def _with_every_driver(estimator: Estimator, history: History) -> tuple[Block, l
         notes.append(f"Inputs now has {height:,} rows, to take in the entries below its range.")
     if added and inputs.header:
         notes.append(
-            f"Inputs has {counted(len(added), 'new column')} to fill in: {listing(added)}."
+            f"Inputs has {pluralise(len(added), 'new column')} to fill in: {join_names(added)}."
         )
     if unknown:
-        notes.append(f"Kept on Inputs, but not in History and so not used: {listing(unknown)}.")
+        notes.append(f"Kept on Inputs, but not in History and so not used: {join_names(unknown)}.")
     header += added
     return replace(inputs, rows=[header, *padded(inputs.rows[1:], height, len(header))]), notes
 

@@ -6,21 +6,29 @@ from dataclasses import replace
 from itertools import takewhile
 from pathlib import Path
 
-from pyengine.errors import InputError
-from pyengine.table import Cell, Workbook, read_sheets
-from pyengine.table.cells import describe_error, error_in, is_blank, key, show
-from pyengine.table.table import name_key
-from workbook_templates.areas import Area
+from pyengine import InputError
+from pyengine.table import (
+    Cell,
+    Workbook,
+    cell_text,
+    describe_error,
+    error_in,
+    is_blank,
+    match_key,
+    name_key,
+    read_sheets,
+)
 from workbook_templates.estimator.content import (
     FORMAT_VERSION,
     HISTORY,
     HISTORY_TABLE,
     INPUTS,
-    Block,
-    Estimator,
+    CellBlock,
+    EstimatorWorkbook,
 )
 from workbook_templates.estimator.preparing import padded, places
 from workbook_templates.estimator.settings import Settings
+from workbook_templates.writing.areas import SheetArea
 
 VERSION_NAME = "CostgroveFormat"
 MODEL_NAME = "CostgroveModel"  # which only a deployed workbook has
@@ -40,7 +48,7 @@ def open_estimator(path: Path) -> Workbook:
     version = setting(book, VERSION_NAME)
     if not isinstance(version, int | float) or version > FORMAT_VERSION:
         raise InputError(
-            f"{path.name} has workbook format {show(version) or '(blank)'} at "
+            f"{path.name} has workbook format {cell_text(version) or '(blank)'} at "
             f"{named(book, VERSION_NAME).address}, and this Costgrove reads formats up to "
             f"{FORMAT_VERSION}. Upgrade Costgrove, or restore that cell if it was edited."
         )
@@ -51,16 +59,16 @@ def is_deployed(book: Workbook) -> bool:
     return MODEL_NAME in book.names
 
 
-def read_inputs(book: Workbook, drivers: Sequence[Cell] = ()) -> Block:
+def read_inputs(book: Workbook, drivers: Sequence[Cell] = ()) -> CellBlock:
     """With entries below the range, and with columns typed beside it for `drivers` it lacks."""
     projects = named(book, "Projects")
     present = [None, *_block(book, projects.header).header]
     lacking = places(drivers).keys() - places(present).keys()
-    area = _widened(book, projects, lambda name: name_key(show(name)) in lacking)
+    area = _widened(book, projects, lambda name: name_key(cell_text(name)) in lacking)
     return _block(book, _to_last_entry(book, area, range(area.left, area.right + 1)))
 
 
-def read_estimator(book: Workbook) -> Estimator:
+def read_estimator(book: Workbook) -> EstimatorWorkbook:
     if is_deployed(book):
         raise InputError(
             "This is a deployed workbook: it holds a fitted model, and no history. Use the "
@@ -71,8 +79,8 @@ def read_estimator(book: Workbook) -> Estimator:
     table_name, table = _history_table(book)
     history = _block(book, _grown_history(book, table, settings.target))
     # A column named like the target may be the analyst's own formula on the results.
-    drivers = [name for name in history.header if key(name) != key(settings.target)]
-    return Estimator(
+    drivers = [name for name in history.header if match_key(name) != match_key(settings.target)]
+    return EstimatorWorkbook(
         settings,
         history,
         _block(book, named(book, "ColumnsTable")),
@@ -86,7 +94,7 @@ def read_estimator(book: Workbook) -> Estimator:
 
 
 def _read_settings(book: Workbook) -> Settings:
-    target = show(setting(book, "Target"))
+    target = cell_text(setting(book, "Target"))
     if not target:
         raise InputError(f"Name the column to estimate at {named(book, 'Target').address}.")
     options = named(book, "MethodOptions")
@@ -100,7 +108,7 @@ def _read_settings(book: Workbook) -> Settings:
 
 
 def about(book: Workbook) -> str:
-    return show(_cell(book, "About")) if book.area("About") else ""
+    return cell_text(_cell(book, "About")) if book.area("About") else ""
 
 
 def setting(book: Workbook, name: str) -> Cell:
@@ -111,7 +119,7 @@ def _cell(book: Workbook, name: str) -> Cell:
     return _block(book, named(book, name)).rows[0][0]
 
 
-def named(book: Workbook, name: str) -> Area:
+def named(book: Workbook, name: str) -> SheetArea:
     area = book.area(name)
     if area is None or area.sheet not in book.sheets:
         raise InputError(
@@ -120,24 +128,26 @@ def named(book: Workbook, name: str) -> Area:
             "COLUMN"
         )
     height, width = area.bottom - area.top + 1, area.right - area.left + 1
-    return Area(area.sheet, area.top, area.left, height, width)
+    return SheetArea(area.sheet, area.top, area.left, height, width)
 
 
-def _block(book: Workbook, area: Area) -> Block:
+def _block(book: Workbook, area: SheetArea) -> CellBlock:
     rows = book.sheets[area.sheet].rows[area.top : area.bottom + 1]
     cut = [row[area.left : area.right + 1] for row in rows]
-    return Block(area.sheet, area.top, area.left, padded(cut, area.height, area.width))
+    return CellBlock(area.sheet, area.top, area.left, padded(cut, area.height, area.width))
 
 
-def _without_errors(block: Block) -> Block:
+def _without_errors(block: CellBlock) -> CellBlock:
     for top, row in enumerate(block.rows, block.top):
         for left, cell in enumerate(row, block.left):
             if error := error_in(cell):
-                raise InputError(f"{Area(block.sheet, top, left).address} {describe_error(error)}")
+                raise InputError(
+                    f"{SheetArea(block.sheet, top, left).address} {describe_error(error)}"
+                )
     return block
 
 
-def _history_table(book: Workbook) -> tuple[str, Area]:
+def _history_table(book: Workbook) -> tuple[str, SheetArea]:
     """The table may have been renamed, or replaced by cells pasted over the sheet."""
     tables = {name: named(book, name) for name in book.tables}
     if HISTORY_TABLE in tables:
@@ -145,26 +155,26 @@ def _history_table(book: Workbook) -> tuple[str, Area]:
     if HISTORY.sheet not in book.sheets:
         raise InputError(f"The workbook has no sheet {HISTORY.sheet}. Give it that name again.")
     on_sheet = [(name, area) for name, area in tables.items() if area.sheet == HISTORY.sheet]
-    anywhere = HISTORY_TABLE, Area(HISTORY.sheet, HISTORY.top, HISTORY.left)
+    anywhere = HISTORY_TABLE, SheetArea(HISTORY.sheet, HISTORY.top, HISTORY.left)
     return min(on_sheet, key=lambda table: table[1].corners, default=anywhere)
 
 
-def _grown_history(book: Workbook, table: Area, target: str) -> Area:
+def _grown_history(book: Workbook, table: SheetArea, target: str) -> SheetArea:
     """With what was typed beside or below the table: only Excel extends a table by itself."""
     area = _widened(book, table, lambda name: not is_blank(name))
     columns = dict(enumerate(_block(book, area.header).header, area.left))
-    targets = [column for column, name in columns.items() if key(name) == key(target)]
+    targets = [column for column, name in columns.items() if match_key(name) == match_key(target)]
     return _to_last_entry(book, area, targets or list(columns))
 
 
-def _widened(book: Workbook, area: Area, belongs: Callable[[Cell], bool]) -> Area:
+def _widened(book: Workbook, area: SheetArea, belongs: Callable[[Cell], bool]) -> SheetArea:
     """Over the headings next to its own, up to the first that does not belong."""
     rows = book.sheets[area.sheet].rows
     beside = rows[area.top][area.right + 1 :] if area.top < len(rows) else ()
     return replace(area, width=area.width + len(list(takewhile(belongs, beside))))
 
 
-def _to_last_entry(book: Workbook, area: Area, columns: Sequence[int]) -> Area:
+def _to_last_entry(book: Workbook, area: SheetArea, columns: Sequence[int]) -> SheetArea:
     rows = book.sheets[area.sheet].rows
     for row in range(len(rows) - 1, area.bottom, -1):
         if not all(is_blank(rows[row][column]) for column in columns if column < len(rows[row])):
@@ -172,7 +182,7 @@ def _to_last_entry(book: Workbook, area: Area, columns: Sequence[int]) -> Area:
     return area
 
 
-def _formats(book: Workbook, area: Area) -> list[str]:
+def _formats(book: Workbook, area: SheetArea) -> list[str]:
     """Each column's first number format."""
     formats = book.sheets[area.sheet].formats
     rows = range(area.top + 1, min(area.bottom, area.top + 50) + 1)

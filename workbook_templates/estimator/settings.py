@@ -5,8 +5,7 @@ from dataclasses import dataclass
 from typing import Any
 
 import pyengine
-from pyengine.table import Cell
-from pyengine.table.cells import is_blank, key
+from pyengine.table import Cell, is_blank, match_key
 
 SPARE_OPTION_ROWS = 6
 
@@ -54,7 +53,9 @@ class Settings:
         others = [list(row) for row in self.options if not all(map(is_blank, row))]
         rows: list[list[Cell]] = []
         for option in OPTION_ROWS:
-            given = next((row for row in others if key(row[0]) == key(option.label)), None)
+            given = next(
+                (row for row in others if match_key(row[0]) == match_key(option.label)), None
+            )
             if given:
                 others.remove(given)
             rows.append([option.label, given[1] if given else option.default])

@@ -4,15 +4,15 @@ from collections.abc import Sequence
 
 import pyengine
 from pyengine.table import Cell
-from workbook_templates import styles
-from workbook_templates.areas import Area
 from workbook_templates.estimator.content import FORMAT_VERSION
 from workbook_templates.estimator.draft import Draft
 from workbook_templates.estimator.reading import VERSION_NAME
 from workbook_templates.estimator.settings import OPTION_ROWS
 from workbook_templates.estimator.status import write_status
-from workbook_templates.styles import Style
-from workbook_templates.writing import Sheet
+from workbook_templates.writing import styles
+from workbook_templates.writing.areas import SheetArea
+from workbook_templates.writing.book import SheetWriter
+from workbook_templates.writing.styles import Style
 
 ABOUT_CONFIDENCE = "How often the outcome should fall between Low and High."
 AS_PERCENT = '[<=1]0.0%;0.0"%"'  # 70 means 70% too
@@ -35,7 +35,7 @@ def write_start(draft: Draft) -> None:
     sheet.worksheet.set_portrait()
     sheet.title("Costgrove estimator")
     sheet.paragraph(1, range(3), draft.estimator.settings.about)
-    draft.book.define("About", Area(sheet.name, 1, 0))
+    draft.book.define("About", SheetArea(sheet.name, 1, 0))
     write_status(draft, sheet, 2, range(3))
     sheet.write(4, 0, "Three steps", styles.HEADING)
     _described(sheet, 5, STEPS, styles.WRAPPED)
@@ -49,21 +49,23 @@ def write_start(draft: Draft) -> None:
     draft.book.define(VERSION_NAME, version)
 
 
-def _described(sheet: Sheet, top: int, descriptions: dict[str, str], style: Style) -> None:
+def _described(sheet: SheetWriter, top: int, descriptions: dict[str, str], style: Style) -> None:
     for row, (label, text) in enumerate(descriptions.items(), top):
         sheet.write(row, 0, label, styles.LABEL)
         sheet.paragraph(row, range(1, 3), text, style)
 
 
-def _entry(sheet: Sheet, row: int, label: str, value: Cell, about: str, shown: str = "") -> Area:
+def _entry(
+    sheet: SheetWriter, row: int, label: str, value: Cell, about: str, shown: str = ""
+) -> SheetArea:
     sheet.write(row, 0, label, styles.LABEL)
     sheet.write(row, 1, value, ENTRY | styles.number(shown))
     sheet.paragraph(row, range(2, 3), about, EXPLANATION)
     sheet.heighten(row, 21)
-    return Area(sheet.name, row, 1)
+    return SheetArea(sheet.name, row, 1)
 
 
-def _write_settings(draft: Draft, sheet: Sheet, top: int) -> None:
+def _write_settings(draft: Draft, sheet: SheetWriter, top: int) -> None:
     book, settings = draft.book, draft.estimator.settings
 
     about = "The column of History to estimate."
@@ -81,17 +83,17 @@ def _write_settings(draft: Draft, sheet: Sheet, top: int) -> None:
     sheet.dropdown(cell, "Live estimates", about, draft.add_list("Live", ["Yes", "No"]))
 
 
-def _write_options(draft: Draft, sheet: Sheet, top: int) -> int:
+def _write_options(draft: Draft, sheet: SheetWriter, top: int) -> int:
     """Returns the first free row."""
     rows = draft.estimator.settings.option_rows()
-    draft.book.define("MethodOptions", Area(sheet.name, top, 0, len(rows), 2))
-    draft.book.define("Method", Area(sheet.name, top, 1))
+    draft.book.define("MethodOptions", SheetArea(sheet.name, top, 0, len(rows), 2))
+    draft.book.define("Method", SheetArea(sheet.name, top, 1))
     for row, (option, (_, value)) in enumerate(zip(OPTION_ROWS, rows, strict=False), top):
         cell = _entry(sheet, row, option.label, value, option.help)
         choices = draft.add_list(option.label, option.choices)
         sheet.dropdown(cell, option.label, option.help, choices)
     spare = rows[len(OPTION_ROWS) :]
-    area = Area(sheet.name, top + len(OPTION_ROWS), 0, len(spare), 2)
+    area = SheetArea(sheet.name, top + len(OPTION_ROWS), 0, len(spare), 2)
     for index in range(2):
         sheet.write_down(area.top, index, [row[index] for row in spare], ENTRY)
     about = "Optional: one of the method's options on the left, then its value."
@@ -103,7 +105,7 @@ def _write_options(draft: Draft, sheet: Sheet, top: int) -> int:
     return area.bottom + 1
 
 
-def guide_confidence(sheet: Sheet, cell: Area) -> None:
+def guide_confidence(sheet: SheetWriter, cell: SheetArea) -> None:
     limits = {"validate": "decimal", "criteria": "between", "minimum": 0.01, "maximum": 99.8}
     sheet.guide(
         cell, "Confidence", ABOUT_CONFIDENCE, error_message="Give one such as 70%.", **limits

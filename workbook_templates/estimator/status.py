@@ -2,10 +2,10 @@
 
 from dataclasses import replace
 
-from workbook_templates import styles
-from workbook_templates.areas import SHEET_ROWS, Area
 from workbook_templates.estimator.draft import Draft
-from workbook_templates.writing import Formula, Sheet
+from workbook_templates.writing import styles
+from workbook_templates.writing.areas import SHEET_ROWS, SheetArea
+from workbook_templates.writing.book import Formula, SheetWriter
 
 PAUSED = "Estimates are paused. Set Live estimates to Yes on Start. "
 NO_ADD_IN = (
@@ -24,7 +24,7 @@ BANNER_HEIGHT = 48  # points: three lines
 _NAME_ERROR = 5
 
 
-def below(inputs: Area) -> Area:
+def below(inputs: SheetArea) -> SheetArea:
     return replace(inputs, top=inputs.bottom + 1, height=SHEET_ROWS - inputs.bottom - 1)
 
 
@@ -48,7 +48,7 @@ def write_warnings(draft: Draft) -> None:
     draft.add_working("Warnings", Formula("=" + "&".join(parts), stored))
 
 
-def write_status(draft: Draft, sheet: Sheet, row: int, columns: range) -> None:
+def write_status(draft: Draft, sheet: SheetWriter, row: int, columns: range) -> None:
     """Any warnings, or else what is being estimated."""
     settings = draft.estimator.settings
     given = settings.confidence or 0.7
@@ -66,5 +66,5 @@ def write_status(draft: Draft, sheet: Sheet, row: int, columns: range) -> None:
     formula = Formula(text, stored if settings.is_live else PAUSED)
     sheet.paragraph(row, columns, formula, styles.BANNER)
     sheet.heighten(row, BANNER_HEIGHT)
-    area = Area(sheet.name, row, columns[0], 1, len(columns))
+    area = SheetArea(sheet.name, row, columns[0], 1, len(columns))
     sheet.highlight(area, f'={WARNINGS}<>""', styles.FLAGGED)

@@ -13,7 +13,7 @@ from workbook_templates.report.method import write_method_sheets
 from workbook_templates.report.trees import write_trees
 from workbook_templates.report.why import write_why
 from workbook_templates.runs import Run
-from workbook_templates.writing import Book, new_book
+from workbook_templates.writing.book import Book, new_book
 
 # Each adds its sheet if it has anything to say: the answer, its reasons, then the records.
 SECTIONS: list[Callable[[Book, Run], None]] = [

@@ -2,14 +2,12 @@
 
 import numpy as np
 
-from pyengine.evidence.backtest import Backtest, has_actuals
-from pyengine.evidence.refits import MOST_ROWS
-from pyengine.evidence.replay import finish_column
-from pyengine.rows import Floats
-from workbook_templates import charts, styles
+from pyengine.core import Floats
+from pyengine.evidence import MOST_EVIDENCE_ROWS, Backtest, finish_column, has_actuals
 from workbook_templates.report.flow import COUNT, PERCENT, PROSE, SIGNED, TEXT, Flow
 from workbook_templates.runs import Run
-from workbook_templates.writing import Book
+from workbook_templates.writing import charts, styles
+from workbook_templates.writing.book import Book
 
 MOST_LISTED = 500
 
@@ -27,8 +25,8 @@ def write_backtests(book: Book, run: Run) -> None:
     if date:
         with flow.part(f"In order of {date}"):
             flow.say("Later past projects, each estimated only from projects with an earlier date.")
-            if run.model.rows_used > MOST_ROWS:
-                flow.say(f"It uses a sample of {MOST_ROWS:,}.")
+            if run.model.rows_used > MOST_EVIDENCE_ROWS:
+                flow.say(f"It uses a sample of {MOST_EVIDENCE_ROWS:,}.")
             _write(flow, run, evidence.backtest_by_date(date, run.confidence))
 
 

@@ -7,27 +7,19 @@ from typing import Any
 
 import numpy as np
 
-from pyengine.contest import contest
-from pyengine.evidence.cautions import history_cautions
-from pyengine.inside import inside
-from pyengine.methods import METHODS
-from pyengine.methods.equation import Equation
-from pyengine.table import Finding, History
-from pyengine.table.cells import counted, listing
-from pyengine.table.readings import Reading
-from pyengine.table.sheets import parse_area
-from pyengine.workings import cers
-from workbook_templates import styles
+from pyengine.evidence import contest, equation_text, history_cautions, new_projects, workings
+from pyengine.table import ColumnEncoder, Finding, History, join_names, parse_range, pluralise
 from workbook_templates.estimator.inputs_sheet import span
 from workbook_templates.report.fit import HELD_OUT
 from workbook_templates.report.flow import FIGURE, PERCENT, PROSE, TEXT, Flow
 from workbook_templates.report.method import write_block
 from workbook_templates.report.sign_off import begin_basis
 from workbook_templates.runs import Run
-from workbook_templates.sharing.release import Kept
-from workbook_templates.writing import Book
+from workbook_templates.sharing.release import KeepOptions
+from workbook_templates.writing import styles
+from workbook_templates.writing.book import Book
 
-EVERYTHING = Kept(labels=True, text=True)
+EVERYTHING = KeepOptions(labels=True, text=True)
 MOST_LISTED, MOST_PROJECTS, ANALOGIES = 200, 20, 3
 _WHY_LEFT_OUT = {
     "exclude": "Excluded by the analyst, with a reason that is not shared.",
@@ -36,7 +28,7 @@ _WHY_LEFT_OUT = {
 }
 
 
-def write_basis(book: Book, run: Run, kept: Kept = EVERYTHING) -> None:
+def write_basis(book: Book, run: Run, kept: KeepOptions = EVERYTHING) -> None:
     flow = begin_basis(book, run.target, run.about)
     for heading, write in (
         ("Estimates", _estimates),
@@ -61,7 +53,7 @@ def _table(flow: Flow, header: list[str], rows: list[Any], formats: list[str], n
         flow.say(f"And {len(rows) - MOST_LISTED:,} more." if rows else none)
 
 
-def _estimates(flow: Flow, run: Run, kept: Kept) -> None:
+def _estimates(flow: Flow, run: Run, kept: KeepOptions) -> None:
     cells = run.estimates.cells()[1:]
     header = ["Project", "Estimate", f"Low ({run.percent})", f"High ({run.percent})", "Note"]
     rows = [[run.name(row), *cells[row]] for row in run.entered]
@@ -78,21 +70,21 @@ def fingerprint(history: History) -> str:
     return digest.hexdigest()
 
 
-def _data(flow: Flow, run: Run, kept: Kept) -> None:
+def _data(flow: Flow, run: Run, kept: KeepOptions) -> None:
     history = run.history
-    used = f"{len(history.rows):,} of {counted(len(history.table), 'row')}"
-    groups = counted(run.model.estimator.groups, "independent group")
+    used = f"{len(history.rows):,} of {pluralise(len(history.table), 'row')}"
+    groups = pluralise(run.model.estimator.groups, "independent group")
     flow.field("Past projects used", f"{used}, in {groups}.")
     flow.field("Fingerprint (SHA-256)", fingerprint(history))
 
 
-def _left_out(flow: Flow, run: Run, kept: Kept) -> None:
+def _left_out(flow: Flow, run: Run, kept: KeepOptions) -> None:
     history = run.history
     places, columns = history.table.column_positions, history.schema.columns
     roles = {place: column.role for place, column in zip(places, columns, strict=True)}
 
     def why(found: Finding) -> str:
-        area = parse_area(found.where)
+        area = parse_range(found.where)
         general = _WHY_LEFT_OUT.get(roles.get(area.left, "") if area else "", "Not usable.")
         return found.what if kept == EVERYTHING else general
 
@@ -104,7 +96,7 @@ def _left_out(flow: Flow, run: Run, kept: Kept) -> None:
     _table(flow, ["Where", "Why"], rows, [TEXT, PROSE], "None.")
 
 
-def _normalisation(flow: Flow, run: Run, kept: Kept) -> None:
+def _normalisation(flow: Flow, run: Run, kept: KeepOptions) -> None:
     scale = run.model.estimator.scale
     form = "logarithm" if scale.form == "log" else "inverse hyperbolic sine"
     flow.field("Amounts", "Taken as the history gives them, with no escalation or conversion.")
@@ -115,26 +107,24 @@ def _normalisation(flow: Flow, run: Run, kept: Kept) -> None:
             flow.field(column.role.capitalize(), f"{column.name} {does}.")
 
 
-def _method(flow: Flow, run: Run, kept: Kept) -> None:
-    model, own = run.model, inside(run.model)
-    flow.field("Method", f"{run.method}. {METHODS[own.method].summary}")
+def _method(flow: Flow, run: Run, kept: KeepOptions) -> None:
+    model, own = run.model, run.model.unwrapped
+    flow.field("Method", f"{run.method}. {own.method.summary}")
     flow.field("Options", run.options or "None.")
     if len(own.drivers) < len(model.schema.drivers):
         flow.field("Drivers selected", ", ".join(dict.fromkeys(d.column for d in own.drivers)))
-    if isinstance(own.frozen, Equation):
-        flow.field("Equation", own.frozen.text(run.target, own.drivers))
+    if equation := equation_text(model):
+        flow.field("Equation", equation)
     flow.field("Each estimate is", f"The {run.estimate_is}.")
-    if isinstance(own.frozen, Equation) and "Method" not in flow.book.sheets:
-        *_, coefficients, statistics = cers.summary(
-            cers.cer_of(model), run.target, model.held_out().estimate
-        )
-        for block in (coefficients, statistics):
+    if equation and "Method" not in flow.book.sheets:
+        blocks = workings(model, new_projects(model.schema, None), run.confidence)
+        for block in (each for each in blocks if each.role == "statistics"):
             flow.skip_a_row()
             flow.say(block.heading, styles.LABEL)
             write_block(flow, block, run.number_format)
 
 
-def _alternatives(flow: Flow, run: Run, kept: Kept) -> None:
+def _alternatives(flow: Flow, run: Run, kept: KeepOptions) -> None:
     if "Contest" in flow.book.sheets:
         flow.say("See the Contest sheet.")
         return
@@ -150,7 +140,7 @@ def _alternatives(flow: Flow, run: Run, kept: Kept) -> None:
     flow.table([header, *rows], [TEXT, FIGURE, PERCENT, PERCENT, PROSE])
 
 
-def _record(flow: Flow, run: Run, kept: Kept) -> None:
+def _record(flow: Flow, run: Run, kept: KeepOptions) -> None:
     evidence = run.model.evidence
     figures, record = evidence.statistics().held_out, evidence.interval_record(run.confidence)
     flow.say(HELD_OUT)
@@ -163,24 +153,24 @@ def _record(flow: Flow, run: Run, kept: Kept) -> None:
         flow.field(label, shown.format(value) if np.isfinite(value) else "n/a")
 
 
-def _range(reading: Reading) -> str:
+def _range(reading: ColumnEncoder) -> str:
     if not reading.slots:
         return "It never varied, so it has no effect."
     if reading.kind == "rating":
         return f"{reading.levels[int(reading.low)]} to {reading.levels[int(reading.high)]}"
     if reading.scale or reading.words:
-        return listing(reading.words or reading.levels, 12)
+        return join_names(reading.words or reading.levels, 12)
     return span(reading)
 
 
-def _drivers(flow: Flow, run: Run, kept: Kept) -> None:
+def _drivers(flow: Flow, run: Run, kept: KeepOptions) -> None:
     schema = run.model.schema
-    applies = {column.name: listing(column.applies_to) or "all" for column in schema.columns}
-    rows = [[r.name, r.kind, applies[r.name], _range(r)] for r in schema.readings]
+    applies = {column.name: join_names(column.applies_to) or "all" for column in schema.columns}
+    rows = [[r.name, r.kind, applies[r.name], _range(r)] for r in schema.encoders]
     _table(flow, ["Driver", "Type", "Applies to", "Range"], rows, [TEXT] * 3 + [PROSE], "None.")
 
 
-def _analogies(flow: Flow, run: Run, kept: Kept) -> None:
+def _analogies(flow: Flow, run: Run, kept: KeepOptions) -> None:
     history, rows = run.history, []
     for project in run.estimated[:MOST_PROJECTS]:
         found = run.model.evidence.analogies(run.only([project]))
@@ -195,21 +185,21 @@ def _analogies(flow: Flow, run: Run, kept: Kept) -> None:
         flow.say(f"For the first {MOST_PROJECTS} projects.")
 
 
-def _caution_lines(run: Run, kept: Kept) -> Iterator[str]:
+def _caution_lines(run: Run, kept: KeepOptions) -> Iterator[str]:
     warnings = history_cautions(run.model)
     if kept == EVERYTHING:
         yield from warnings
     elif warnings:  # they quote cells
         yield (
-            f"The history gave {counted(len(warnings), 'warning')}, which the analyst can show you "
+            f"The history gave {pluralise(len(warnings), 'warning')}, which the analyst can show you "
             "in the estimator's report."
         )
     if noted := sum(map(bool, run.estimates.notes)):
-        yield f"{counted(noted, 'estimate')} above {'has' if noted == 1 else 'have'} a note."
+        yield f"{pluralise(noted, 'estimate')} above {'has' if noted == 1 else 'have'} a note."
     yield "The intervals hold only as far as new projects arise as the past ones did."
     yield "Estimates and interval ends do not add up across projects."
 
 
-def _cautions(flow: Flow, run: Run, kept: Kept) -> None:
+def _cautions(flow: Flow, run: Run, kept: KeepOptions) -> None:
     for line in _caution_lines(run, kept):
         flow.say(line, styles.CAUTION)

@@ -2,15 +2,13 @@
 
 import numpy as np
 
-from pyengine.evidence.past import DriverColumn, readable
-from pyengine.evidence.refits import MOST_ROWS
+from pyengine.evidence import MOST_EVIDENCE_ROWS, DriverColumn, readable
 from pyengine.selection import SELECT_DRIVERS, STEPS
-from pyengine.table import Cell
-from pyengine.table.cells import DATE_FORMAT, listing, show
-from workbook_templates import charts, styles
+from pyengine.table import DATE_FORMAT, Cell, cell_text, join_names
 from workbook_templates.report.flow import FIGURE, TEXT, Flow
 from workbook_templates.runs import Run
-from workbook_templates.writing import Book
+from workbook_templates.writing import charts, styles
+from workbook_templates.writing.book import Book
 
 MOST_CHARTED, MOST_CURVES = 15, 20
 
@@ -25,7 +23,7 @@ def value_labels(column: DriverColumn, values: list[Cell]) -> list[str]:
     """To four digits, or as many more as tell them apart."""
     cells = [readable(column, value) for value in values]
     for digits in range(4, 16):
-        labels = [show(float(f"{c:.{digits}g}") if isinstance(c, float) else c) for c in cells]
+        labels = [cell_text(float(f"{c:.{digits}g}") if isinstance(c, float) else c) for c in cells]
         if len(set(labels)) == len(set(cells)):
             break
     return labels
@@ -62,8 +60,8 @@ def _importance(flow: Flow, run: Run) -> list[str]:
         "How much the squared error on held-out projects rises when a driver is shuffled: 100% "
         "means that it doubles. Drivers that say the same thing share their importance."
     )
-    if run.model.rows_used > MOST_ROWS:
-        flow.say(f"It is measured on a sample of {MOST_ROWS:,}.")
+    if run.model.rows_used > MOST_EVIDENCE_ROWS:
+        flow.say(f"It is measured on a sample of {MOST_EVIDENCE_ROWS:,}.")
     flow.table(found.cells(), [TEXT, "#,##0%", "#,##0%", ""])
     top = slice(MOST_CHARTED)
     title, label = "Importance, give or take a standard error", "Rise in held-out squared error"
@@ -76,7 +74,7 @@ def _selection(flow: Flow, run: Run) -> list[str]:
     found = run.model.evidence.selection()
     steps, book = found.steps, flow.book
     flow.say(
-        f"Kept {len(found.kept)} of {len(found.columns)}: {listing(found.kept, 20)}. Threshold "
+        f"Kept {len(found.kept)} of {len(found.columns)}: {join_names(found.kept, 20)}. Threshold "
         "drops drivers no more important than chance. Interpretation takes the fewest, from the "
         "top, that do about as well as any number. Prediction drops those that add nothing to the "
         "ones kept above them. Figures are shares of the target's variance. Every held-out figure "

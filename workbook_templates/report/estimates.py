@@ -1,14 +1,13 @@
 """The estimates, and a record of the inputs and settings behind them."""
 
-from pyengine.estimates import HEADER
-from pyengine.table.cells import counted
-from pyengine.table.table import name_key
-from pyengine.version import VERSION
-from workbook_templates import charts, styles
-from workbook_templates.areas import Area
-from workbook_templates.columns import TableColumn
+from pyengine import VERSION
+from pyengine.prediction import ESTIMATES_HEADER
+from pyengine.table import name_key, pluralise
 from workbook_templates.runs import Run
-from workbook_templates.writing import Book, Sheet
+from workbook_templates.writing import charts, styles
+from workbook_templates.writing.areas import SheetArea
+from workbook_templates.writing.book import Book, SheetWriter
+from workbook_templates.writing.columns import TableColumn
 
 MOST_CHARTED = 40
 MOST_ABOVE_CHART = 20
@@ -24,14 +23,14 @@ def write_estimates(book: Book, run: Run) -> None:
         TableColumn("Project", [run.name(row) for row in run.entered], styles.LEFT, least=16),
         *(
             TableColumn(name, [row[index] for row in rows], amount | {"bold": index == 0}, least=12)
-            for index, name in enumerate(HEADER[:3])
+            for index, name in enumerate(ESTIMATES_HEADER[:3])
         ),
-        TableColumn(HEADER[3], [row[3] for row in rows], styles.NOTE, NOTE_WIDTH),
+        TableColumn(ESTIMATES_HEADER[3], [row[3] for row in rows], styles.NOTE, NOTE_WIDTH),
     ]
     summary = (
         f"Each estimate is a {run.estimate_is}. The outcome should fall between Low and High "
         f"{run.percent} of the time. Method: {run.method}, fitted to "
-        f"{counted(model.rows_used, 'past project')}."
+        f"{pluralise(model.rows_used, 'past project')}."
     )
     lines = [(summary, styles.WRAPPED), (run.about, styles.HELP)]
     lines += [(caution, styles.CAUTION) for caution in run.cautions]
@@ -42,7 +41,7 @@ def write_estimates(book: Book, run: Run) -> None:
     _chart(sheet, run, area)
 
 
-def _chart(sheet: Sheet, run: Run, table: Area) -> None:
+def _chart(sheet: SheetWriter, run: Run, table: SheetArea) -> None:
     estimates = run.estimates
     if not (rows := run.estimated[:MOST_CHARTED]):
         return
@@ -71,7 +70,7 @@ def write_inputs(book: Book, run: Run) -> None:
     method = ", ".join(filter(None, [run.model.method, run.options]))
     settings = f"Method: {method}. Confidence: {run.percent}. Costgrove {VERSION}."
     sheet = book.add_sheet("Inputs")
-    sheet.page("Inputs and settings of this run", columns, [(settings, styles.HELP)], frozen=2)
+    sheet.page("Inputs and settings of this run", columns, [(settings, styles.HELP)], fitted=2)
 
 
 def _style_in_history(run: Run, name: str) -> styles.Style:

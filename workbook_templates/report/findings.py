@@ -1,9 +1,9 @@
 """What was read from the history, and what was left out."""
 
-from workbook_templates import styles
-from workbook_templates.columns import TableColumn
 from workbook_templates.runs import Run
-from workbook_templates.writing import Book
+from workbook_templates.writing import styles
+from workbook_templates.writing.book import Book
+from workbook_templates.writing.columns import TableColumn
 
 
 def write_findings(book: Book, run: Run) -> None:

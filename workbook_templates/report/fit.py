@@ -2,13 +2,12 @@
 
 import numpy as np
 
-from pyengine.evidence.metrics import MEASURES
-from pyengine.evidence.record import CONFIDENCES, MOST_TRAINING_ROWS, Tally
-from workbook_templates import charts, styles
-from workbook_templates.columns import TableColumn
+from pyengine.evidence import CONFIDENCES, MEASURES, MOST_TRAINING_ROWS, Tally
 from workbook_templates.report.flow import COUNT, PERCENT, PROSE, SIGNED, TEXT, Flow
 from workbook_templates.runs import Run
-from workbook_templates.writing import Book
+from workbook_templates.writing import charts, styles
+from workbook_templates.writing.book import Book
+from workbook_templates.writing.columns import TableColumn
 
 MOST_CHARTED, MOST_LISTED = 3000, 10_000
 MOST_CURVES, FEWEST_FOR_A_CURVE = 5, 10

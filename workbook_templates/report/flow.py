@@ -4,12 +4,12 @@ from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from typing import Any
 
-from pyengine.errors import InputError
-from workbook_templates import charts, styles
-from workbook_templates.areas import Area
-from workbook_templates.columns import shown_length
-from workbook_templates.styles import Style
-from workbook_templates.writing import Book
+from pyengine import InputError
+from workbook_templates.writing import charts, styles
+from workbook_templates.writing.areas import SheetArea
+from workbook_templates.writing.book import Book
+from workbook_templates.writing.columns import shown_length
+from workbook_templates.writing.styles import Style
 
 # A printed page's height over its width, on the shorter of A4 and Letter.
 _LANDSCAPE, _PORTRAIT = 0.65, 1.29
@@ -81,7 +81,7 @@ class Flow:
         if self._page_used() > 1 and self._part_top - self._page_tops[-1] > _HEADINGS:
             self._start_page(self._part_top)
 
-    def table(self, cells: Sequence[Sequence[Any]], formats: Sequence[str]) -> Area:
+    def table(self, cells: Sequence[Sequence[Any]], formats: Sequence[str]) -> SheetArea:
         """`cells` start with their header. The last format serves any further columns."""
         top = self.row
         for values in cells:
@@ -89,7 +89,7 @@ class Flow:
             for column, value in enumerate(values):
                 self.cell(self.row, column, value, formats[min(column, len(formats) - 1)], base)
             self.row += 1
-        return Area(self.sheet.name, top, 0, len(cells), len(cells[0]))
+        return SheetArea(self.sheet.name, top, 0, len(cells), len(cells[0]))
 
     def cell(
         self, row: int, column: int, value: Any, shown: str, base: Style = styles.BODY

@@ -2,20 +2,15 @@
 
 import numpy as np
 
-from pyengine.contest import HEADER, contest
-from pyengine.inside import inside
-from pyengine.methods.equation import Equation
-from pyengine.methods.network import Network
+from pyengine.core import Block, LineChart
+from pyengine.evidence import CONTEST_HEADER, contest, method_diagnostics, new_projects, workings
 from pyengine.table import Cell
-from pyengine.workings import cers, workings
-from pyengine.workings.blocks import Block, new_projects
-from workbook_templates import charts, styles
 from workbook_templates.report.flow import COUNT, FIGURE, PERCENT, PROSE, SIGNED, TEXT, Flow
 from workbook_templates.runs import Run
-from workbook_templates.writing import Book
+from workbook_templates.writing import charts, styles
+from workbook_templates.writing.book import Book
 
-MOST_DESCRIBED, MOST_COMPARED, MOST_INFLUENCES = 20, 4, 500  # projects
-_CURVE_POINTS = 60
+MOST_DESCRIBED, MOST_COMPARED = 20, 4  # projects
 _FIGURE = "#,##0.0000"
 
 
@@ -25,7 +20,7 @@ def write_method_sheets(book: Book, run: Run) -> None:
 
 
 def write_method(book: Book, run: Run) -> None:
-    model, own, described = run.model, inside(run.model), run.entered[:MOST_DESCRIBED]
+    model, described = run.model, run.entered[:MOST_DESCRIBED]
     table = run.only(described) if described else None
     projects = new_projects(model.schema, table, lambda row: run.name(described[row]))
     if not (blocks := workings(model, projects, run.confidence)):
@@ -35,22 +30,16 @@ def write_method(book: Book, run: Run) -> None:
     flow = Flow(book, "Method", f"Inside the method: {run.method}", widths, portrait=widest < 9)
     if len(run.entered) > MOST_DESCRIBED:
         flow.say(f"The first {MOST_DESCRIBED} new projects are described.")
-    for block in blocks:
+    for block in blocks + method_diagnostics(model):
         with flow.part(block.heading):
             write_block(flow, block, run.number_format)
-    if isinstance(own.frozen, Network):
-        with flow.part("Training"):
-            _chart_training(flow, own.frozen)
-    if isinstance(own.frozen, Equation) and model.rows_used <= MOST_INFLUENCES:
-        block = cers.influence(cers.cer_of(model), run.history)
-        with flow.part(block.heading):
-            flow.say(block.about)
-            flow.table(block.cells(), [TEXT, run.number_format, run.number_format, FIGURE])
 
 
 def write_block(flow: Flow, block: Block, amount: str) -> None:
     if block.about:
-        flow.say(block.about, styles.BANNER if block.heading == "Equation" else styles.HELP)
+        flow.say(block.about, styles.BANNER if block.role == "equation" else styles.HELP)
+    if block.chart:
+        _write_chart(flow, block.chart)
     if not block.rows:
         return
     by_kind = {"text": TEXT, "prose": PROSE, "amount": amount, "share": PERCENT, "count": COUNT}
@@ -71,31 +60,23 @@ def _unlike_its_column(figure: Cell) -> str:
     return "0.00E+00" if isinstance(figure, float) and 0 < abs(figure) < 0.001 else ""
 
 
-def _chart_training(flow: Flow, network: Network) -> None:
-    steps = np.unique(np.linspace(0, len(network.curve) - 1, _CURVE_POINTS).astype(int))
-    across, (taught, watched) = steps.astype(float), network.curve[steps].T
-    if np.isnan(watched).all():
-        series, guides = {"Best so far": (across, taught)}, {}
-        axes = (
-            charts.axis("Generation or move", COUNT),
-            charts.axis("SPE on training rows", PERCENT),
-        )
-    else:
-        series = {"Training rows": (across, taught), "Stopping rows": (across, watched)}
-        guides = {"Kept": (np.full(2, float(network.kept_step)), np.array([0, watched.max()]))}
-        axes = charts.axis("Epoch", COUNT), charts.axis("Root mean square log error", "0.00")
-    flow.chart(charts.lines(flow.book, "Training curve", series, *axes, guides), 16)
+def _write_chart(flow: Flow, chart: LineChart) -> None:
+    formats = {"count": COUNT, "share": PERCENT, "figure": "0.00"}
+    x, y = (charts.axis(title, formats[kind]) for title, kind in (chart.x_axis, chart.y_axis))
+    flow.chart(
+        charts.lines(flow.book, chart.title, dict(chart.series), x, y, dict(chart.guides)), 16
+    )
 
 
 def write_contest(book: Book, run: Run) -> None:
     compared = run.entered[:MOST_COMPARED]
-    widths = (25, *[10.5] * (len(HEADER) - 1), *[12] * len(compared), 44)
+    widths = (25, *[10.5] * (len(CONTEST_HEADER) - 1), *[12] * len(compared), 44)
     flow = Flow(book, "Contest", "Which method to believe", widths, portrait=False)
     with flow.part("Every method on the same held-out past projects"):
         held = contest(run.model)
         projects = run.only(compared) if compared else None
         cells = held.cells(run.confidence, projects)
-        cells[0][len(HEADER) : -1] = map(run.name, compared)
+        cells[0][len(CONTEST_HEADER) : -1] = map(run.name, compared)
         flow.say(held.verdict, styles.BANNER)
         flow.say(
             "Log error ranks them: 0.2 is about 20% off. Typical error, bias and width are "

@@ -1,11 +1,11 @@
 """The start of every Basis sheet: who wrote it, and the fields that only a person can fill in."""
 
-from pyengine.version import VERSION
-from workbook_templates import styles
+from pyengine import VERSION
 from workbook_templates.report.flow import Flow
-from workbook_templates.writing import Book
+from workbook_templates.writing import styles
+from workbook_templates.writing.book import Book
 
-FOR_A_PERSON = (
+ANALYST_FIELDS = (
     "Purpose and scope",
     "Source of the data",
     "Currency and base year",
@@ -22,6 +22,6 @@ def begin_basis(book: Book, subject: str, about: str) -> Flow:
     if about:
         flow.say(about)
     with flow.part("For the analyst to complete"):
-        for label in FOR_A_PERSON:
+        for label in ANALYST_FIELDS:
             flow.field(label, "", styles.INPUT)
     return flow

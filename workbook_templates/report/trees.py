@@ -1,10 +1,10 @@
 """A look inside a method that is made of trees."""
 
-from pyengine.evidence.forests import tree_count
-from workbook_templates import charts
+from pyengine.evidence import tree_count
 from workbook_templates.report.flow import COUNT, FIGURE, TEXT, Flow
 from workbook_templates.runs import Run
-from workbook_templates.writing import Book
+from workbook_templates.writing import charts
+from workbook_templates.writing.book import Book
 
 
 def write_trees(book: Book, run: Run) -> None:

@@ -2,14 +2,14 @@
 
 import numpy as np
 
-from pyengine.evidence.contributions import Contributions
-from pyengine.evidence.scale_text import forward_text
+from pyengine.core import forward_text
+from pyengine.evidence import Contributions
 from pyengine.table import Table
-from workbook_templates import charts, styles
 from workbook_templates.report.drivers import value_format, value_labels
 from workbook_templates.report.flow import COUNT, FIGURE, SIGNED, TEXT, Flow
 from workbook_templates.runs import Run
-from workbook_templates.writing import Book, Formula
+from workbook_templates.writing import charts, styles
+from workbook_templates.writing.book import Book, Formula
 
 MOST_PROJECTS, MOST_LISTED = 10, 10
 

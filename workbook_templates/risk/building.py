@@ -4,21 +4,21 @@ from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
-from pyengine.methods import METHODS
-from pyengine.risk.amounts import DISTRIBUTIONS
+from pyengine.risk import DISTRIBUTIONS
+from pyengine.selection import METHODS
 from pyengine.table import Cell
-from workbook_templates import styles
-from workbook_templates.areas import Area
-from workbook_templates.columns import TableColumn
 from workbook_templates.risk.layout import (
     CORRELATION,
     FORMAT_VERSION,
     FORMS,
     SETTINGS,
     VERSION_NAME,
-    Form,
+    RiskSheet,
 )
-from workbook_templates.writing import Book, Sheet, new_book
+from workbook_templates.writing import styles
+from workbook_templates.writing.areas import SheetArea
+from workbook_templates.writing.book import Book, SheetWriter, new_book
+from workbook_templates.writing.columns import TableColumn
 
 Record = Mapping[str, Cell]
 HEADER_ROW = 3
@@ -46,12 +46,14 @@ _STEPS = (
 )
 
 
-def write_empty(path: Path, overwrite: bool = False) -> None:
+def write_risk_workbook(path: Path, overwrite: bool = False) -> None:
     with new_book(path, overwrite) as book:
-        write_forms(book, {}, {})
+        write_risk_sheets(book, {}, {})
 
 
-def write_forms(book: Book, settings: Record, records: Mapping[str, Sequence[Record]]) -> None:
+def write_risk_sheets(
+    book: Book, settings: Record, records: Mapping[str, Sequence[Record]]
+) -> None:
     """`records` holds each sheet's rows, by heading."""
     _write_start(book, settings)
     for form in FORMS:
@@ -64,7 +66,7 @@ def _write_start(book: Book, given: Record) -> None:
     sheet.title("Cost and schedule risk")
     sheet.paragraph(1, range(3), _STEPS)
     for row, setting in enumerate(SETTINGS, HEADER_ROW):
-        value, cell = given.get(setting.label, setting.default), Area(sheet.name, row, 1)
+        value, cell = given.get(setting.label, setting.default), SheetArea(sheet.name, row, 1)
         sheet.write(row, 0, setting.label, styles.LABEL)
         sheet.write(
             row, 1, value, styles.INPUT | styles.PROSE | styles.number(setting.number_format)
@@ -77,10 +79,10 @@ def _write_start(book: Book, given: Record) -> None:
     row = HEADER_ROW + len(SETTINGS) + 1
     sheet.write(row, 0, "Workbook format", styles.HELP)
     sheet.write(row, 1, FORMAT_VERSION, styles.HELP | styles.LEFT)
-    book.define(VERSION_NAME, Area(sheet.name, row, 1))
+    book.define(VERSION_NAME, SheetArea(sheet.name, row, 1))
 
 
-def _write_form(book: Book, form: Form, records: Sequence[Record]) -> None:
+def _write_form(book: Book, form: RiskSheet, records: Sequence[Record]) -> None:
     sheet = book.add_sheet(form.sheet)
     headings = list(dict.fromkeys([*form.columns, *(name for row in records for name in row)]))
     if form is CORRELATION:
@@ -102,7 +104,7 @@ def _write_form(book: Book, form: Form, records: Sequence[Record]) -> None:
                 sheet.write(row, index, share, styles.INPUT | column.style | _SHARE)
 
 
-def _guide(sheet: Sheet, table: Area, form: Form) -> None:
+def _guide(sheet: SheetWriter, table: SheetArea, form: RiskSheet) -> None:
     for index, (heading, help_text) in enumerate(form.columns.items()):
         rule: dict[str, Any] = {}
         if heading == "Method" or _names_distribution(heading):

@@ -4,12 +4,10 @@ from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from typing import Any
 
-from pyengine.errors import InputError
-from pyengine.options import DEFAULT_CONFIDENCE, SEED, Option, read_level
-from pyengine.risk.correlation import DEFAULT_CORRELATION, read_correlation
-from pyengine.risk.monte_carlo import TRIALS
-from pyengine.table import Cell
-from pyengine.table.cells import show
+from pyengine import InputError
+from pyengine.core import DEFAULT_CONFIDENCE, SEED, Option, read_level
+from pyengine.risk import DEFAULT_CORRELATION, TRIALS, read_correlation
+from pyengine.table import Cell, cell_text
 
 FORMAT_VERSION = 1
 VERSION_NAME = "CostgroveRiskFormat"
@@ -17,11 +15,11 @@ EXPORT = Option("export", "totals", "", choices=("totals", "every line"))
 
 
 @dataclass(frozen=True)
-class Setting:
+class RiskSetting:
     label: str
     default: Cell
     help: str
-    read: Callable[[Any], Any] = show
+    read: Callable[[Any], Any] = cell_text
     number_format: str = ""
     choices: tuple[str, ...] = ()
 
@@ -33,19 +31,19 @@ class Setting:
 
 def _limit(cell: Cell) -> float:
     if isinstance(cell, bool) or not isinstance(cell, int | float):
-        raise InputError(f"It holds '{show(cell)}'. Enter a plain number, or leave it blank.")
+        raise InputError(f"It holds '{cell_text(cell)}'. Enter a plain number, or leave it blank.")
     return float(cell)
 
 
 SETTINGS = (
-    Setting(
+    RiskSetting(
         "Confidence",
         DEFAULT_CONFIDENCE,
         "The percentile at which the budget, the reserve and the joint frontier are set.",
         read_level,
         "0.0%",
     ),
-    Setting(
+    RiskSetting(
         "Correlation",
         DEFAULT_CORRELATION,
         "The rank correlation of every pair of uncertain elements and tasks, unless the "
@@ -53,25 +51,27 @@ SETTINGS = (
         read_correlation,
         "0.00",
     ),
-    Setting("Budget", None, "Optional. The report gives the chance of meeting it.", _limit),
-    Setting("Deadline", None, "Optional. The time from the start, in the unit of time.", _limit),
-    Setting("Cost unit", None, "A label. Every amount and every model's target must be in it."),
-    Setting("Time unit", "months", "A label. Every duration, delay and rate must be in it."),
-    Setting("Trials", TRIALS.default, TRIALS.help, TRIALS.read, "#,##0"),
-    Setting("Seed", SEED.default, SEED.help, SEED.read),
-    Setting(
+    RiskSetting("Budget", None, "Optional. The report gives the chance of meeting it.", _limit),
+    RiskSetting(
+        "Deadline", None, "Optional. The time from the start, in the unit of time.", _limit
+    ),
+    RiskSetting("Cost unit", None, "A label. Every amount and every model's target must be in it."),
+    RiskSetting("Time unit", "months", "A label. Every duration, delay and rate must be in it."),
+    RiskSetting("Trials", TRIALS.default, TRIALS.help, TRIALS.read, "#,##0"),
+    RiskSetting("Seed", SEED.default, SEED.help, SEED.read),
+    RiskSetting(
         "Export",
         EXPORT.default,
         "Which trials the report lists.",
         EXPORT.read,
         choices=EXPORT.choices,
     ),
-    Setting("About", None, "Optional. A line that heads the report."),
+    RiskSetting("About", None, "Optional. A line that heads the report."),
 )
 
 
 @dataclass(frozen=True)
-class Form:
+class RiskSheet:
     """A sheet to fill in. Its header is the first row that holds the first of its columns."""
 
     sheet: str
@@ -105,7 +105,7 @@ def _impact(name: str) -> dict[str, str]:
     return {name: f"A fixed {name.lower()}, if the risk happens."} | parts | shape
 
 
-WBS = Form(
+WBS = RiskSheet(
     "WBS",
     "Work breakdown structure",
     "Give each leaf an amount, a range or a model. Leave parents blank: they are sums. With Factor "
@@ -125,7 +125,7 @@ WBS = Form(
     },
     rows=200,
 )
-RISKS = Form(
+RISKS = RiskSheet(
     "Risks",
     "Risk register",
     "A risk's cost and delay happen together. Leave out of its cost what the delay adds to "
@@ -140,7 +140,7 @@ RISKS = Form(
         "Notes": "Yours.",
     },
 )
-SCHEDULE = Form(
+SCHEDULE = RiskSheet(
     "Schedule",
     "Schedule",
     "Optional. A task starts when the last of its predecessors finishes.",
@@ -156,7 +156,7 @@ SCHEDULE = Form(
         "Notes": "Yours.",
     },
 )
-DRIVERS = Form(
+DRIVERS = RiskSheet(
     "Drivers",
     "Drivers of the models",
     "Each row is drawn once in each trial, so the elements that it applies to move together.",
@@ -170,7 +170,7 @@ DRIVERS = Form(
         "Notes": "Yours.",
     },
 )
-MODELS = Form(
+MODELS = RiskSheet(
     "Models",
     "Models",
     "Optional. Paste each table of past projects on a sheet of its own, and name that sheet here. "
@@ -187,7 +187,7 @@ MODELS = Form(
     },
     rows=20,
 )
-CORRELATION = Form(
+CORRELATION = RiskSheet(
     "Correlation",
     "Rank correlations",
     "Optional. Put the same codes across the top and down the side, and fill in either half. A "

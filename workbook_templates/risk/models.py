@@ -4,18 +4,25 @@ from collections.abc import Iterable
 from pathlib import Path
 
 import pyengine
-from pyengine.risk.input_tables import Entry, read_entries
-from pyengine.table import FileSource, Range, Source, Table, read_history
-from pyengine.table.cells import key
-from pyengine.table.sources import locate
+from pyengine.table import (
+    FileSource,
+    InputRow,
+    Range,
+    Source,
+    Table,
+    locate_table,
+    match_key,
+    read_history,
+    read_input_rows,
+)
 from workbook_templates.risk import layout
 from workbook_templates.risk.reading import blaming
 
 
 def fit_models(path: Path, table: Range) -> dict[str, pyengine.Model]:
-    entries: dict[str, Entry] = {}
-    for entry in read_entries(table, "Models", list(layout.MODELS.columns)):
-        if (other := entries.setdefault(key(entry.required("Model")), entry)) is not entry:
+    entries: dict[str, InputRow] = {}
+    for entry in read_input_rows(table, "Models", list(layout.MODELS.columns)):
+        if (other := entries.setdefault(match_key(entry.required("Model")), entry)) is not entry:
             raise entry.refusal("Model", f"repeats {other.place('Model')}. Rename one.")
         for column in ("History", "Target"):
             entry.required(column)
@@ -24,10 +31,10 @@ def fit_models(path: Path, table: Range) -> dict[str, pyengine.Model]:
     return {entry.text("Model"): _fit(path, entry, entries.values()) for entry in entries.values()}
 
 
-def _fit(path: Path, entry: Entry, every_model: Iterable[Entry]) -> pyengine.Model:
+def _fit(path: Path, entry: InputRow, every_model: Iterable[InputRow]) -> pyengine.Model:
     target = entry.text("Target")
     with blaming(entry.place("History")):
-        table = locate(FileSource(path, entry.text("History")), (target,))
+        table = locate_table(FileSource(path, entry.text("History")), (target,))
     roles = _roles(table, entry, every_model)
     columns: Source = FileSource(path, entry.text("Columns")) if entry.text("Columns") else roles
     options = [part.split("=") for part in _listed(entry, "Options")]
@@ -38,17 +45,17 @@ def _fit(path: Path, entry: Entry, every_model: Iterable[Entry]) -> pyengine.Mod
         return pyengine.fit(read_history(table, target, columns), method=method, **settings)
 
 
-def _roles(table: Table, entry: Entry, every_model: Iterable[Entry]) -> list[list[str]]:
+def _roles(table: Table, entry: InputRow, every_model: Iterable[InputRow]) -> list[list[str]]:
     """A Columns table that ignores what is listed, and other models' targets."""
     with blaming(entry.place("Ignore")):
         ignored = set(map(table.index, _listed(entry, "Ignore")))
     for other in every_model:
-        if key(other.cell("History")) == key(entry.cell("History")):
+        if match_key(other.cell("History")) == match_key(entry.cell("History")):
             with blaming(other.place("Target")):
                 ignored.add(table.index(other.text("Target")))
     ignored.remove(table.index(entry.text("Target")))
     return [["Column", "Role"], *([table.names[index], "ignore"] for index in sorted(ignored))]
 
 
-def _listed(entry: Entry, column: str) -> list[str]:
+def _listed(entry: InputRow, column: str) -> list[str]:
     return [part.strip() for part in entry.text(column).split(";") if part.strip()]

@@ -4,12 +4,20 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import Any
 
-from pyengine.errors import InputError
-from pyengine.table import Cell, Range, Workbook
-from pyengine.table.cells import describe_error, error_in, is_blank, key, show
-from pyengine.table.dates import is_date_format
-from pyengine.table.sheets import cell_address
-from workbook_templates.risk.layout import FORMAT_VERSION, SETTINGS, VERSION_NAME, Form
+from pyengine import InputError
+from pyengine.table import (
+    Cell,
+    Range,
+    Workbook,
+    cell_address,
+    cell_text,
+    describe_error,
+    error_in,
+    is_blank,
+    is_date_format,
+    match_key,
+)
+from workbook_templates.risk.layout import FORMAT_VERSION, SETTINGS, VERSION_NAME, RiskSheet
 
 
 @contextmanager
@@ -24,7 +32,7 @@ def refuse_newer_format(book: Workbook, file_name: str) -> None:
     place, version = _named_cell(book, VERSION_NAME)
     if not isinstance(version, int | float) or version > FORMAT_VERSION:
         raise InputError(
-            f"{file_name} has risk workbook format {show(version) or '(blank)'} at {place}, and "
+            f"{file_name} has risk workbook format {cell_text(version) or '(blank)'} at {place}, and "
             f"this Costgrove reads formats up to {FORMAT_VERSION}. Upgrade Costgrove, or restore "
             "that cell if it was edited."
         )
@@ -59,14 +67,19 @@ def _named_cell(book: Workbook, name: str) -> tuple[str, Cell]:
     return place, cell
 
 
-def read_form(book: Workbook, form: Form) -> Range:
+def read_form(book: Workbook, form: RiskSheet) -> Range:
     """From its header to the end of the sheet, so that nothing typed on it is missed."""
     # A sheet that was only renamed would otherwise drop its risks from the budget unseen.
-    sheet = next((each for each in book.sheets.values() if key(each.name) == key(form.sheet)), None)
+    sheet = next(
+        (each for each in book.sheets.values() if match_key(each.name) == match_key(form.sheet)),
+        None,
+    )
     if sheet is None:
         raise InputError(f"The workbook needs its sheet {form.sheet}, even if it is left empty.")
     first = next(iter(form.columns))
-    top = next((top for top, row in enumerate(sheet.rows) if key(first) in map(key, row)), None)
+    top = next(
+        (top for top, row in enumerate(sheet.rows) if match_key(first) in map(match_key, row)), None
+    )
     if top is None:
         raise InputError(f"{sheet.name} has no header row with the column {first}. Put it back.")
     for area in sheet.merged:

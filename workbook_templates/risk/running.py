@@ -8,15 +8,14 @@ from pathlib import Path
 from typing import Any
 
 import pyengine
-from pyengine.errors import InputError
-from pyengine.risk import Simulation, simulate
-from pyengine.risk.result_tables import Rows, trial_columns
+from pyengine import InputError
+from pyengine.risk import Rows, Simulation, simulate, trial_columns
 from pyengine.table import Range, read_sheets
-from workbook_templates import styles
 from workbook_templates.risk import layout
 from workbook_templates.risk.layout import VERSION_NAME
 from workbook_templates.risk.models import fit_models
 from workbook_templates.risk.reading import read_form, read_settings, refuse_newer_format
+from workbook_templates.writing import styles
 
 MOST_EXPORTED = 3_000_000  # cells; writing a sheet holds them all in memory
 

@@ -6,11 +6,11 @@ from random import Random
 
 from pyengine.risk import inflate
 from pyengine.table import Cell
-from workbook_templates import styles
-from workbook_templates.areas import Area
-from workbook_templates.columns import TableColumn
-from workbook_templates.risk.building import Record, write_forms
-from workbook_templates.writing import Book, Formula, new_book
+from workbook_templates.risk.building import Record, write_risk_sheets
+from workbook_templates.writing import styles
+from workbook_templates.writing.areas import SheetArea
+from workbook_templates.writing.book import Book, Formula, new_book
+from workbook_templates.writing.columns import TableColumn
 
 NAME = "satellite-risk"
 BASE_YEAR = 2025
@@ -90,7 +90,7 @@ RECORDS: dict[str, list[dict[str, Cell]]] = {
 
 def write_sample(path: Path) -> None:
     with new_book(path) as book:
-        write_forms(book, SETTINGS, RECORDS)
+        write_risk_sheets(book, SETTINGS, RECORDS)
         _write_history(book)
         years, values = ([row[side] for row in INDEX[1:]] for side in (0, 1))
         index = [
@@ -110,7 +110,7 @@ def _write_history(book: Book) -> None:
         cost = 1.3 * factor * mass**0.7 * life**0.25 * random.lognormvariate(0.18 * trouble, 0.12)
         months = 12 * mass**0.18 * life**0.1 * random.lognormvariate(0.1 * trouble, 0.07)
         spent = round(inflate(cost, BASE_YEAR, year, INDEX), 1)
-        cells = ",".join(Area("History", row, column).first_cell for column in (6, 5))
+        cells = ",".join(SheetArea("History", row, column).first_cell for column in (6, 5))
         converted = Formula(
             f"=COST_INFLATE({cells},{BASE_YEAR},PriceIndex)", inflate(spent, year, BASE_YEAR, INDEX)
         )

@@ -1,10 +1,9 @@
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 
-from pyengine.table import Cell, read_history
-from pyengine.table.columns import HEADER
-from workbook_templates.estimator.content import Estimator
-from workbook_templates.estimator.preparing import from_history, up_to_date
+from pyengine.table import COLUMNS_HEADER, Cell, read_history
+from workbook_templates.estimator.content import EstimatorWorkbook
+from workbook_templates.estimator.preparing import from_history, sync_with_history
 
 Records = Sequence[Mapping[str, str | float]]
 
@@ -22,11 +21,11 @@ class Sample:
     columns: Records = field(default_factory=list)  # rows of the Columns sheet; the rest is guessed
     options: Sequence[Sequence[Cell]] = ()  # rows of the method's settings on Start
 
-    def estimator(self) -> Estimator:
+    def estimator(self) -> EstimatorWorkbook:
         past = self.history()
-        columns = _rows(HEADER, self.columns)
+        columns = _rows(COLUMNS_HEADER, self.columns)
         history = read_history(_rows(list(past[0]), past), self.target, columns)
-        empty, _, _ = up_to_date(from_history(history))
+        empty, _, _ = sync_with_history(from_history(history))
         header = [str(name) for name in empty.inputs.header]
         return replace(
             empty,

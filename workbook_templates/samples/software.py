@@ -2,7 +2,7 @@
 
 from random import Random
 
-from pyengine.cocomo import RATINGS, TABLES, cocomo_ii
+from pyengine.methods.cocomo import COST_DRIVERS, RATINGS, cocomo_ii
 from workbook_templates.samples.sample import Records, Sample
 
 DRIVERS = ("PREC", "PMAT", "RELY", "CPLX", "TIME", "ACAP", "PCAP", "APEX", "TOOL", "SCED")
@@ -10,7 +10,7 @@ HEADER = ("Project", "KSLOC", *DRIVERS)
 TARGET = "Person-months"
 LOCAL_FACTOR = 1.3  # this organisation needs more effort than the published model says
 SCALES = {
-    name: [rating for rating, value in zip(RATINGS, TABLES["ii"][name], strict=True) if value]
+    name: [rating for rating, value in zip(RATINGS, COST_DRIVERS["ii"][name], strict=True) if value]
     for name in DRIVERS
 }
 

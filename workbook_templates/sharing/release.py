@@ -5,22 +5,28 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from pyengine.rows import NOT_APPLICABLE, UNSEEN
-from pyengine.table import Cell, History, Table
-from pyengine.table.cells import is_blank, listing, show
-from pyengine.table.readings import Reading
-from pyengine.table.summary_rows import is_total_label
-from pyengine.table.table import name_key
-from workbook_templates.estimator.content import INPUTS, Block, Estimator
-from workbook_templates.estimator.preparing import name_column, places, up_to_date
-from workbook_templates.published.spellings import is_surely_new
+from pyengine.core import NOT_APPLICABLE, UNSEEN
+from pyengine.table import (
+    Cell,
+    ColumnEncoder,
+    History,
+    Table,
+    cell_text,
+    is_blank,
+    is_total_label,
+    join_names,
+    name_key,
+)
+from workbook_templates.estimator.content import INPUTS, CellBlock, EstimatorWorkbook
+from workbook_templates.estimator.preparing import name_column, places, sync_with_history
 from workbook_templates.runs import Run, run_estimator
+from workbook_templates.sharing.spellings import is_surely_new
 
 _NEW_VALUE = "Not in the history"
 
 
 @dataclass(frozen=True)
-class Kept:
+class KeepOptions:
     """What the analyst has asked to leave in."""
 
     labels: bool = False
@@ -29,9 +35,9 @@ class Kept:
 
 @dataclass(frozen=True)
 class Release:
-    estimator: Estimator  # whose Inputs are as they will be written
+    estimator: EstimatorWorkbook  # whose Inputs are as they will be written
     run: Run
-    kept: Kept
+    kept: KeepOptions
     without_text: tuple[str, ...]  # free-text drivers that the model was fitted without
 
     @property
@@ -39,19 +45,19 @@ class Release:
         if not self.without_text:
             return []
         return [
-            f"Free text is left out, so the model was fitted without {listing(self.without_text)}, "
+            f"Free text is left out, so the model was fitted without {join_names(self.without_text)}, "
             "and its estimates differ from the estimator workbook's. --keep-text keeps it."
         ]
 
-    def with_rows(self, count: int) -> Estimator:
+    def with_rows(self, count: int) -> EstimatorWorkbook:
         """With blank rows added to Inputs, up to this many in all."""
         inputs = self.estimator.inputs
         blank = [[None] * len(inputs.header)] * (count + 1 - len(inputs.rows))
         return replace(self.estimator, inputs=replace(inputs, rows=[*inputs.rows, *blank]))
 
 
-def release(source: Estimator, kept: Kept) -> Release:
-    estimator, history, _ = up_to_date(source)
+def release(source: EstimatorWorkbook, kept: KeepOptions) -> Release:
+    estimator, history, _ = sync_with_history(source)
     texts = (c.name for c in history.schema.columns if (c.role, c.kind) == ("driver", "text"))
     worded = () if kept.text else tuple(texts)
     if worded:
@@ -64,12 +70,12 @@ def release(source: Estimator, kept: Kept) -> Release:
     if not kept.text:
         # A code is any stray text that was found among a column's numbers.
         schema = run.model.schema
-        schema = replace(schema, readings=tuple(replace(r, codes=()) for r in schema.readings))
+        schema = replace(schema, encoders=tuple(replace(r, codes=()) for r in schema.encoders))
         run = replace(run, model=replace(run.model, schema=schema))
     return Release(estimator, run, kept, worded)
 
 
-def _ignoring(columns: Block, names: Sequence[str]) -> Block:
+def _ignoring(columns: CellBlock, names: Sequence[str]) -> CellBlock:
     name, role = (places(columns.header)[name_key(heading)] for heading in ("Column", "Role"))
     rows = [list(row) for row in columns.rows]
     for row in rows[1:]:
@@ -77,18 +83,18 @@ def _ignoring(columns: Block, names: Sequence[str]) -> Block:
     return replace(columns, rows=rows)
 
 
-def _entries(inputs: Block, history: History, kept: Kept) -> list[Sequence[Cell]]:
+def _entries(inputs: CellBlock, history: History, kept: KeepOptions) -> list[Sequence[Cell]]:
     """A column for names, then the drivers. Rows keep their places, up to the last one in use."""
     schema = history.schema
     read = schema.read_projects(inputs.range)
     table = read.table
     blank: list[Cell] = [None] * len(table)
-    drivers = {name_key(reading.name) for reading in schema.readings}
+    drivers = {name_key(reading.name) for reading in schema.encoders}
     others = [index for index, name in enumerate(table.names) if name_key(name) not in drivers]
     heading = table.names[others[0]] if others[:1] == [0] else name_column(history)
     columns = {heading: table.columns[0] if kept.labels and others[:1] == [0] else blank}
     for reading in sorted(
-        schema.readings, key=lambda r: table.matches(r.name) or [len(table.names)]
+        schema.encoders, key=lambda r: table.matches(r.name) or [len(table.names)]
     ):
         columns[reading.name] = _plainly(reading, table) if table.matches(reading.name) else blank
     rows = [
@@ -101,7 +107,7 @@ def _entries(inputs: Block, history: History, kept: Kept) -> list[Sequence[Cell]
     return [list(columns), *rows[:used]]
 
 
-def _plainly(reading: Reading, table: Table) -> list[Cell]:
+def _plainly(reading: ColumnEncoder, table: Table) -> list[Cell]:
     """Each cell as the engine read it, in a form that ordinary formulas read alike."""
     cells = table.columns[table.index(reading.name)]
     if reading.words:
@@ -121,5 +127,5 @@ def _plainly(reading: Reading, table: Table) -> list[Cell]:
             plain.append(cell if is_surely_new(reading, cell) else _NEW_VALUE)
         else:
             level = reading.levels[int(value)]
-            plain.append(cell if show(cell) == level and not isinstance(cell, str) else level)
+            plain.append(cell if cell_text(cell) == level and not isinstance(cell, str) else level)
     return plain

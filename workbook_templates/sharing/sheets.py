@@ -4,25 +4,24 @@ from collections.abc import Sequence
 
 from xlsxwriter.utility import xl_rowcol_to_cell
 
-from pyengine.inside import inside
-from pyengine.methods.equation import Equation
-from pyengine.table.cells import counted
-from workbook_templates import styles
-from workbook_templates.areas import Area
-from workbook_templates.estimator.content import Estimator
+from pyengine.evidence import equation_text
+from pyengine.table import pluralise
+from workbook_templates.estimator.content import EstimatorWorkbook
 from workbook_templates.estimator.draft import LISTS, Draft
 from workbook_templates.estimator.inputs_sheet import STATUS_ROW, lay_out_inputs
 from workbook_templates.estimator.start_sheet import ABOUT_CONFIDENCE, AS_PERCENT, guide_confidence
 from workbook_templates.estimator.status import BANNER_HEIGHT
 from workbook_templates.runs import Run
-from workbook_templates.writing import Book, Formula, Sheet
+from workbook_templates.writing import styles
+from workbook_templates.writing.areas import SheetArea
+from workbook_templates.writing.book import Book, Formula, SheetWriter
 
 START = "Start"
 _ALL = range(3)
 _EQUATION_ROW = 7  # under the settings
 
 
-def begin(book: Book, run: Run, estimator: Estimator, title: str) -> Draft:
+def begin(book: Book, run: Run, estimator: EstimatorWorkbook, title: str) -> Draft:
     """Adds Start, Inputs and the hidden lists. The results and the banner are the caller's."""
     start = book.add_sheet(START)
     book.add_sheet(estimator.inputs.sheet)
@@ -30,7 +29,7 @@ def begin(book: Book, run: Run, estimator: Estimator, title: str) -> Draft:
     start.set_widths(24, 24, 82)
     start.title(title)
     start.paragraph(1, _ALL, run.about)
-    book.define("About", Area(START, 1, 0))
+    book.define("About", SheetArea(START, 1, 0))
     _write_settings(start, run)
     draft = Draft(book, estimator, run.history)
     sheet, _ = lay_out_inputs(draft)
@@ -38,9 +37,9 @@ def begin(book: Book, run: Run, estimator: Estimator, title: str) -> Draft:
     return draft
 
 
-def _write_settings(sheet: Sheet, run: Run) -> None:
+def _write_settings(sheet: SheetWriter, run: Run) -> None:
     fixed, entry = styles.TEXT | styles.LEFT, styles.INPUT | styles.LEFT
-    fitted = f"Fitted to {counted(run.model.rows_used, 'past project')}. Basis has the details."
+    fitted = f"Fitted to {pluralise(run.model.rows_used, 'past project')}. Basis has the details."
     settings = [
         ("Target", run.target, fixed, "What is estimated."),
         ("Method", run.model.method, fixed, fitted),
@@ -50,20 +49,19 @@ def _write_settings(sheet: Sheet, run: Run) -> None:
         sheet.write(row, 0, name, styles.LABEL)
         sheet.write(row, 1, value, style)
         sheet.paragraph(row, range(2, 3), meaning, styles.HELP | styles.LEFT)
-        sheet.book.define(name, Area(START, row, 1))
-    if isinstance((own := inside(run.model)).frozen, Equation):
+        sheet.book.define(name, SheetArea(START, row, 1))
+    if equation := equation_text(run.model):
         sheet.write(_EQUATION_ROW, 0, "Equation", styles.LABEL)
-        equation = own.frozen.text(run.target, own.drivers)
         sheet.paragraph(_EQUATION_ROW, _ALL[1:], equation, styles.PROSE | styles.TEXT)
     guide_confidence(sheet, sheet.book.areas["Confidence"])
 
 
-def _grey_out(draft: Draft, sheet: Sheet) -> None:
-    inputs, readings = draft.estimator.inputs, draft.history.schema.readings
-    for number, reading in enumerate(readings):
+def _grey_out(draft: Draft, sheet: SheetWriter) -> None:
+    inputs, encoders = draft.estimator.inputs, draft.history.schema.encoders
+    for number, reading in enumerate(encoders):
         if not reading.applies_to:
             continue
-        method, body = readings[0], inputs.area.body
+        method, body = encoders[0], inputs.area.body
         others = [name for n, name in enumerate(method.levels) if n not in reading.applies_to]
         chosen = xl_rowcol_to_cell(body.top, body.left + inputs.header.index(method.name))
         if others:
@@ -85,7 +83,7 @@ def finish(
             STATUS_ROW, columns, Formula(text, warnings.value or all_is_well), styles.BANNER
         )
         sheet.heighten(STATUS_ROW, BANNER_HEIGHT)
-        area = Area(name, STATUS_ROW, 0, 1, len(columns))
+        area = SheetArea(name, STATUS_ROW, 0, 1, len(columns))
         sheet.highlight(area, '=TRIM(Warnings)<>""', styles.FLAGGED)
     sheet, row = book.sheets[START], _EQUATION_ROW + 2
     for heading, lines in (("How to use it", how), ("What this file reveals", reveals)):

@@ -2,9 +2,9 @@
 
 from pathlib import Path
 
-from workbook_templates.risk.report import basis, cost, records, schedule
+from workbook_templates.risk.report import audit, basis, cost, schedule
 from workbook_templates.risk.running import RiskRun
-from workbook_templates.writing import new_book
+from workbook_templates.writing.book import new_book
 
 # A sheet with nothing to show leaves itself out.
 _SHEETS = (
@@ -15,10 +15,10 @@ _SHEETS = (
     schedule.write_schedule,
     schedule.write_joint,
     basis.write_basis,
-    records.write_correlation,
-    records.write_models,
-    records.write_inputs,
-    records.write_trials,
+    audit.write_correlation,
+    audit.write_models,
+    audit.write_inputs,
+    audit.write_trials,
 )
 
 

@@ -3,14 +3,14 @@
 import hashlib
 import json
 
-from pyengine.risk.result_tables import label
-from pyengine.table.cells import counted, is_blank, show
-from workbook_templates import styles
+from pyengine.risk import label
+from pyengine.table import cell_text, is_blank, pluralise
 from workbook_templates.report import basis
 from workbook_templates.report.sign_off import begin_basis
 from workbook_templates.risk.layout import CORRELATION
 from workbook_templates.risk.running import RiskRun
-from workbook_templates.writing import Book
+from workbook_templates.writing import styles
+from workbook_templates.writing.book import Book
 
 _ALWAYS = "The budget allows only for the ranges, models and risks on Inputs."
 
@@ -26,7 +26,7 @@ def write_basis(book: Book, run: RiskRun) -> None:
             flow.field(run.in_units(name), run.shown(name, amount))
     with flow.part("Inputs"):
         sizes = {"element": plan.wbs.elements, "risk": plan.risks, "task": plan.schedule.tasks}
-        flow.field("Lines", ", ".join(counted(len(each), noun) for noun, each in sizes.items()))
+        flow.field("Lines", ", ".join(pluralise(len(each), noun) for noun, each in sizes.items()))
         flow.field("Fingerprint (SHA-256)", _fingerprint(run))
     with flow.part("Simulation"):
         flow.field("Trials", f"{len(simulation.total):,}, by Latin hypercube")
@@ -44,7 +44,10 @@ def _filled(run: RiskRun, table: str) -> list[dict[str, str]]:
     """Each row's entries by heading, the header's own first."""
     rows = run.inputs[table].rows
     pairs = (zip(rows[0], row, strict=False) for row in rows if not all(map(is_blank, row)))
-    return [{show(name): show(cell) for name, cell in row if not is_blank(cell)} for row in pairs]
+    return [
+        {cell_text(name): cell_text(cell) for name, cell in row if not is_blank(cell)}
+        for row in pairs
+    ]
 
 
 def _fingerprint(run: RiskRun) -> str:

@@ -5,12 +5,11 @@ from typing import Any
 
 import numpy as np
 
-from pyengine.risk.percentiles import percentiles
-from pyengine.risk.tornado import Swing
-from pyengine.rows import Floats
-from workbook_templates import styles
-from workbook_templates.charts import DOT, SMALL_FONT, axis, data, new_chart
-from workbook_templates.writing import Book
+from pyengine.core import Floats
+from pyengine.risk import Swing, percentiles
+from workbook_templates.writing import styles
+from workbook_templates.writing.book import Book
+from workbook_templates.writing.charts import DOT, SMALL_FONT, axis, data, new_chart
 
 MOST_DOTS = 1_500
 _MOST_STEPS = 8

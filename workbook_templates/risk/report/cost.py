@@ -4,9 +4,7 @@ from typing import Any
 
 import numpy as np
 
-from pyengine.risk.result_tables import label
-from workbook_templates import styles
-from workbook_templates.charts import bars, place
+from pyengine.risk import label
 from workbook_templates.risk.report import charts
 from workbook_templates.risk.report.pages import (
     BOLD,
@@ -17,7 +15,9 @@ from workbook_templates.risk.report.pages import (
     table_page,
 )
 from workbook_templates.risk.running import RiskRun
-from workbook_templates.writing import Book, Sheet
+from workbook_templates.writing import styles
+from workbook_templates.writing.book import Book, SheetWriter
+from workbook_templates.writing.charts import bars, place
 
 _NOTES_ON_TOP = 3  # more would push the budget out of sight
 
@@ -42,7 +42,7 @@ def write_budget(book: Book, run: RiskRun) -> None:
     place(sheet, _s_curve(book, run), top, 3, CHART_WIDTH - 10, CHART_ROWS)
 
 
-def _write_summary(sheet: Sheet, top: int, run: RiskRun) -> None:
+def _write_summary(sheet: SheetWriter, top: int, run: RiskRun) -> None:
     at = label(run.confidence)
     for row, (result, value) in enumerate(run.summary, top):
         style = styles.HEADER if row == top else styles.BODY

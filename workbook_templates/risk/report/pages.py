@@ -3,12 +3,12 @@
 from collections.abc import Mapping
 from typing import Any
 
-from pyengine.risk.result_tables import Rows
-from workbook_templates import styles
-from workbook_templates.areas import Area
-from workbook_templates.charts import place
-from workbook_templates.columns import TableColumn
-from workbook_templates.writing import Book, Sheet
+from pyengine.risk import Rows
+from workbook_templates.writing import styles
+from workbook_templates.writing.areas import SheetArea
+from workbook_templates.writing.book import Book, SheetWriter
+from workbook_templates.writing.charts import place
+from workbook_templates.writing.columns import TableColumn
 
 MOST_BARS = 20
 CHART_WIDTH, CHART_ROWS = 640, 21
@@ -24,7 +24,7 @@ def table_page(
     rows: Rows,
     formats: Mapping[str, str],
     rows_below: int = 0,
-) -> tuple[Sheet, Area]:
+) -> tuple[SheetWriter, SheetArea]:
     """`formats` gives each heading's number format, and under "" that of the rest."""
     columns = [
         TableColumn(
@@ -49,6 +49,6 @@ def table_page(
     return sheet, table
 
 
-def beside(sheet: Sheet, table: Area, chart: Any, rows: int = CHART_ROWS) -> None:
+def beside(sheet: SheetWriter, table: SheetArea, chart: Any, rows: int = CHART_ROWS) -> None:
     sheet.set_widths(2, 92, left=table.width)
     place(sheet, chart, table.top + 1, table.width + 1, CHART_WIDTH, rows)

@@ -2,19 +2,13 @@
 
 import numpy as np
 
-from pyengine.risk.percentiles import percentiles
-from workbook_templates.charts import axis, bars, place
+from pyengine.risk import percentiles
 from workbook_templates.risk.report import charts
-from workbook_templates.risk.report.pages import (
-    BOLD,
-    CHART_ROWS,
-    MOST_BARS,
-    beside,
-    table_page,
-)
+from workbook_templates.risk.report.pages import BOLD, CHART_ROWS, MOST_BARS, beside, table_page
 from workbook_templates.risk.running import RiskRun
-from workbook_templates.styles import as_text
-from workbook_templates.writing import Book
+from workbook_templates.writing.book import Book
+from workbook_templates.writing.charts import axis, bars, place
+from workbook_templates.writing.styles import as_text
 
 _HALF_WIDTH = 520  # two such charts fit under the schedule
 

@@ -1,0 +1,140 @@
+"""Declares the functions that rest on a fitted model, and the arguments that they share."""
+
+from collections.abc import Callable
+from dataclasses import replace
+from functools import partial, wraps
+from typing import Any
+
+from addin.calling.arguments import (
+    ROW,
+    TABLE,
+    TEXT,
+    Argument,
+    Kind,
+    cell_along,
+    filled_rows,
+    is_one_cell,
+)
+from addin.calling.examples import Example
+from addin.calling.fitted_models import MethodArgument, fitted
+from addin.calling.registry import Body, Refusal, error_cell, worksheet_function
+from pyengine import InputError, Model
+from pyengine.core import DEFAULT_CONFIDENCE, plain_name, read_confidence
+from pyengine.selection import read_method, stated_settings
+from pyengine.table import Range, Table, pluralise, read_table
+
+MAX_PROJECTS = 20_000
+
+
+def _method(name: str, given: Range) -> MethodArgument:
+    if is_one_cell(given):
+        return MethodArgument(*read_method(TEXT.read(name, given)))
+    (method, options), stated = read_method(given.rows), stated_settings(given.rows)
+    return MethodArgument(
+        method, options, tuple(each for each in options if plain_name(each) in stated)
+    )
+
+
+def _projects(name: str, given: Range) -> Range:
+    if len(given.rows) - 1 > MAX_PROJECTS and filled_rows(given) - 1 > MAX_PROJECTS:
+        raise InputError(
+            f"A formula estimates at most {MAX_PROJECTS:,} projects. Select fewer, or use Run "
+            "(costgrove run)."
+        )
+    return TABLE.read(name, given)
+
+
+HISTORY = Argument(
+    "history",
+    TABLE,
+    "Past projects, one to a row, with the header row. For estimates, a deployed model will do.",
+)
+TARGET = Argument("target", TEXT, 'The header of the history column to estimate, such as "Cost".')
+PROJECTS = Argument(
+    "projects",
+    Kind(_projects, reference=True),
+    "New projects, one to a row, with the header row. Columns are matched to the history by name.",
+)
+OPTIONAL_PROJECTS = replace(PROJECTS, optional=True)
+HEADERS = Argument(
+    "headers", ROW, "The header row above the new projects. Anchor it with $ to fill down."
+)
+PROJECT = Argument("project", ROW, "One new project's cells, in the order of the headers.")
+DRIVER = Argument("driver", TEXT, 'The header of the driver to vary, such as "Weight".')
+CONFIDENCE = Argument(
+    "confidence",
+    Kind(lambda name, given: read_confidence(TEXT.read(name, given)), numeric=True),
+    "How often the interval should hold the outcome: 70, 0.7 or 70%. If left out, 70%.",
+    optional=True,
+    default=DEFAULT_CONFIDENCE,
+)
+METHOD = Argument(
+    "method",
+    Kind(_method),
+    "The estimating method's name, or a two-column range of options. If left out, forest.",
+    optional=True,
+)
+COLUMNS = Argument(
+    "columns",
+    TABLE,
+    "The Columns table, which gives each column's role and type. If left out, they are guessed.",
+    optional=True,
+)
+
+
+def model_function(
+    *arguments: Argument, example: Example, refused: Refusal = error_cell
+) -> Callable[[Body], Body]:
+    """Declares NAME(history, target, *arguments, [method], [columns]).
+
+    The function below is given the fitted model, then `arguments`.
+    """
+    declare = worksheet_function(
+        HISTORY, TARGET, *arguments, METHOD, COLUMNS, example=example, refused=refused
+    )
+
+    def with_model(body: Body) -> Body:
+        @wraps(body)
+        def on_cells(
+            history: Range,
+            target: str,
+            method: MethodArgument | None,
+            columns: Range | None,
+            **own: Any,
+        ) -> Any:
+            return body(fitted(history, target, method, columns), **own)
+
+        return declare(on_cells)
+
+    return with_model
+
+
+def project_function(
+    *arguments: Argument, example: Example, refused: Refusal = error_cell
+) -> Callable[[Body], Body]:
+    """Declares NAME(history, target, headers, project, *arguments, [method], [columns]).
+
+    The function below is given the fitted model, a table of the one project, then `arguments`.
+    """
+    declare = model_function(HEADERS, PROJECT, *arguments, example=example, refused=refused)
+
+    def with_project(body: Body) -> Body:
+        @wraps(body)
+        def on_model(model: Model, headers: Range, project: Range, **own: Any) -> Any:
+            return body(model, _one_project(headers, project), **own)
+
+        return declare(on_model)
+
+    return with_project
+
+
+def _one_project(headers: Range, project: Range) -> Table:
+    """The project need not sit under its headers, and may run down a column."""
+    names, cells = headers.rows[0], project.rows[0]
+    if len(names) != len(cells):
+        raise InputError(
+            f"The formula gives {pluralise(len(names), 'header')} but {pluralise(len(cells), 'cell')} "
+            "for the project. Select the same columns for both."
+        )
+    cell_name = partial(cell_along, PROJECT.name, project.address)
+    return replace(read_table([names, cells]), cell_name=cell_name)

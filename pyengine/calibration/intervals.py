@@ -1,0 +1,129 @@
+"""The one calibration layer: held-out errors in, quantiles out, for every method."""
+
+from dataclasses import dataclass, field
+
+import numpy as np
+
+from pyengine.calibration.reversals import OUTLIER_RATIO, find_reversals
+from pyengine.core import LEVELS, MEDIAN, Flags, Floats, WorkingScale, log_odds
+
+_PRIOR_ROWS = 40  # Student's t counts for this many rows
+_PRIOR_DF = 6
+_PRIOR_MEAN_SIZE = 0.9186  # the mean of |t| with those degrees of freedom
+_SKEW_ROWS = 400  # at this many rows, each tail is half its own and half the average of both
+_UPPER = LEVELS[MEDIAN + 1 :]
+_LOGISTIC = 0.6 * log_odds(LEVELS)  # close to the normal's quantiles, with longer tails
+_LEAST_RISE = 0.03
+SIDE = np.sign(_LOGISTIC)
+# For each level past P5 and P95: which of those two it lies past, and by how much in log odds.
+EDGE = np.clip(np.arange(len(LEVELS)), *np.flatnonzero(np.isclose(abs(LEVELS - 0.5), 0.45)))
+PAST_EDGE = np.abs(log_odds(LEVELS) - log_odds(LEVELS[EDGE]))
+# On the log scale, any steeper tail has no variance, and a few draws would make most of the mean.
+_STEEPEST = 0.5
+
+
+@dataclass(frozen=True)
+class CalibratedForecast:
+    """A forecast with its errors sized, on the working scale."""
+
+    centre: Floats
+    deviation: Floats  # of an ordinary project's error: projects x 1, or projects x LEVELS
+    novelty: Floats  # further variance, for what the history has not seen
+    excess: float = 0.0  # of the centre over the median, where the centre is a mean
+
+    @property
+    def median(self) -> Floats:
+        return self.centre - self.excess
+
+    def take(self, chosen: Flags) -> "CalibratedForecast":
+        return CalibratedForecast(
+            self.centre[chosen], self.deviation[chosen], self.novelty[chosen], self.excess
+        )
+
+
+@dataclass(frozen=True)
+class Tails:
+    """Limits on the outer quantiles. By default there are none."""
+
+    steepest: float = np.inf  # the most that they move for each unit of log odds past the edge
+    # A quantile lies at least as far out as this times the median: see reversals.py.
+    reversal: Floats = field(default_factory=lambda: np.ones(len(LEVELS)))
+
+    @property
+    def room(self) -> Floats:
+        """How far each quantile may lie past its edge."""
+        return np.where(PAST_EDGE > 0, self.steepest, 0) * PAST_EDGE
+
+
+def learn_shape(
+    target: Floats, held_out: CalibratedForecast, groups: int, scale: WorkingScale
+) -> tuple[Floats, Tails]:
+    """The multipliers and the tails that `knots` takes."""
+    reversals = find_reversals(target, held_out.median, scale)
+    ordinary = ~reversals.rows
+    multipliers = _multipliers(target[ordinary], held_out.take(ordinary), groups)
+    return reversals.with_room(multipliers), Tails(_STEEPEST, reversals.factors())
+
+
+def outlier_threshold(errors: Floats) -> Floats:
+    """For each column, the size past which an error is vast, and matched by few others."""
+    sizes = np.sort(np.abs(errors), axis=0)
+    return np.maximum(
+        OUTLIER_RATIO * np.median(sizes, axis=0), sizes[-2 if len(sizes) < 20 else -3]
+    )
+
+
+def _multipliers(target: Floats, held_out: CalibratedForecast, groups: int) -> Floats:
+    """z at each of LEVELS, so that centre + deviation * z is that quantile."""
+    error = (target - held_out.median)[:, None]
+    deviation = np.sqrt(held_out.deviation**2 + held_out.novelty[:, None])
+    deviation = np.broadcast_to(deviation, (len(error), len(LEVELS)))
+    own_side = np.where(error > 0, deviation[:, MEDIAN + 1 :], deviation[:, :MEDIAN][:, ::-1])
+    scores = error / np.where(own_side > 0, own_side, np.inf)
+    return np.concatenate([-_upper_tail(-scores, groups)[::-1], [0.0], _upper_tail(scores, groups)])
+
+
+def _upper_tail(scores: Floats, groups: int) -> Floats:
+    """Borrows from the lower tail, but not a wild error there, such as a cost that lacks a 0."""
+    sizes = np.abs(np.maximum(scores, -outlier_threshold(scores)))
+    prior = _student(_UPPER) * sizes.mean(axis=0) / _PRIOR_MEAN_SIZE * (1 + 1 / groups)
+    both = (groups * _conformal(sizes, tails=2) + _PRIOR_ROWS * prior) / (groups + _PRIOR_ROWS)
+    own = groups / (groups + _SKEW_ROWS)
+    return own * _conformal(scores, tails=1) + (1 - own) * both
+
+
+def _conformal(scores: Floats, tails: int) -> Floats:
+    """Each upper level's quantile of its column; past the last row, continued in the shape of t."""
+    rows, ordered = len(scores), np.sort(scores, axis=0).T
+    reached = np.minimum(_UPPER, max(1 - 1 / (tails * (rows + 1)), 0.6))
+    ranks = (1 - tails * (1 - reached)) * (rows + 1) - 1
+    seen = [np.interp(r, np.arange(rows), column) for r, column in zip(ranks, ordered, strict=True)]
+    return np.maximum(seen, 0) * _student(_UPPER) / _student(reached)
+
+
+def _student(levels: Floats) -> Floats:
+    from scipy.special import stdtrit
+
+    return stdtrit(_PRIOR_DF, levels)
+
+
+def forecast_quantiles(
+    calibrated_forecast: CalibratedForecast, multipliers: Floats, tails: Tails
+) -> Floats:
+    """Projects x LEVELS: the quantiles, on the working scale."""
+    median, reach = (
+        calibrated_forecast.median[:, None],
+        quantile_distances(calibrated_forecast, multipliers),
+    )
+    reach = np.minimum(reach, reach[:, EDGE] + tails.room)
+    return median + SIDE * np.maximum(reach, SIDE * median * (tails.reversal - 1))
+
+
+def quantile_distances(calibrated_forecast: CalibratedForecast, multipliers: Floats) -> Floats:
+    """From the median to each quantile, growing outward even where the method's own ones tie."""
+    ramp = calibrated_forecast.deviation.min(axis=1, keepdims=True) * _LEAST_RISE * _LOGISTIC
+    reach = calibrated_forecast.deviation * multipliers - ramp
+    reach[:, MEDIAN:] = np.maximum.accumulate(reach[:, MEDIAN:], axis=1)
+    reach[:, MEDIAN::-1] = np.minimum.accumulate(reach[:, MEDIAN::-1], axis=1)
+    # The history's errors say nothing of the shape of novel ones, which get a plain bell.
+    return np.sqrt((reach + ramp) ** 2 + calibrated_forecast.novelty[:, None] * _LOGISTIC**2)

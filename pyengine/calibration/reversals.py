@@ -1,0 +1,54 @@
+"""Past projects that came to nothing, or to the opposite sign, against a clear estimate.
+
+On a scale that is nearly a logarithm such a miss is vast. Taken as an ordinary error, one loss
+among many savings would suggest an equal chance of a saving a thousand times too large.
+"""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from pyengine.core import (
+    LEVELS,
+    MEDIAN,
+    MIXED,
+    Flags,
+    Floats,
+    WorkingScale,
+    log_odds,
+    minority_sign_share,
+)
+
+OUTLIER_RATIO = 4.5  # times the median miss, which for normal errors is 3 standard deviations
+
+
+@dataclass(frozen=True)
+class Reversals:
+    rows: Flags
+    upward: bool  # as when a history of negative impacts holds an overrun
+    ratios: Floats  # of each one's actual to its estimate, on the working scale: from -1 to 0
+
+    def with_room(self, multipliers: Floats) -> Floats:
+        """The other rows' multipliers, moved out on zero's side by the share that these take."""
+        if not self.rows.any():
+            return multipliers
+        share, levels, tail = self.rows.mean(), LEVELS.copy(), LEVELS[:MEDIAN]
+        levels[:MEDIAN] = np.maximum((tail - share) / (1 - 2 * share), tail / 2)
+        levels = 1 - levels[::-1] if self.upward else levels
+        return np.interp(log_odds(levels), log_odds(LEVELS), multipliers)
+
+    def factors(self) -> Floats:
+        """For each of LEVELS: the quantile lies at least as far out as this times the median."""
+        share, factors = self.rows.mean(), np.ones(len(LEVELS))
+        if (within := share >= LEVELS).any():
+            factors[within] = np.quantile(self.ratios, LEVELS[within] / share)
+        return factors[::-1].copy() if self.upward else factors
+
+
+def find_reversals(target: Floats, median: Floats, scale: WorkingScale) -> Reversals:
+    """Given each row's target and held-out median, on the working scale."""
+    usual_sign, residuals = np.sign(np.median(target)), np.abs(target - median)
+    has_usual_sign = scale.form == "asinh" and minority_sign_share(target) <= MIXED
+    crossed = (usual_sign * median > 0) & (usual_sign * target <= 0) & has_usual_sign
+    rows = crossed & (residuals > OUTLIER_RATIO * np.median(residuals[~crossed]))
+    return Reversals(rows, bool(usual_sign < 0), np.maximum(target[rows] / median[rows], -1))

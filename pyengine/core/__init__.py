@@ -1,0 +1,69 @@
+"""Numeric rows, transforms, folds, distributions, options, and the protocol of a method."""
+
+from pyengine.core.distribution import LEVELS, MEDIAN, MIDDLE, TAIL, Distribution, log_odds
+from pyengine.core.explanations import (
+    Block,
+    Decomposer,
+    FitContext,
+    LineChart,
+    NewProjects,
+    PastProjects,
+    WeightedSum,
+    mean_of_neighbours,
+)
+from pyengine.core.files import free_name, new_file, refuse_existing
+from pyengine.core.options import (
+    DEFAULT_CONFIDENCE,
+    SEED,
+    Option,
+    Setting,
+    plain_name,
+    read_confidence,
+    read_level,
+    read_options,
+)
+from pyengine.core.protocol import (
+    MOST_LEVERAGE,
+    Fit,
+    Fitted,
+    FittedType,
+    Fitter,
+    Forecast,
+    Method,
+    limit_rows,
+    plain_forecast,
+    refusal_reason,
+)
+from pyengine.core.rows import (
+    NOT_APPLICABLE,
+    UNKNOWN,
+    UNSEEN,
+    Driver,
+    Flags,
+    Floats,
+    IntegerMatrix,
+    Integers,
+    Matrix,
+    Rows,
+    are_categories,
+    are_gaps,
+    column_names,
+    column_numbers,
+)
+from pyengine.core.scale_formulas import forward_text, inverse_text, origin
+from pyengine.core.splits import FEWEST_GROUPS, FOLDS, folds, in_row_order
+from pyengine.core.standardiser import Standardiser, fit_standardiser, log_shift
+from pyengine.core.target_transform import RIDGE_PENALTIES, WIDEST
+from pyengine.core.terms import (
+    FIRST_LEVEL,
+    GAP,
+    NOT_APPLYING,
+    PLAIN,
+    Terms,
+    learn_terms,
+    padded,
+    states,
+    tree_matrix,
+)
+from pyengine.core.threads import one_thread
+from pyengine.core.working_scale import MIXED, WorkingScale, choose_scale, minority_sign_share

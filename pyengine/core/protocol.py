@@ -1,0 +1,97 @@
+"""What an estimating method supplies. Intervals, evidence and saving come from shared code."""
+
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import KW_ONLY, dataclass, field
+from typing import Protocol, TypeVar
+
+import numpy as np
+
+from pyengine.core.explanations import Block, Decomposer, FitContext, NewProjects
+from pyengine.core.options import Option, Setting
+from pyengine.core.rows import Driver, Floats, Rows
+from pyengine.core.target_transform import scale_for
+from pyengine.core.working_scale import WorkingScale
+from pyengine.errors import InputError
+
+# A near-perfect fit makes leverage huge for anything new, which would shrink all other intervals.
+MOST_LEVERAGE = 4.0
+
+
+@dataclass(frozen=True)
+class Forecast:
+    """A method's uncalibrated answer for some projects, on the working scale.
+
+    `spread` says only how uncertain projects are beside one another; calibration gives it its size.
+    It has one column, or one for each of distribution.LEVELS if the method knows the shape too.
+    """
+
+    centre: Floats
+    spread: Floats
+
+
+def plain_forecast(centre: Floats) -> Forecast:
+    """For a method that is no surer of one project than of another. NaN refuses a project."""
+    return Forecast(centre, np.ones((len(centre), 1)))
+
+
+class Fitted(Protocol):
+    """A fitted method, as a frozen dataclass of plain data that numpy alone evaluates."""
+
+    def forecast(self, values: Floats) -> Forecast: ...
+
+
+@dataclass(frozen=True)
+class Fit:
+    fitted: Fitted
+    # A method with a cheap route to honest forecasts of its own rows spares itself the refits.
+    held_out: Forecast | None = None
+    extrapolates: bool | None = None  # where that depends on the fit, and not on the method alone
+    gives_mean: bool = False  # if not, the centre is the median
+
+
+FittedType = TypeVar("FittedType", bound=Fitted)
+Fitter = Callable[[Rows, WorkingScale], Fit]
+
+
+@dataclass(frozen=True)
+class Method:
+    """Everything that the rest of Costgrove knows about one estimating method."""
+
+    name: str
+    summary: str  # one sentence, for dropdowns and reports
+    # Called as fit(rows, scale, **options), with every option. It raises InputError to refuse.
+    fit: Callable[..., Fit]
+    fitted_type: type  # the class of Fit.fitted
+    options: tuple[Option, ...] = ()
+    _: KW_ONLY
+    holds_past_projects: bool  # whether a past project can be recovered from the fitted form
+    reveals: str  # what a reader of the fitted form learns about the history
+    # Whether estimates keep rising beyond the history. If not, intervals widen faster there.
+    extrapolates: bool = False
+    resists_outliers: bool = False
+    estimates_effort: bool = False  # its target is usually person-months, and not money
+    is_quick: bool = False  # enough to enter a contest on any number of rows
+    contest_options: Mapping[str, Setting] = field(default_factory=dict)  # for the contest's folds
+    # How it explains itself. Each is optional.
+    equation: Callable[[FitContext], str] | None = None
+    workings: Callable[[FitContext, NewProjects, float], list[Block]] | None = None
+    diagnostics: Callable[[FitContext], list[Block]] | None = None  # shown in the report only
+    analogies: Callable[[FitContext], Decomposer] | None = None
+
+    def scale(self, rows: Rows) -> WorkingScale:
+        """Return the working scale on which this method fits these rows."""
+        return scale_for(rows, self.resists_outliers)
+
+
+def refusal_reason(fitted: Fitted, project: Floats, drivers: Sequence[Driver]) -> str:
+    """Return why a fitted method gave a project no estimate, or "" if it does not say."""
+    explain = getattr(fitted, "refusal", None)
+    return explain(project, drivers) if explain else ""
+
+
+def limit_rows(most: int, rows: Rows, what: str) -> None:
+    if len(rows) > most:
+        raise InputError(
+            f"{what} takes at most {most:,} past projects, and the history has {len(rows):,}. "
+            "Use the forest or a CER."
+        )

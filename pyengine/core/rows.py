@@ -1,0 +1,88 @@
+"""Projects as numbers: what the table reader hands to the estimating methods."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from typing import Annotated, Literal, Self
+
+import numpy as np
+from numpy.typing import NDArray
+
+Floats = NDArray[np.float64]
+# A saved array must be one-dimensional, unless its field has one of these types.
+Matrix = Annotated[Floats, "matrix"]
+IntegerMatrix = Annotated[NDArray[np.integer], "matrix"]
+Integers = NDArray[np.integer]
+Flags = NDArray[np.bool_]
+
+# A matrix of driver values has a row per project and a column per Driver. Besides plain values:
+UNKNOWN = np.nan
+NOT_APPLICABLE = -np.inf
+UNSEEN = -1.0  # a category that the history does not have
+
+
+@dataclass(frozen=True)
+class Driver:
+    """One column of a matrix of driver values.
+
+    A number (dates too, as serials) is held as itself, a rating as its rank in `levels`, a category
+    as its position in `levels`. A free-text column gives many word drivers, each 1 or 0 for whether
+    the text holds `levels[0]`.
+    """
+
+    column: str
+    kind: Literal["number", "rating", "category", "word"]
+    levels: tuple[str, ...] = ()
+
+
+def column_names(drivers: Sequence[Driver]) -> list[str]:
+    """In the drivers' order, which depends on neither names nor places."""
+    return list(dict.fromkeys(driver.column for driver in drivers))
+
+
+def column_numbers(drivers: Sequence[Driver]) -> Integers:
+    """For each driver, its column's place in `column_names`."""
+    place = {name: number for number, name in enumerate(column_names(drivers))}
+    return np.array([place[driver.column] for driver in drivers], dtype=int)
+
+
+def are_categories(drivers: Sequence[Driver]) -> Flags:
+    return np.array([driver.kind == "category" for driver in drivers], dtype=bool)
+
+
+def are_gaps(values: Floats, is_category: Flags) -> Flags:
+    """The values that are unknown, or are categories that the history does not have."""
+    return np.isnan(values) | (is_category & (values == UNSEEN))
+
+
+@dataclass(frozen=True)
+class Rows:
+    """Past projects. Rows, drivers and categories are ordered by content, never by position.
+
+    Rows go by a hash of their content, so the first ones are a fair sample.
+    """
+
+    drivers: tuple[Driver, ...]
+    values: Floats
+    target: Floats
+    weight: Floats  # positive, with mean 1 over the whole history
+    group: Integers  # rows that share a number stay together in every held-out split
+
+    def __len__(self) -> int:
+        return len(self.target)
+
+    @property
+    def groups(self) -> int:
+        return len(np.unique(self.group))
+
+    def with_drivers(self, kept: Integers) -> Self:
+        drivers = tuple(self.drivers[index] for index in kept)
+        return replace(self, drivers=drivers, values=self.values[:, kept])
+
+    def take(self, chosen: Integers | Flags | slice) -> Self:
+        return replace(
+            self,
+            values=self.values[chosen],
+            target=self.target[chosen],
+            weight=self.weight[chosen],
+            group=self.group[chosen],
+        )

@@ -1,0 +1,43 @@
+"""Whether a target that can be zero or negative is better left straight than bent."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from pyengine.core.rows import Floats, Rows
+from pyengine.core.terms import learn_terms, tree_matrix
+from pyengine.core.working_scale import MIXED, WorkingScale, choose_scale, minority_sign_share
+
+RIDGE_PENALTIES = 10.0 ** np.arange(-1, 3.5, 0.5)
+_MOST_ROWS = 2000
+# The 90th percentile of sizes over their median, past which they spread too far for a sum of
+# effects. A bell curve centred on zero has 2.4.
+WIDEST = 3.0
+# Cut off at zero, the other rows favour a bend by about this times the share that is cut off.
+_CUT_OFF = 0.6
+
+
+def scale_for(rows: Rows, resists_outliers: bool) -> WorkingScale:
+    """Effects on a percentage often add, and on an amount multiply. Only the drivers can tell."""
+    bent, sample = choose_scale(rows.target, resists_outliers), rows.take(slice(_MOST_ROWS))
+    middle, large = np.quantile(np.abs(sample.target), [0.5, 0.9])
+    if bent.form == "log" or not middle < large < WIDEST * middle:
+        return bent
+    straight = replace(bent, unit=2 * float(large))
+    odd = minority_sign_share(sample.target)
+    if odd <= MIXED:  # a few losses would sway the regression
+        sample = sample.take(sample.target * np.median(sample.target) > 0)
+    matrix = tree_matrix(learn_terms(sample, min_rows=2), sample.values)
+    lead = _box_cox_loss(matrix, sample.target, bent) - _box_cox_loss(
+        matrix, sample.target, straight
+    )
+    return straight if lead > -_CUT_OFF * odd else bent
+
+
+def _box_cox_loss(matrix: Floats, target: Floats, scale: WorkingScale) -> float:
+    """Box and Cox's criterion, on the held-out errors of a ridge regression."""
+    from sklearn.linear_model import RidgeCV
+
+    ridge = RidgeCV(RIDGE_PENALTIES, store_cv_results=True).fit(matrix, scale.forward(target))
+    usual_error = np.sqrt(ridge.cv_results_).mean(axis=0).min()
+    return float(np.log(usual_error + 1e-12) + np.log(np.hypot(target, scale.unit)).mean())

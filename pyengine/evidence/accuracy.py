@@ -1,0 +1,102 @@
+"""How the model did on past projects, each estimated as if it were new."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from pyengine.core import Flags, Floats
+from pyengine.evidence.metrics import Statistics, statistics, statistics_cells
+from pyengine.prediction import Predictor
+from pyengine.table import Cell
+
+CONFIDENCES = (0.1, 0.2, 0.3, 0.4, 0.5, 0.6, 0.7, 0.8, 0.9, 0.95)
+MOST_TRAINING_ROWS = 20_000
+
+
+@dataclass(frozen=True)
+class FitStatistics:
+    held_out: Statistics
+    training: Statistics
+
+    def cells(self) -> list[list[Cell]]:
+        return statistics_cells({"Held out": self.held_out, "Training": self.training})
+
+
+def fit_statistics(model: Predictor) -> FitStatistics:
+    rows = model.history.rows
+    seen = rows.take(slice(MOST_TRAINING_ROWS))
+    fitted = model.estimator.scale.inverse(model.estimator.fitted.forecast(seen.values).centre)
+    # A refusal counts as an estimate of 0, so that refusing cannot improve the figures.
+    training = statistics(seen.target, np.nan_to_num(fitted))
+    return FitStatistics(
+        statistics(rows.target, np.nan_to_num(model.held_out().estimate)), training
+    )
+
+
+@dataclass(frozen=True)
+class Tally:
+    name: str
+    held: int
+    below: int
+    above: int
+
+    @property
+    def count(self) -> int:
+        return self.held + self.below + self.above
+
+
+@dataclass(frozen=True)
+class IntervalRecord:
+    confidence: float
+    tallies: list[Tally]  # all past projects, then those of each value of the method column
+
+    def cells(self) -> list[list[Cell]]:
+        header: list[Cell] = ["Projects", "Count", "Held", "Share held", "Below low", "Above high"]
+        header.append("Record")
+        return [header] + [
+            [t.name, t.count, t.held, t.held / t.count, t.below, t.above, self.sentence(t)]
+            for t in self.tallies
+        ]
+
+    def sentence(self, tally: Tally) -> str:
+        return (
+            f"The {100 * self.confidence:g}% interval held {tally.held:,} of {tally.count:,} "
+            "past projects."
+        )
+
+
+def interval_record(model: Predictor, confidence: float) -> IntervalRecord:
+    side = model.held_out(confidence).sides
+    tallies = [
+        Tally(name, *(int((side[rows] == wanted).sum()) for wanted in (0, -1, 1)))
+        for name, rows in _subsets(model)
+    ]
+    return IntervalRecord(confidence, [tally for tally in tallies if tally.count])
+
+
+def _subsets(model: Predictor) -> list[tuple[str, Flags]]:
+    rows = model.history.rows
+    methods = [column.name for column in model.schema.columns if column.role == "method"]
+    subsets = [("All", np.ones(len(rows), dtype=bool))] + [
+        (f"{driver.column}: {name}", rows.values[:, index] == level)
+        for index, driver in enumerate(rows.drivers)
+        if driver.column in methods
+        for level, name in enumerate(driver.levels)
+    ]
+    return subsets
+
+
+@dataclass(frozen=True)
+class Calibration:
+    names: list[str]  # as in IntervalRecord
+    share_held: Floats  # CONFIDENCES x names
+
+    def cells(self) -> list[list[Cell]]:
+        rows = np.column_stack([CONFIDENCES, self.share_held]).tolist()
+        return [["Confidence", *self.names], *rows]
+
+
+def calibration(model: Predictor) -> Calibration:
+    records = [interval_record(model, confidence).tallies for confidence in CONFIDENCES]
+    shares = [[tally.held / tally.count for tally in tallies] for tallies in records]
+    return Calibration([tally.name for tally in records[0]], np.array(shares))

@@ -1,0 +1,148 @@
+"""A fitted cost estimating relationship (CER): one equation in the drivers' own units."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Literal
+
+import numpy as np
+
+from pyengine.core import (
+    FIRST_LEVEL,
+    MOST_LEVERAGE,
+    NOT_APPLICABLE,
+    PLAIN,
+    Driver,
+    Flags,
+    Floats,
+    Forecast,
+    Integers,
+    Matrix,
+    WorkingScale,
+)
+from pyengine.methods.term_names import term_name
+
+Form = Literal["factor", "linear", "power", "triad"]
+PRODUCTS = ("power", "triad")
+
+
+@dataclass(frozen=True)
+class Variables:
+    """The equation's terms, one to an entry. With x the value of a term's `driver`, it is:
+
+    - for the state PLAIN: ln((x + shift) / unit) where `logged`, and otherwise x itself;
+    - for the state GREYED: 1 if the driver does not apply, and otherwise 0;
+    - for the state FIRST_LEVEL + k: 1 if the category is its level k, and otherwise 0.
+
+    A PLAIN term is `unknown` if x is unknown or does not apply. A level's term is `unknown` if the
+    category is unknown or unseen. A logged term has no value if x + shift is zero or less.
+    """
+
+    driver: Integers
+    state: Integers
+    logged: Flags
+    shift: Floats
+    unit: Floats
+    unknown: Floats  # the term's mean in the history
+
+    def matrix(self, values: Floats) -> Floats:
+        x = values[:, self.driver]
+        size = (x + self.shift) / self.unit
+        number = np.where(self.logged, np.log(np.where(size > 0, size, np.nan)), x)
+        is_number, is_level = self.state == PLAIN, self.state >= FIRST_LEVEL
+        marked = x == np.where(is_level, self.state - FIRST_LEVEL, NOT_APPLICABLE)
+        known = np.where(is_number, np.isfinite(x), ~is_level | (x >= 0) | (x == NOT_APPLICABLE))
+        return np.where(known, np.where(is_number, number, marked), self.unknown)
+
+    def whitening(self, history: Floats) -> Floats:
+        apart = self.matrix(history) - self.unknown
+        length = np.linalg.norm(apart, axis=0)
+        length[length == 0] = 1
+        squares, directions = np.linalg.eigh((apart / length).T @ (apart / length))
+        return directions / length[:, None] / np.sqrt(np.maximum(squares, 1e-9))
+
+    def take(self, chosen: Integers) -> "Variables":
+        return Variables(*(part[chosen] for part in vars(self).values()))
+
+    def names(self, drivers: Sequence[Driver]) -> list[str]:
+        """What stands for each term in the equation: for a logged one, what is raised."""
+        names = []
+        for index, state, shift, unit in zip(
+            self.driver, self.state, self.shift, self.unit, strict=True
+        ):
+            name = term_name(drivers[index], state)
+            name = f"({name} + {shift:g})" if shift else name
+            names.append(f"({name} / {unit:g})" if unit != 1 else name)
+        return names
+
+
+@dataclass(frozen=True)
+class Equation:
+    """With s the sum of `slopes` times the variables' terms, the estimate is:
+
+    - factor and linear: constant + s. A factor's constant is 0.
+    - power and triad: constant + multiplier * exp(s). A power's constant is 0.
+
+    There is none if it is negative where `scale.never_negative`, or zero on the log scale.
+    """
+
+    form: Form
+    gives: Literal["mean", "median"]
+    variables: Variables
+    constant: float
+    multiplier: float
+    slopes: Floats
+    scale: WorkingScale
+    # The terms less their means, times this, have a squared length that is the project's leverage.
+    whitening: Matrix
+
+    def value(self, values: Floats) -> Floats:
+        total = (self.variables.matrix(values) * self.slopes).sum(axis=1)
+        with np.errstate(over="ignore"):
+            varying = self.multiplier * np.exp(total) if self.form in PRODUCTS else total
+        return self.constant + varying
+
+    def forecast(self, values: Floats) -> Forecast:
+        value = self.value(values)
+        possible = value > 0 if self.scale.form == "log" else value >= 0
+        possible = np.isfinite(value) & (possible | (not self.scale.never_negative))
+        apart = np.nan_to_num(self.variables.matrix(values) - self.variables.unknown)
+        leverage = np.minimum(((apart @ self.whitening) ** 2).sum(axis=1), MOST_LEVERAGE)
+        centre = self.scale.forward(np.where(possible, value, np.nan))
+        return Forecast(centre, np.sqrt(1 + leverage)[:, None])
+
+    def refusal(self, project: Floats, drivers: Sequence[Driver]) -> str:
+        """Why a project has no estimate."""
+        unloggable = self.variables.driver[np.isnan(self.variables.matrix(project[None])[0])]
+        if len(unloggable):
+            return (
+                f"{drivers[unloggable[0]].column} is {project[unloggable[0]]:g}, and the CER takes "
+                "its logarithm. Enter a value above zero, or use a linear CER."
+            )
+        return (
+            f"The CER gives {self.value(project[None])[0]:.6g}, which is not a possible cost: it "
+            "does not hold for this project. Check the inputs, or use a power CER."
+        )
+
+    def text(self, target: str, drivers: Sequence[Driver]) -> str:
+        terms = list(zip(self.variables.names(drivers), self.slopes.tolist(), strict=True))
+        digits = self._digits()
+        if self.form in PRODUCTS:
+            factors = [
+                f"{name}^{slope:.6g}" if logged else f"exp({slope:.6g} × {name})"
+                for (name, slope), logged in zip(terms, self.variables.logged, strict=True)
+            ]
+            parts = [" × ".join([f"{self.multiplier:.6g}", *factors])]
+        else:
+            parts = [f"{slope:.{digits}g} × {name}" for name, slope in terms]
+        if self.form in ("linear", "triad"):
+            parts.insert(0, f"{self.constant:.{digits}g}")
+        added = (f"- {part[1:]}" if part[0] == "-" else f"+ {part}" for part in parts[1:])
+        return " ".join([target, "=", parts[0], *added])
+
+    def _digits(self) -> int:
+        """Six, and more where the parts of a sum nearly cancel, as a date and its constant do."""
+        if self.form in PRODUCTS:
+            return 6
+        parts = np.append(self.slopes * self.variables.unknown, self.constant)
+        cancelled = np.abs(parts).sum() / (abs(parts.sum()) or np.inf)
+        return 6 + int(np.log10(np.clip(cancelled, 1, 1e9)))

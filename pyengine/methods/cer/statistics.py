@@ -1,0 +1,152 @@
+"""A CER's classical statistics, from the linear regression that matches it at the solution."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from pyengine.core import Floats
+from pyengine.methods.cer.regression import LEAST_SQUARES, LOG_LEAST_SQUARES, Curve
+from pyengine.methods.cer.solving import Cer
+
+_ROUNDING = 1e-13
+
+
+@dataclass(frozen=True)
+class CerStatistics:
+    """Errors are in the fit's own terms: amounts, logs or shares of the estimate.
+
+    All of this is exact for a linear CER by least squares and a power CER by log least squares, and
+    otherwise the usual large-sample approximation. NaN marks a figure that has no meaning.
+    """
+
+    cer: Cer
+
+    def _gradient(self, curve: Curve) -> Floats:
+        estimate, gradient = curve.at(self.cer.coefficients)
+        return gradient if self.cer.fit == LEAST_SQUARES else gradient / estimate[:, None]
+
+    @cached_property
+    def _root(self) -> Floats:
+        """Times its own transpose and the error variance, it is the coefficients' covariance."""
+        weighted = self._gradient(self.cer.curve) * np.sqrt(self.cer.rows.weight)[:, None]
+        return np.linalg.inv(np.linalg.qr(weighted, mode="r"))
+
+    def errors_of(self, estimate: Floats | float) -> Floats:
+        actual, fit = self.cer.rows.target, self.cer.fit
+        if fit == LOG_LEAST_SQUARES:
+            errors = np.log(actual / estimate)
+        else:
+            errors = (actual - estimate) / (1 if fit == LEAST_SQUARES else self.cer.estimates)
+        # An exact fit leaves only rounding, whose t and Cook's distance would look like findings.
+        is_exact = np.allclose(estimate, actual, rtol=0, atol=_ROUNDING * np.abs(actual).max())
+        return (0 if is_exact else 1) * errors * np.sqrt(self.cer.rows.weight)
+
+    @cached_property
+    def errors(self) -> Floats:
+        return self.errors_of(self.cer.estimates)
+
+    @property
+    def standard_error(self) -> float:
+        return float(np.sqrt(self.errors @ self.errors / self.cer.df))
+
+    @property
+    def coefficient_errors(self) -> Floats:
+        return self.standard_error * np.linalg.norm(self._root, axis=1)
+
+    @property
+    def t(self) -> Floats:
+        return _ratio(self.cer.coefficients, self.coefficient_errors)
+
+    @property
+    def p(self) -> Floats:
+        from scipy.special import stdtr
+
+        return 2 * stdtr(self.cer.df, -np.abs(self.t))
+
+    @cached_property
+    def _total_squares(self) -> float:
+        """About the best constant or, for a factor by any fit but logs, about zero."""
+        cer = self.cer
+        actual, weight = cer.rows.target, cer.rows.weight
+        if cer.fit == LOG_LEAST_SQUARES:
+            level = np.exp(np.average(np.log(actual), weights=weight))
+        else:
+            weight = weight if cer.fit == LEAST_SQUARES else weight / cer.estimates**2
+            level = np.average(actual, weights=weight) * (cer.curve.form != "factor")
+        return float((self.errors_of(level) ** 2).sum())
+
+    def r2_of(self, errors: Floats) -> float:
+        return float(1 - _ratio(errors @ errors, self._total_squares))
+
+    @property
+    def f(self) -> tuple[float, float]:
+        """F, and its p."""
+        from scipy.special import fdtrc
+
+        cer = self.cer
+        tested = cer.curve.size - (cer.curve.form != "factor" or cer.fit == LOG_LEAST_SQUARES)
+        explained = self._total_squares - self.errors @ self.errors
+        f = float(_ratio(explained, tested * self.standard_error**2))
+        return f, float(fdtrc(tested, cer.df, max(f, 0)))
+
+    @cached_property
+    def _percent_errors(self) -> Floats:
+        estimate = self.cer.equation.value(self.cer.rows.values)
+        return _ratio(self.cer.rows.target - estimate, np.abs(estimate))
+
+    @property
+    def spe(self) -> float:
+        return float(np.sqrt(self.cer.rows.weight @ self._percent_errors**2 / self.cer.df))
+
+    @property
+    def bias(self) -> float:
+        """Above zero, estimates run high."""
+        return float(-np.average(self._percent_errors, weights=self.cer.rows.weight))
+
+    def _fit_variance(self, curve: Curve) -> Floats:
+        return ((self._gradient(curve) @ self._root) ** 2).sum(axis=1)
+
+    @cached_property
+    def leverage(self) -> Floats:
+        return self.cer.rows.weight * self._fit_variance(self.cer.curve)
+
+    @property
+    def _left(self) -> Floats:
+        """A row that alone sets a coefficient has no error to judge."""
+        return np.where(self.leverage < 1 - 1e-9, 1 - self.leverage, np.nan)
+
+    @property
+    def studentised(self) -> Floats:
+        return _ratio(self.errors, self.standard_error * np.sqrt(self._left))
+
+    @property
+    def cooks_distance(self) -> Floats:
+        return self.studentised**2 * self.leverage / self._left / self.cer.curve.size
+
+    @property
+    def vif(self) -> Floats:
+        """For each of the variables' terms. A factor has no constant, so its are not centred."""
+        curve, weight = self.cer.curve, self.cer.rows.weight
+        centre = np.average(curve.terms, axis=0, weights=weight) * (curve.form != "factor")
+        apart = (curve.terms - centre) * np.sqrt(weight)[:, None]
+        unit = _ratio(apart, np.linalg.norm(apart, axis=0))
+        return np.linalg.inv(unit.T @ unit).diagonal().astype(float)
+
+    def interval(self, values: Floats, confidence: float) -> tuple[Floats, Floats]:
+        """The textbook prediction interval, which trusts the form and the choice of drivers."""
+        from scipy.special import stdtrit
+
+        cer = self.cer
+        curve = Curve(cer.curve.form, cer.variables.matrix(values))
+        centre = curve.at(cer.coefficients)[0]
+        t = stdtrit(cer.df, (1 + confidence) / 2)
+        reach = t * self.standard_error * np.sqrt(1 + self._fit_variance(curve))
+        if cer.fit == LOG_LEAST_SQUARES:
+            return centre * np.exp(-reach), centre * np.exp(reach)
+        reach *= 1 if cer.fit == LEAST_SQUARES else centre
+        return centre - reach, centre + reach
+
+
+def _ratio(top: Floats | float, bottom: Floats | float) -> Floats:
+    return top / np.where(bottom != 0, bottom, np.nan)

@@ -1,0 +1,41 @@
+"""Where projects lie beside one another, for the methods that go by distance."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from pyengine.core import RIDGE_PENALTIES, Floats, Rows, Terms, learn_terms
+
+_PAIRS = 1 << 21  # distances worked out at once
+
+
+@dataclass(frozen=True)
+class FeatureSpace:
+    """Each term stretched by how much it matters, so that idle drivers do not decide distances."""
+
+    terms: Terms
+    scaling: Floats
+
+    def place(self, values: Floats) -> Floats:
+        return self.terms.matrix(values) * self.scaling
+
+
+def fit_feature_space(rows: Rows, target: Floats) -> FeatureSpace:
+    """A term matters as much as its slope in a ridge regression. Places get unit variance."""
+    from sklearn.linear_model import RidgeCV
+
+    terms = learn_terms(rows, min_rows=2)
+    matrix = terms.matrix(rows.values)
+    if not matrix.shape[1] or not np.ptp(target):
+        return FeatureSpace(terms, np.zeros(matrix.shape[1]))
+    slopes = np.abs(RidgeCV(RIDGE_PENALTIES).fit(matrix, target, rows.weight).coef_)
+    return FeatureSpace(terms, slopes / (np.sqrt(slopes**2 @ matrix.var(axis=0)) or 1.0))
+
+
+def squared_distances(points: Floats, others: Floats) -> Floats:
+    lengths = (points**2).sum(axis=1)[:, None] + (others**2).sum(axis=1)
+    return np.maximum(lengths - 2 * points @ others.T, 0)
+
+
+def in_batches(points: Floats, others: int) -> list[Floats]:
+    return np.array_split(points, len(points) * others // _PAIRS + 1)

@@ -1,0 +1,27 @@
+"""The default method: a trend, corrected by a random forest."""
+
+from pyengine.core import SEED, Method, Option
+from pyengine.methods.bagging import LARGE
+from pyengine.methods.forest.analogy_weights import analogies
+from pyengine.methods.forest.bayesian_regression import Design, PosteriorCovariance
+from pyengine.methods.forest.fitting import Forest, fit, winsorised_residuals
+from pyengine.methods.forest.kernel import MaternKernel
+from pyengine.methods.forest.trend import Surface, Trend, fit_trend
+
+METHOD = Method(
+    "forest",
+    "A trend corrected by a random forest. The default: accurate, and goes beyond the history.",
+    fit,
+    Forest,
+    (
+        Option("trees", 120, f"Trees in the forest; 40% of this past {LARGE:,} rows.", (3, 2000)),
+        SEED,
+    ),
+    extrapolates=True,
+    resists_outliers=True,
+    is_quick=True,
+    holds_past_projects=True,
+    reveals="The trend's inducing points are real past projects' drivers, and the trees' small "
+    "leaves reveal those projects' costs closely.",
+    analogies=analogies,
+)

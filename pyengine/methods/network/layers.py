@@ -1,0 +1,151 @@
+"""A small network's arithmetic, for one set of weights or a whole population of them at once."""
+
+from dataclasses import dataclass
+from math import prod
+
+import numpy as np
+
+from pyengine.core import Floats, Matrix
+
+ARCHITECTURES = (
+    "sigmoid",
+    "cascade",
+    "radial basis",
+    "morlet",
+    "gaussian",
+    "chebyshev",
+    "power",
+    "legendre",
+    "cocomo",
+)
+# The functional links: each row is a polynomial's coefficients of 1, u, u^2 and u^3.
+POLYNOMIALS = {
+    "chebyshev": ((0, 1, 0, 0), (-1, 0, 2, 0), (0, -3, 0, 4)),
+    "power": ((0, 1, 0, 0), (0, 0, 1, 0), (0, 0, 0, 1)),
+    "legendre": ((0, 1, 0, 0), (-0.5, 0, 1.5, 0), (0, -1.5, 0, 2.5)),
+}
+SQUASH = 3.0
+MORLET_FREQUENCY = 1.75
+
+
+@dataclass(frozen=True)
+class Weights:
+    """outputs = output_bias + output @ nodes + direct @ features. A population adds a first axis.
+
+    A node is `activate` of its net input, hidden_bias + hidden @ features. For radial basis, the
+    net input is exp(hidden_bias) times the squared distance from the features to its row of hidden.
+    """
+
+    hidden: Matrix  # nodes x features. A functional link has no nodes.
+    hidden_bias: Floats
+    output: Matrix  # outputs x nodes
+    direct: Matrix  # outputs x features, or outputs x 0 where features reach them only by nodes
+    output_bias: Floats
+
+    def flat(self) -> Floats:
+        lead = self.output_bias.shape[:-1]
+        return np.concatenate([part.reshape(*lead, -1) for part in vars(self).values()], axis=-1)
+
+    def shaped(self, flat: Floats) -> "Weights":
+        """Weights like this one set, from a row of numbers or a row for each of a population."""
+        parts, start = [], 0
+        for part in vars(self).values():
+            end = start + prod(part.shape)
+            parts.append(flat[..., start:end].reshape(*flat.shape[:-1], *part.shape))
+            start = end
+        return Weights(*parts)
+
+
+def expand(architecture: str, inputs: Floats) -> Floats:
+    """Features x projects: the inputs, or for a functional link each of its polynomials in turn.
+
+    A polynomial is taken of every u = tanh(input / SQUASH), which lies between -1 and 1.
+    """
+    if architecture not in POLYNOMIALS:
+        return np.ascontiguousarray(inputs.T)
+    u = np.tanh(inputs.T / SQUASH)
+    return np.vstack([np.polyval(each[::-1], u) for each in POLYNOMIALS[architecture]])
+
+
+def activate(architecture: str, net: Floats) -> Floats:
+    if architecture == "radial basis":
+        return np.exp(-net)
+    if architecture == "gaussian":
+        return np.exp(-(net**2))
+    if architecture == "morlet":
+        return np.cos(MORLET_FREQUENCY * net) * np.exp(-(net**2) / 2)
+    return 0.5 + 0.5 * np.tanh(net / 2)  # 1 / (1 + exp(-net)), which cannot overflow this way
+
+
+def _slope(architecture: str, net: Floats, nodes: Floats) -> Floats:
+    if architecture == "radial basis":
+        return -nodes
+    if architecture == "gaussian":
+        return -2 * net * nodes
+    if architecture == "morlet":
+        wave = MORLET_FREQUENCY * np.sin(MORLET_FREQUENCY * net)
+        return -net * nodes - wave * np.exp(-(net**2) / 2)
+    return nodes * (1 - nodes)
+
+
+@dataclass(frozen=True)
+class ForwardPass:
+    """The signals from features to outputs, with a column for each project."""
+
+    architecture: str
+    weights: Weights
+    features: Floats
+    net: Floats
+    nodes: Floats
+    outputs: Floats
+
+    def back(self, output_gradient: Floats) -> Weights:
+        """A loss's gradient in the weights, given its gradient in the outputs."""
+        weights, by_project = self.weights, self.features.T
+        at_net = (weights.output.mT @ output_gradient) * _slope(
+            self.architecture, self.net, self.nodes
+        )
+        hidden, bias = at_net @ by_project, at_net.sum(axis=-1)
+        if self.architecture == "radial basis":
+            sharpness = np.exp(weights.hidden_bias)[..., None]
+            hidden = 2 * sharpness * (weights.hidden * bias[..., None] - hidden)
+            bias = (at_net * self.net).sum(axis=-1)
+        direct = output_gradient @ by_project[:, : weights.direct.shape[-1]]
+        return Weights(
+            hidden, bias, output_gradient @ self.nodes.mT, direct, output_gradient.sum(axis=-1)
+        )
+
+
+def forward(architecture: str, weights: Weights, features: Floats) -> ForwardPass:
+    net, bias = weights.hidden @ features, weights.hidden_bias[..., None]
+    if architecture == "radial basis":
+        lengths = (weights.hidden**2).sum(axis=-1, keepdims=True) + (features**2).sum(axis=0)
+        net = np.exp(bias) * (lengths - 2 * net)
+    else:
+        net += bias
+    nodes = activate(architecture, net)
+    outputs = weights.output @ nodes + weights.output_bias[..., None]
+    if weights.direct.shape[-1]:
+        outputs += weights.direct @ features
+    return ForwardPass(architecture, weights, features, net, nodes, outputs)
+
+
+def starting_weights(
+    architecture: str, features: Floats, nodes: int, outputs: int, random: np.random.RandomState
+) -> Weights:
+    """Nearly flat, so that early training is nearly linear. For cocomo, COCOMO itself."""
+    count = len(features)
+    nodes *= architecture not in POLYNOMIALS
+    hidden = random.normal(0, 0.1 / np.sqrt(count or 1), (nodes, count))
+    bias = np.linspace(-1, 1, nodes) if nodes > 1 else np.full(nodes, 0.5)
+    if architecture == "radial basis":
+        bias = np.full(nodes, -np.log(4 * count or 1))
+    output = np.tile(np.resize([8.0, -8.0], nodes) / (nodes or 1), (outputs, 1))
+    has_direct = architecture in ("cascade", "cocomo", *POLYNOMIALS)
+    direct = np.zeros((outputs, count * has_direct))
+    if architecture == "cocomo":
+        output[:], direct[0] = 0, 1
+    level = forward(
+        architecture, Weights(hidden, bias, output, direct, np.zeros(outputs)), features
+    )
+    return Weights(hidden, bias, output, direct, -level.outputs.mean(axis=1))

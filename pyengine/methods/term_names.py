@@ -1,0 +1,31 @@
+"""The names of terms, as equations and rules show them."""
+
+from collections.abc import Iterable, Sequence
+
+from pyengine.core import FIRST_LEVEL, NOT_APPLYING, PLAIN, Driver
+
+
+def term_name(driver: Driver, state: int) -> str:
+    if state >= FIRST_LEVEL:
+        return f"[{driver.column} is {driver.levels[state - FIRST_LEVEL]}]"
+    if state != PLAIN:
+        return f"[{driver.column} {'does not apply' if state == NOT_APPLYING else 'is unknown'}]"
+    if driver.kind == "word":
+        return f"[{driver.column} has '{driver.levels[0]}']"
+    if driver.kind != "rating":
+        return driver.column
+    is_switch = len(driver.levels) == 2
+    return f"[{driver.column} is {driver.levels[1]}]" if is_switch else f"rank({driver.column})"
+
+
+def notation(names: Sequence[str], drivers: Iterable[Driver]) -> str:
+    """What a reader must be told of these terms' names."""
+    words = " A statement in square brackets is 1 if true, and 0 if not."
+    words *= any(name.startswith("[") for name in names)
+    scales: dict[tuple[str, ...], list[str]] = {}
+    for driver in drivers:
+        if f"rank({driver.column})" in names:
+            scales.setdefault(driver.levels, []).append(driver.column)
+    for levels, columns in scales.items():
+        words += f" The rank of {', '.join(columns)} counts from 0 along: {', '.join(levels)}."
+    return words

@@ -1,0 +1,77 @@
+"""Estimates for new projects, as arrays and as cells."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from pyengine.core import Flags, Floats
+from pyengine.table import MAX_TEXT, Cell, CellError, truncate
+
+ESTIMATES_HEADER = ("Estimate", "Low", "High", "Note")
+_SHOWN = 10  # rows in a repr
+
+
+@dataclass(frozen=True, repr=False)
+class Estimates:
+    """One entry per project. NaN marks a row that is blank or could not be estimated."""
+
+    estimate: Floats
+    low: Floats
+    high: Floats
+    notes: list[str]
+    blank: Flags
+    index: Any = None  # of the DataFrame that held the projects, if one did
+
+    def __len__(self) -> int:
+        return len(self.estimate)
+
+    def __repr__(self) -> str:
+        rows = zip(self.estimate, self.low, self.high, self.notes[:_SHOWN], strict=False)
+        lines = ["{:>12} {:>12} {:>12}  {}".format(*ESTIMATES_HEADER)]
+        lines += ["{:12,.6g} {:12,.6g} {:12,.6g}  {}".format(*row).rstrip() for row in rows]
+        return "\n".join(lines + [f"... {len(self):,} projects in all"] * (len(self) > _SHOWN))
+
+    def to_frame(self) -> Any:
+        """Return a pandas DataFrame of Estimate, Low, High and Note, with the projects' index."""
+        import pandas as pd
+
+        columns = self.estimate, self.low, self.high, self.notes
+        index = self.index if self.index is not None and len(self.index) == len(self) else None
+        return pd.DataFrame(dict(zip(ESTIMATES_HEADER, columns, strict=True)), index=index)
+
+    @staticmethod
+    def failed(blank: Flags, reason: str) -> "Estimates":
+        nothing = np.full(len(blank), np.nan)
+        return Estimates(nothing, nothing, nothing, [one_note([reason])] * len(blank), blank)
+
+    def cells(self) -> list[list[Cell]]:
+        """With a header. A failed row holds real errors, so that SUM cannot skip it."""
+        table: list[list[Cell]] = [list(ESTIMATES_HEADER)]
+        figures = np.column_stack([self.estimate, self.low, self.high]).tolist()
+        failures = np.isnan(self.estimate).tolist()
+        for row, note, blank, failed in zip(figures, self.notes, self.blank, failures, strict=True):
+            if blank:
+                table.append([None] * len(ESTIMATES_HEADER))
+            else:
+                table.append([*([CellError("#VALUE!", note)] * 3 if failed else row), note])
+        return table
+
+
+def failed_cells(blank: int | Iterable[bool], reason: str) -> list[list[Cell]]:
+    """Cells for a refused call, given the number of projects or whether each is blank."""
+    flags = np.zeros(blank, dtype=bool) if isinstance(blank, int) else np.fromiter(blank, bool)
+    return Estimates.failed(flags, reason).cells()
+
+
+def one_note(remarks: list[str]) -> str:
+    """As many whole remarks as fit, and a count of the rest."""
+    note = " ".join(remarks)
+    kept = len(remarks)
+    while len(note) > MAX_TEXT and kept > 1:
+        kept -= 1
+        more = f" (And {len(remarks) - kept} more.)"
+        first = " ".join(remarks[:kept])
+        note = (first if kept > 1 else truncate(first, MAX_TEXT - len(more))) + more
+    return truncate(note)

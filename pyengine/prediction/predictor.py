@@ -1,0 +1,162 @@
+"""A fitted model: projects as analysts hold them in, estimates out."""
+
+from collections.abc import Callable, Iterable, Mapping
+from dataclasses import dataclass, fields
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+
+from pyengine.calibration import CalibratedEstimator, CalibratedForecast, held_out_distribution
+from pyengine.core import (
+    DEFAULT_CONFIDENCE,
+    LEVELS,
+    Distribution,
+    Fitter,
+    Floats,
+    Setting,
+    column_names,
+    read_confidence,
+    read_level,
+    refusal_reason,
+)
+from pyengine.errors import InputError
+from pyengine.prediction.estimates import Estimates, one_note
+from pyengine.selection import Unwrapped, unwrap
+from pyengine.table import History, Projects, Schema, Source, join_names, pluralise
+
+_TOO_FAR = "This project lies too far outside the history to estimate. Check its units."
+_UNUSUAL_MIX = "The history says little about this mix of drivers, so the interval is wide."
+
+
+@dataclass(frozen=True)
+class HeldOut:
+    """Each past project as estimated without it, in the order of the history's `rows`."""
+
+    actual: Floats
+    estimate: Floats
+    low: Floats
+    high: Floats
+
+    @property
+    def sides(self) -> Floats:
+        """-1 for an actual below its interval, 1 for one above, 0 for one held; NaN if unscored."""
+        # Leeway for rounding, where an interval has no width or ends on an actual.
+        leeway = 1e-12 * np.abs(self.actual)
+        return np.sign(self.actual - np.clip(self.actual, self.low - leeway, self.high + leeway))
+
+
+@dataclass(frozen=True)
+class Training:
+    """What a fresh fit knows and a saved model does not."""
+
+    history: History
+    held_out: CalibratedForecast
+    fitter: Fitter  # for evidence that refits
+    # Fits the same method, with the same options, to another history.
+    refit: Callable[[History], "Predictor"] | None = None
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Predictor:
+    method: str
+    options: Mapping[str, Setting]
+    schema: Schema
+    estimator: CalibratedEstimator
+    rows_used: int
+    training: Training | None = None
+
+    def predict(self, projects: Source, confidence: object = DEFAULT_CONFIDENCE) -> Estimates:
+        """The estimate and the prediction interval of each project."""
+        confidence = read_confidence(confidence)
+        read = self.schema.read_projects(projects)
+        distribution = self.distribution(read)
+        estimate, low, high = distribution.interval(confidence)
+        caution = self._tail_caution(confidence)
+        notes = [
+            "" if blank else one_note([*remarks, *caution])
+            for blank, remarks in zip(read.blank, read.notes, strict=True)
+        ]
+        for row in np.flatnonzero(distribution.width > self.estimator.unusual_width).tolist():
+            notes[row] = one_note([*(read.notes[row] or [_UNUSUAL_MIX]), *caution])
+        for row in np.flatnonzero(np.isnan(estimate) & ~read.blank).tolist():
+            notes[row] = one_note([read.problems[row] or self._refusal(read.values[row])])
+        # A DataFrame's index. A Series is one project, and a list's `index` is a method.
+        index = projects.index if hasattr(projects, "iterrows") else None  # type: ignore[union-attr]
+        return Estimates(estimate, low, high, notes, np.asarray(read.blank, dtype=bool), index)
+
+    def quantiles(self, projects: Source, levels: object) -> Floats:
+        if isinstance(levels, str) or not isinstance(levels, Iterable):
+            return self.quantiles(projects, [levels])[:, 0]
+        return self.distribution(projects).quantiles(np.array([*map(read_level, levels)]))
+
+    def mean(self, projects: Source) -> Floats:
+        return self.distribution(projects).mean()
+
+    def chance_under(self, projects: Source, budget: float | Floats) -> Floats:
+        """Each project's chance of coming in at or under the budget."""
+        return self.distribution(projects).chance_under(budget)
+
+    def distribution(self, projects: Source | Projects) -> Distribution:
+        """With NaN for a row that is blank or cannot be estimated."""
+        read = projects if isinstance(projects, Projects) else self.schema.read_projects(projects)
+        usable = ~np.asarray(read.blank, dtype=bool)
+        usable &= np.array([not problem for problem in read.problems], dtype=bool)
+        scale = self.estimator.scale
+        working_quantiles = np.full((len(usable), len(LEVELS)), np.nan)
+        working_quantiles[usable] = self.estimator.distribution(
+            read.values[usable]
+        ).working_quantiles
+        working_quantiles[
+            ~np.isfinite(scale.inverse(working_quantiles[:, [0, -1]])).all(axis=1)
+        ] = np.nan
+        return Distribution(working_quantiles, scale, self.estimator.excess)
+
+    def _refusal(self, project: Floats) -> str:
+        fitted = self.estimator.fitted
+        refused = np.isnan(fitted.forecast(project[None]).centre[0])
+        return (refusal_reason(fitted, project, self.schema.drivers) if refused else "") or _TOO_FAR
+
+    def __repr__(self) -> str:
+        drivers = join_names(column_names(self.schema.drivers), 6) or "none"
+        return (
+            f"<Model of {self.schema.target!r}: {self.method}, fitted to "
+            f"{pluralise(self.rows_used, 'past project')}. Drivers: {drivers}>"
+        )
+
+    def __getstate__(self) -> dict[str, Any]:
+        # Cached properties are left out of a pickle, and worked out again on demand.
+        return {each.name: getattr(self, each.name) for each in fields(self)}
+
+    @cached_property
+    def unwrapped(self) -> Unwrapped:
+        """The method that makes the estimates: under `auto`, the winner."""
+        return unwrap(self.method, self.estimator.fitted, self.schema.drivers)
+
+    def _tail_caution(self, confidence: float) -> list[str]:
+        groups = self.estimator.groups
+        if (groups + 1) * (1 - confidence) > 1 - 1e-9:
+            return []
+        unit = "rows" if groups == self.rows_used else "independent groups of rows"
+        return [
+            f"{groups} {unit} cannot confirm a {confidence * 100:g}% interval: its tail is assumed."
+        ]
+
+    def require_training(self) -> Training:
+        if self.training is None:
+            raise InputError("A saved model holds no history. Fit it again to see its evidence.")
+        return self.training
+
+    @property
+    def history(self) -> History:
+        return self.require_training().history
+
+    @cached_property
+    def held_out_distribution(self) -> Distribution:
+        return held_out_distribution(
+            self.history.rows, self.estimator.scale, self.require_training().held_out
+        )
+
+    def held_out(self, confidence: object = DEFAULT_CONFIDENCE) -> HeldOut:
+        interval = self.held_out_distribution.interval(read_confidence(confidence))
+        return HeldOut(self.history.rows.target, *interval)

@@ -1,0 +1,180 @@
+"""Rank correlations: one number for every pair, and a matrix for the pairs that differ."""
+
+from bisect import bisect_left
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from pyengine.core import Floats
+from pyengine.errors import InputError
+from pyengine.risk.inputs.codes import Codes, code_key
+from pyengine.table import (
+    Cell,
+    InputRow,
+    Source,
+    cell_text,
+    join_names,
+    locate_table,
+    parse_number,
+    read_input_rows,
+)
+
+DEFAULT_CORRELATION = 0.3
+MOST_IN_MATRIX = 200
+_ROUNDING = 1e-9
+
+
+class ImpossibleCorrelationError(InputError):
+    """`nearest` is the closest possible matrix, as a table that can be given in its place."""
+
+    def __init__(self, message: str, nearest: Sequence[Sequence[Cell]]) -> None:
+        super().__init__(message)
+        self.nearest = nearest
+
+
+@dataclass(frozen=True)
+class CorrelationMatrix:
+    codes: Codes
+    values: Floats  # blanks are filled in
+
+    def table(self, values: Floats) -> list[list[Cell]]:
+        names = list(self.codes.entries)
+        return [
+            ["Code", *names],
+            *([n, *row] for n, row in zip(names, values.tolist(), strict=True)),
+        ]
+
+
+def read_correlation(given: object) -> float:
+    if given is None or given == "":
+        return DEFAULT_CORRELATION
+    written = None if isinstance(given, bool) else parse_number(str(given))
+    if not written or written.unit not in ("", "%") or not -1 <= written.value(".") <= 1:
+        raise InputError(f"The correlation is '{given}'. Give one from -1 to 1, such as 0.3.")
+    return written.value(".")
+
+
+def read_correlation_matrix(source: Source | None, usual: float) -> CorrelationMatrix | None:
+    """Codes run across the top and down the side. Either half may be left blank."""
+    if source is None:
+        return None
+    table = locate_table(source, ("Code",))
+    table = replace(table, names=("Code", *table.names[1:]))
+    codes = Codes(read_input_rows(table, "Correlation", ["Code"], lambda _: True), "row")
+    entries = list(codes.entries.values())
+    if not entries:
+        return None
+    if len(entries) > MOST_IN_MATRIX:
+        raise entries[-1].refusal("Code", f"is past the {MOST_IN_MATRIX} rows that a matrix takes.")
+    position = {code_key(code): index for index, code in enumerate(codes.entries)}
+    given = np.full((len(entries), len(entries)), np.nan)
+    for heading, column in entries[0].columns.items():
+        if heading == "code" or not (filled := [e for e in entries if heading in e.cells]):
+            continue
+        if (across := position.get(code_key(table.names[column]))) is None:
+            raise filled[0].refusal(heading, "is under a heading that is not a code at the side.")
+        given[:, across] = [_value(entry, heading) for entry in entries]
+    mirror = np.where(np.eye(len(entries)), 1, given.T)
+    for row, column in np.argwhere(np.abs(given - mirror) > _ROUNDING)[:1]:
+        other = "a code with itself" if row == column else "the other half of the matrix"
+        raise entries[row].refusal(
+            entries[column].text("Code"),
+            f"is {given[row, column]:g}, but it is {mirror[row, column]:g} for {other}.",
+        )
+    return CorrelationMatrix(codes, np.nan_to_num(np.fmax(given, mirror), nan=usual))
+
+
+def _value(entry: InputRow, heading: str) -> float:
+    cell = entry.cells.get(heading, np.nan)
+    if type(cell) is float and not abs(cell) > 1:  # spares a large matrix the parser
+        return cell
+    return entry.share(heading, least=-1)
+
+
+def is_possible(values: Floats) -> bool:
+    return bool(np.linalg.eigvalsh(values).min(initial=0) > -_ROUNDING)
+
+
+def nearest_correlation_matrix(values: Floats) -> Floats:
+    """Higham's alternating projections (2002), to four places that still make a valid matrix."""
+    if is_possible(values):
+        return values
+    nearest, correction = values.copy(), np.zeros_like(values)
+    for _ in range(200):
+        shifted = nearest - correction
+        sizes, axes = np.linalg.eigh(shifted)
+        nearest = (axes * np.maximum(sizes, 0)) @ axes.T
+        correction = nearest - shifted
+        gap = np.abs(nearest.diagonal() - 1).max()
+        np.fill_diagonal(nearest, 1)
+        if gap < 1e-7:
+            break
+    shrink = 0.0
+    while not is_possible(found := (nearest + shrink * (np.eye(len(values)) - nearest)).round(4)):
+        shrink = 2 * shrink or 1e-4
+    return found + 0.0
+
+
+def refuse_impossible(matrix: CorrelationMatrix) -> None:
+    if is_possible(matrix.values):
+        return
+    nearest, names = nearest_correlation_matrix(matrix.values), list(matrix.codes.entries)
+    moved = np.tril(np.abs(nearest - matrix.values)).round(4)
+    pairs = sorted(zip(*moved.nonzero(), strict=True), key=lambda pair: -moved[pair])
+    changes = [f"{cell_text(nearest[i, j])} for {names[j]} with {names[i]}" for i, j in pairs]
+    row, column = pairs[0]
+    raise ImpossibleCorrelationError(
+        f"The correlations at {matrix.codes.entries[names[row]].place(names[column])} and around "
+        f"it cannot all hold. The nearest possible (COST_NEAREST_CORRELATION) has "
+        f"{join_names(changes, 28)}.",
+        matrix.table(nearest),
+    )
+
+
+def asked_for(
+    drawn: Sequence[str],
+    certain: Collection[str],
+    known: Codes,
+    usual: float,
+    matrix: CorrelationMatrix | None,
+) -> Floats:
+    """The rank correlation of each pair of the drawn codes."""
+    asked = np.where(np.eye(len(drawn)), 1.0, usual)
+    if matrix is None:
+        if usual * (len(drawn) - 1) < -1 - _ROUNDING:
+            raise InputError(
+                f"{len(drawn)} amounts cannot all have a correlation of {usual:g} with each "
+                f"other. The nearest possible is -1/{len(drawn) - 1}."
+            )
+        return asked
+    refuse_impossible(matrix)
+    position, rows, places = {code: index for index, code in enumerate(drawn)}, [], []
+    for row, entry in enumerate(matrix.codes.entries.values()):
+        code = known.one_named_in(entry, "Code")
+        if code in position:
+            rows.append(row)
+            places.append(position[code])
+        elif code not in certain:
+            raise entry.refusal(
+                "Code",
+                f"names {code}, which follows from others: it is a parent, a fixed factor or rate, "
+                "or a paired duration. Name those others instead.",
+            )
+    asked[np.ix_(places, places)] = matrix.values[np.ix_(rows, rows)]
+    if not is_possible(asked):
+        raise InputError(
+            f"The matrix in {entry.table.sheet} cannot hold beside a correlation of {usual:g} for "
+            f"the codes that it leaves out. Add them to it, or change {usual:g} to the nearest "
+            f"possible, {_nearest_usual(asked, places, usual):g}."
+        )
+    return asked
+
+
+def _nearest_usual(asked: Floats, places: list[int], usual: float) -> float:
+    """In hundredths, with the matrix at `places` kept. Zero is always possible."""
+    kept = np.eye(len(asked), dtype=bool)
+    kept[np.ix_(places, places)] = True
+    tried = np.sign(usual) * np.arange(int(abs(usual) * 100) + 1) / 100
+    too_far = bisect_left(tried, True, 1, key=lambda r: not is_possible(np.where(kept, asked, r)))
+    return float(tried[too_far - 1]) + 0.0

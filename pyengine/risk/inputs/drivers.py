@@ -1,0 +1,51 @@
+"""The Drivers table: what is known of modelled elements and tasks, as values or ranges."""
+
+from dataclasses import dataclass
+
+from pyengine.core import Floats
+from pyengine.risk.distributions import Amount, Discrete, Fixed
+from pyengine.risk.inputs.amounts import AmountColumns
+from pyengine.risk.inputs.codes import Codes, code_key
+from pyengine.table import Cell, InputRow, cell_text, name_key, parse_number
+
+VALUE = AmountColumns("Value")
+HEADINGS = ("Driver", "Applies to", *VALUE.headings)
+
+
+@dataclass(frozen=True)
+class DriverInput:
+    """One row of the Drivers table, and so one draw in each trial, however many use it."""
+
+    name: str
+    entry: InputRow
+    applies_to: tuple[str, ...]  # none means every model that has this driver
+    amount: Amount  # the value or, if there are choices, its place among them
+    choices: tuple[Cell, ...] = ()  # as typed, for the model to read
+
+    @property
+    def stream(self) -> str:
+        """Its first code tells it from other rows, and stays when more are added after it."""
+        return f"driver, {name_key(self.name)}, {code_key(''.join(self.applies_to[:1]))}"
+
+    def cells(self, drawn: Floats) -> list[Cell]:
+        return [self.choices[int(place)] for place in drawn] if self.choices else drawn.tolist()
+
+
+def read_driver(entry: InputRow, codes: Codes) -> DriverInput:
+    name, applies_to = cell_text(entry.required("Driver")), codes.named_in(entry, "Applies to")
+    if not VALUE.filled(entry):
+        raise entry.refusal("Value", "is blank. Give a value or a range, or write unknown.")
+    shape, given = VALUE.shape(entry)
+    if shape == "fixed":
+        return DriverInput(name, entry, applies_to, Fixed(0), (entry.cell(given[0]),))
+    if shape == "discrete":
+        outcomes = VALUE.outcomes(entry)
+        if all(numbers := [parse_number(value) for value, _ in outcomes]):
+            outcomes = [outcome for _, outcome in sorted(zip(numbers, outcomes, strict=True))]
+        choices, chances = zip(*outcomes, strict=True)
+        return DriverInput(
+            name, entry, applies_to, Discrete((*range(len(choices)),), chances), choices
+        )
+    amount = VALUE.read(entry, lambda entry, column, cell: entry.number(column, cell, ["%"]))
+    assert amount
+    return DriverInput(name, entry, applies_to, amount)

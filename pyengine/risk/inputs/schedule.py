@@ -1,0 +1,102 @@
+"""Tasks, each starting when the last of its predecessors finishes."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+
+import numpy as np
+
+from pyengine.core import TAIL, Flags, Floats
+from pyengine.errors import InputError
+from pyengine.risk.distributions import Amount
+from pyengine.risk.inputs.amounts import AmountColumns
+from pyengine.risk.inputs.codes import Codes, in_order
+from pyengine.table import InputRow
+
+DURATION = AmountColumns("Duration")
+HEADINGS = ("Code", "Name", "Predecessors", *DURATION.headings, "Model", "Element")
+
+
+@dataclass(frozen=True)
+class Task:
+    code: str
+    name: str
+    entry: InputRow
+    predecessors: tuple[str, ...]
+    amount: Amount | None  # its duration, unless a model gives that
+
+    @property
+    def label(self) -> str:
+        return f"{self.code} {self.name}".strip()
+
+
+@dataclass(frozen=True)
+class Timeline:
+    start: Mapping[str, Floats]
+    finish: Mapping[str, Floats]
+
+    def span(self, codes: tuple[str, ...]) -> Floats:
+        """From the first start to the last finish, so that parallel tasks count once."""
+        last = np.max([self.finish[code] for code in codes], axis=0)
+        return last - np.min([self.start[code] for code in codes], axis=0)
+
+
+@dataclass(frozen=True)
+class Schedule:
+    tasks: Mapping[str, Task]  # in the table's order
+    order: tuple[str, ...]  # each after its predecessors
+
+    def timeline(self, durations: Mapping[str, Floats]) -> Timeline:
+        start: dict[str, Floats] = {}
+        finish: dict[str, Floats] = {}
+        for code in self.order:
+            ends = [finish[before] for before in self.tasks[code].predecessors]
+            start[code] = np.max(ends, axis=0) if ends else np.zeros(len(durations[code]))
+            finish[code] = start[code] + durations[code]
+        return Timeline(start, finish)
+
+    def critical(self, timeline: Timeline) -> dict[str, Flags]:
+        """For each task, the trials in which it lies on a longest path."""
+        end = timeline.span(self.order)
+        slack = 1e-9 * end
+        critical = {code: timeline.finish[code] >= end - slack for code in self.order}
+        for code in reversed(self.order):
+            for before in self.tasks[code].predecessors:
+                holds_up = timeline.finish[before] >= timeline.start[code] - slack
+                critical[before] |= critical[code] & holds_up
+        return critical
+
+
+def read_schedule(codes: Codes) -> Schedule:
+    tasks = {
+        code: Task(
+            code, entry.text("Name"), entry, codes.named_in(entry, "Predecessors"), _duration(entry)
+        )
+        for code, entry in codes.entries.items()
+    }
+
+    def circular(cycle: list[str]) -> InputError:
+        chain = " follows ".join(cycle)
+        return tasks[cycle[0]].entry.refusal("Predecessors", f"makes a cycle: {chain}.")
+
+    return Schedule(tasks, in_order({c: task.predecessors for c, task in tasks.items()}, circular))
+
+
+def _duration(entry: InputRow) -> Amount | None:
+    if entry.text("Model"):
+        DURATION.refuse_beside_model(entry)
+        return None
+    if entry.text("Element"):
+        raise entry.refusal(
+            "Element",
+            "pairs a modelled duration with a modelled cost, but this task has no Model. For cost "
+            "that grows with time, name the task under Rate during in the WBS.",
+        )
+    duration = DURATION.read(entry)
+    if duration is None:
+        raise entry.refusal("Duration", "is blank. Give a duration, a range or a model, or 0.")
+    if duration.quantiles(np.array([TAIL]))[0] < 0:
+        raise entry.refusal(
+            DURATION.shape(entry)[1][0],
+            "lets the duration fall below zero. Narrow it, or use a lognormal.",
+        )
+    return duration

@@ -1,0 +1,186 @@
+"""The work breakdown structure: leaves that have a cost, and parents that add them up."""
+
+import re
+from collections.abc import Mapping
+from dataclasses import dataclass
+from itertools import pairwise
+
+from pyengine.errors import InputError
+from pyengine.risk.distributions import Amount
+from pyengine.risk.inputs.amounts import AmountColumns, read_factor
+from pyengine.risk.inputs.codes import Codes, code_key, in_order
+from pyengine.table import InputRow, could_be_date, is_total_label, match_key, quote
+
+COST = AmountColumns("Amount")
+KINDS = ("Factor on", "Rate during", "Model")
+HEADINGS = ("Code", "Name", "Parent", *COST.headings, *KINDS)
+WHOLE_SCHEDULE = "all"
+_LAST_PART = re.compile(r"[-.]?[^-.]*$")
+_OUTLINE_NUMBER = re.compile(r"\d\d?([-./]\d+)*")
+
+
+@dataclass(frozen=True)
+class Element:
+    code: str
+    name: str
+    entry: InputRow
+    ancestors: tuple[str, ...]  # the parent first
+    children: tuple[str, ...] = ()
+    amount: Amount | None = None  # a cost, a factor or a rate; a parent or a model has none
+    factor_on: tuple[str, ...] = ()
+    during: tuple[str, ...] = ()  # the tasks over whose span a rate is paid
+
+    @property
+    def label(self) -> str:
+        return f"{self.code} {self.name}".strip()
+
+    @property
+    def is_scaled(self) -> bool:
+        """Whether its amount is a factor or a rate, and not a cost."""
+        return bool(self.factor_on or self.during)
+
+    @property
+    def basis(self) -> str:
+        if self.amount is None:
+            return "sum" if self.children else f"model {self.entry.text('Model')}"
+        shape = type(self.amount).__name__.lower()
+        if self.factor_on:
+            return f"{shape} factor on {', '.join(self.factor_on)}"
+        return f"{shape} rate during {self.entry.text('Rate during')}" if self.during else shape
+
+
+@dataclass(frozen=True)
+class Wbs:
+    elements: Mapping[str, Element]  # in the table's order
+    order: tuple[str, ...]  # each after the elements that it is worked out from
+
+
+def read_wbs(codes: Codes, tasks: Codes) -> Wbs:
+    entries = codes.entries
+    if not entries:
+        raise InputError("The WBS has no elements. Give each a row, with a Code and an amount.")
+    _refuse_dates(entries)
+    parents = {code: _parent(code, codes) for code in entries}
+    children: dict[str, list[str]] = {code: [] for code in ("", *entries)}
+    for code in sorted(entries, key=code_key):
+        children[parents[code]].append(code)
+    bases = {code: codes.named_in(entry, "Factor on") for code, entry in entries.items()}
+    needs = {code: [*children[code], *bases[code]] for code in entries}
+    order = in_order(needs, lambda cycle: _circular(cycle, entries, bases))
+    ancestors: dict[str, tuple[str, ...]] = {}
+    for code in reversed(order):
+        ancestors[code] = (parents[code], *ancestors[parents[code]]) if parents[code] else ()
+    elements = {}
+    for code, entry in entries.items():
+        _refuse_overlap(entry, bases[code], ancestors)
+        if children[code]:
+            _refuse_own_cost(entry, children[code][0])
+        elements[code] = Element(
+            code,
+            entry.text("Name"),
+            entry,
+            ancestors[code],
+            tuple(children[code]),
+            None if children[code] else _leaf_amount(entry),
+            bases[code],
+            _during(entry, tasks),
+        )
+    return Wbs(elements, order)
+
+
+def _refuse_dates(entries: Mapping[str, InputRow]) -> None:
+    """A spreadsheet turns the code 1-2 into a date, which would then be no part of 1."""
+    if not any(_OUTLINE_NUMBER.fullmatch(code) for code in entries):
+        return
+    for code, entry in entries.items():
+        if could_be_date(entry.cell("Code")) and not entry.text("Parent"):
+            raise entry.refusal(
+                "Code",
+                f"holds {code}, which looks like a code that became a date. Format the column as "
+                "text, and type it again.",
+            )
+
+
+def _parent(code: str, codes: Codes) -> str:
+    """As named, or else the longest code that this one extends: 1.2 for 1.2.3 or 1.2-3."""
+    if named := codes.one_named_in(codes.entries[code], "Parent"):
+        return named
+    stem = code_key(code)
+    while stem := _LAST_PART.sub("", stem, count=1):
+        if parent := codes.find(stem):
+            return parent
+        if twin := codes.twin_of(stem):
+            raise codes.entries[twin].refusal(
+                "Code",
+                f"is {twin}, but may have been typed as {stem}, the parent of {code}. Format the "
+                f"column as text and type it again, or give {stem} a row of its own.",
+            )
+    return ""
+
+
+def _circular(
+    cycle: list[str], entries: Mapping[str, InputRow], bases: Mapping[str, tuple[str, ...]]
+) -> InputError:
+    what = f"makes a cycle: {' needs '.join(cycle)}."
+    for code, needed in pairwise(cycle):
+        if needed in bases[code]:
+            mend = "Name the elements beside it, not a parent that includes it."
+            return entries[code].refusal("Factor on", f"{what} {mend}")
+    named = next((code for code in cycle if entries[code].text("Parent")), cycle[0])
+    return entries[named].refusal("Parent", what)
+
+
+def _refuse_overlap(
+    entry: InputRow, bases: tuple[str, ...], ancestors: Mapping[str, tuple[str, ...]]
+) -> None:
+    for base in bases:
+        if twice := set(ancestors[base]).intersection(bases):
+            raise entry.refusal(
+                "Factor on", f"counts {base} twice, as it is part of {min(twice)}. Keep one."
+            )
+
+
+def _refuse_own_cost(entry: InputRow, child: str) -> None:
+    if filled := COST.filled(entry) + [kind for kind in KINDS if entry.text(kind)]:
+        raise entry.refusal(
+            filled[0],
+            f"is filled in, but {entry.text('Code')} is the sum of its children, such as {child}. "
+            "Clear it, or move it to a new child.",
+        )
+
+
+def _leaf_amount(entry: InputRow) -> Amount | None:
+    kinds = [kind for kind in KINDS if entry.text(kind)]
+    if len(kinds) > 1:
+        timed = " A model's or a factor's cost is already for its whole duration."
+        raise entry.refusal(
+            kinds[0],
+            f"is filled in as well as {entry.place(kinds[1])}. Keep one."
+            + timed * ("Rate during" in kinds),
+        )
+    if kinds == ["Model"]:
+        COST.refuse_beside_model(entry)
+        return None
+    for column in ("Code", "Name"):
+        if is_total_label(entry.cell(column)) and not kinds:
+            raise entry.refusal(
+                column,
+                f"says {quote(entry.cell(column))}, so its amount may be counted twice. Remove "
+                "the row, since totals are worked out, or give it another name.",
+            )
+    amount = COST.read(entry, read_factor if kinds == ["Factor on"] else InputRow.number)
+    if amount is None:
+        raise entry.refusal(
+            "Amount",
+            f"is blank, and {entry.text('Code')} has no range, model or children. Give it one, "
+            "or enter 0.",
+        )
+    return amount
+
+
+def _during(entry: InputRow, tasks: Codes) -> tuple[str, ...]:
+    if match_key(entry.cell("Rate during")) != WHOLE_SCHEDULE or tasks.find(WHOLE_SCHEDULE):
+        return tasks.named_in(entry, "Rate during")
+    if not tasks.entries:
+        raise entry.refusal("Rate during", "needs a schedule, and there are no tasks.")
+    return tuple(tasks.entries)

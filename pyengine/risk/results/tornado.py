@@ -1,0 +1,50 @@
+"""What moves the total most: each input in turn, with the rest at their point values."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from pyengine.core import Floats
+from pyengine.risk.distributions import Fixed
+from pyengine.risk.plan import RiskPlan
+
+_P10_AND_P90 = np.array([0.1, 0.9])
+
+
+class Swing(NamedTuple):
+    """The total when one input is low, and when it is high."""
+
+    name: str
+    kind: str
+    low: float
+    high: float
+
+
+def swings(plan: RiskPlan) -> list[Swing]:
+    """Widest first."""
+    if not (ends := _ends(plan)):
+        return []
+    draws = {name: np.full(2 * len(ends), value) for name, value in plan.point_draws().items()}
+    for index, (name, values) in enumerate(ends.items()):
+        draws[name][2 * index : 2 * index + 2] = values
+    totals, labels = plan.evaluate(draws).total.reshape(-1, 2).tolist(), _labels(plan)
+    found = [Swing(*labels[name], *pair) for name, pair in zip(ends, totals, strict=True)]
+    return sorted(found, key=lambda swing: (-abs(swing.high - swing.low), swing.name))
+
+
+def _ends(plan: RiskPlan) -> dict[str, Floats]:
+    """An amount moves from its P10 to its P90, and a risk from absent to its median."""
+    uncertain = {name: a for name, a in plan.amounts.items() if not isinstance(a, Fixed)}
+    ends = {name: amount.quantiles(_P10_AND_P90) for name, amount in uncertain.items()}
+    return ends | {risk.stream: np.array([0, 1 - risk.probability / 2]) for risk in plan.risks}
+
+
+def _labels(plan: RiskPlan) -> dict[str, tuple[str, str]]:
+    labels = {
+        code: (line.label, "duration" if code in plan.schedule.tasks else "cost")
+        for code, line in plan.lines.items()
+    }
+    for driver in plan.drivers:
+        where = f" of {', '.join(driver.applies_to)}" if driver.applies_to else ""
+        labels[driver.stream] = driver.name + where, "driver"
+    return labels | {risk.stream: (risk.name, "risk") for risk in plan.risks}

@@ -1,0 +1,141 @@
+"""Signs of a misleading history: duplicates, families of rows, a disguised target, slips."""
+
+from collections.abc import Iterator
+from itertools import combinations
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from pyengine.core import Floats
+from pyengine.table.cells.table import Finding
+from pyengine.table.cells.values import cell_text, join_names
+from pyengine.table.schema.canonical_order import arrange, ranks
+
+if TYPE_CHECKING:
+    from pyengine.table.history import History
+
+_SAMPLE_ROWS = 1_000
+_FEWEST_ROWS = 8
+_MOST_PAIRED = 40
+_CLOSE = 0.005  # allows for rounding
+_SLIP, _DRIVER_SLIP = 15, 100  # times the next value
+_MEND = "Give the role ignore to whatever is not known before a project starts."
+
+
+def duplicates(history: "History") -> Iterator[Finding]:
+    rows, table = history.rows, history.table
+    same = ranks(arrange(rows.drivers, list(rows.values.T), ranks(rows.target))[1])
+    repeated = np.flatnonzero(np.bincount(same)[same] > 1)
+    first_with: dict[int, int] = {}
+    for index in repeated[np.argsort(history.positions[repeated])].tolist():
+        position = int(history.positions[index])
+        first = first_with.setdefault(int(same[index]), position)
+        if first != position:
+            what = (
+                f"The same drivers and target as row {table.row_positions[first] + 1}; both used."
+            )
+            yield Finding(table.row_address(position), what, "Duplicate")
+
+
+def slips(history: "History") -> Iterator[Finding]:
+    """A number far from the rest of its column, as when in other units, or -12 stands for -12%."""
+    rows = history.rows
+    yield from _slips(history, history.schema.target, rows.target, _SLIP)
+    for driver, column in zip(rows.drivers, rows.values.T, strict=True):
+        if driver.kind == "number":
+            yield from _slips(history, driver.column, column, _DRIVER_SLIP)
+
+
+def _slips(history: "History", name: str, numbers: Floats, gap: float) -> Iterator[Finding]:
+    sized = np.flatnonzero(np.isfinite(numbers) & (numbers != 0))
+    if len(sized) < _FEWEST_ROWS:
+        return
+    rising, table = sized[np.argsort(np.abs(numbers[sized]), kind="stable")], history.table
+    ends = [(rising[-1], rising[-2], "larger")]
+    if numbers[np.isfinite(numbers)].min() > 0:
+        ends.append((rising[0], rising[1], "smaller"))
+    for last, beside, word in ends:
+        small, large = sorted(np.abs(numbers[[last, beside]]).tolist())
+        if large / small >= gap:
+            what = (
+                f"{name} is {cell_text(float(numbers[last]))}, {large / small:,.0f} times {word} than "
+                "in any other row. Check its units, or exclude the row."
+            )
+            yield Finding(table.address(history.positions[last], table.index(name)), what, "Check")
+
+
+def disguised_targets(history: "History") -> Iterator[Finding]:
+    """Drivers that give the target almost exactly, alone or two together."""
+    rows, name = history.rows, history.schema.target
+    target = rows.target[:_SAMPLE_ROWS]
+    if len(np.unique(target)) < _FEWEST_ROWS:
+        return
+    numbers = {
+        driver.column: np.where(np.isfinite(column), column, np.nan)
+        for driver, column in zip(rows.drivers, rows.values[:_SAMPLE_ROWS].T, strict=True)
+        if driver.kind == "number"
+    }
+    likeness = {column: _rank_correlation(values, target) for column, values in numbers.items()}
+    innocent = []
+    for column in sorted(numbers, key=likeness.__getitem__, reverse=True):
+        if _in_proportion(numbers[column], target):
+            yield Finding(column, f"Looks like {name} in other units. {_MEND}", "Check")
+        elif likeness[column] > 0.995:
+            yield Finding(column, f"Ranks the rows almost exactly as {name} does. {_MEND}", "Check")
+        else:
+            innocent.append(column)
+    for first, second in combinations(innocent[:_MOST_PAIRED], 2):
+        a, b = numbers[first], numbers[second]
+        with np.errstate(all="ignore"):
+            formulas = {"×": a * b, "÷": a / b, "+": a + b, "−": a - b}
+        for sign, result in formulas.items():
+            if _in_proportion(result, target):
+                what = f"{name} follows from {first} {sign} {second}. {_MEND}"
+                yield Finding(f"{first}, {second}", what, "Check")
+                break
+
+
+@np.errstate(all="ignore")
+def _in_proportion(values: Floats, target: Floats) -> bool:
+    known = np.isfinite(values) & (values != 0) & (target != 0)
+    if known.sum() < max(_FEWEST_ROWS, len(target) / 4):
+        return False
+    ratio = values[known] / target[known]
+    middle = np.sort(ratio)[len(ratio) // 2]
+    close = abs(ratio - middle) <= _CLOSE * abs(middle)
+    return bool(
+        close.mean() >= 0.8 and target[known].std() > 10 * _CLOSE * abs(target[known].mean())
+    )
+
+
+def _rank_correlation(values: Floats, target: Floats) -> float:
+    known = ~np.isnan(values)
+    first, second = ranks(values[known]), ranks(target[known])
+    if known.sum() < _FEWEST_ROWS or not (first.any() and second.any()):
+        return 0.0
+    return abs(float(np.corrcoef(first, second)[0, 1]))
+
+
+def suggested_groups(history: "History") -> Iterator[Finding]:
+    """Categories like programmes or parts: many, each with rows of much the same cost."""
+    rows = history.rows
+    if any(column.role == "group" for column in history.schema.columns):
+        return
+    cost = np.argsort(np.argsort(rows.target)).astype(float)
+    shares = {}
+    for driver, column in zip(rows.drivers, rows.values.T, strict=True):
+        known, levels = np.isfinite(column), len(driver.levels)
+        if driver.kind == "category" and 8 <= levels <= known.sum() / 2 and np.ptp(rows.target):
+            level = column[known].astype(int)
+            means = np.bincount(level, cost[known]) / np.bincount(level)
+            within = ((cost[known] - means[level]) ** 2).sum() / (known.sum() - levels)
+            if (share := 1 - within / cost[known].var(ddof=1)) > 0.6:
+                shares[driver.column] = share
+    if shares:
+        best, *others = sorted(shares, key=shares.__getitem__, reverse=True)
+        what = (
+            "Rows that share a value have much the same target, as if they repeat one programme "
+            "or part. If new projects will have new values, set its role to group, or intervals "
+            "will be too narrow."
+        )
+        yield Finding(best, what + f" Likewise {join_names(others, 2)}." * bool(others), "Check")

@@ -1,0 +1,151 @@
+"""The rows of the analyst's tables, read by heading, so that every refusal names its cell."""
+
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, replace
+
+from pyengine.errors import InputError
+from pyengine.table.cells.dates import is_date_format
+from pyengine.table.cells.numbers import PERCENT, SCALED, parse_number, rounded
+from pyengine.table.cells.table import Table, name_key
+from pyengine.table.cells.values import (
+    Cell,
+    cell_text,
+    describe_error,
+    error_in,
+    is_blank,
+    join_names,
+    quote,
+)
+from pyengine.table.layout.sources import Source, locate_table
+
+MAX_INPUT_ROWS = 2_000
+LARGEST = 1e30  # far above any budget, and far from overflowing in a product
+REMARKS = ("note", "comment", "description", "owner")
+_DATES_2000_TO_2099 = range(36_526, 73_051)
+
+
+@dataclass(frozen=True, eq=False)
+class InputRow:
+    """One row that is not blank."""
+
+    table: Table
+    row: int
+    columns: Mapping[str, int]  # by name_key, as is `cells`
+    cells: Mapping[str, Cell]  # the filled ones
+
+    def cell(self, column: str) -> Cell:
+        return self.cells.get(name_key(column))
+
+    def text(self, column: str) -> str:
+        return cell_text(self.cell(column))
+
+    def place(self, column: str) -> str:
+        index = self.columns.get(name_key(column))
+        if index is None:
+            return f"{self.table.row_address(self.row)} ({column})"
+        return f"{self.table.address(self.row, index)} ({self.table.names[index]})"
+
+    def refusal(self, column: str, what: str) -> InputError:
+        return InputError(f"{self.place(column)} {what}")
+
+    def required(self, column: str) -> Cell:
+        if (cell := self.cell(column)) is None:
+            raise self.refusal(column, "is blank. Fill it in, or clear the row.")
+        return cell
+
+    def number(self, column: str, cell: Cell = None, units: Sequence[str] = ()) -> float:
+        """`cell` is a part of the column's cell. `units` may follow a number typed as text."""
+        mend = "Store it as a number." if cell is None else "Leave out any thousands mark."
+        cell = self.required(column) if cell is None else cell
+        number = rounded(cell) if type(cell) in (int, float) else None  # type: ignore[arg-type]
+        written = parse_number(cell) if isinstance(cell, str) else None
+        if written and written.unit in ("", SCALED, *units):
+            decimal = self.table.decimal or "." * (self.table.separator == ",")
+            if written.is_ambiguous and not decimal:
+                either = f"{cell_text(written.point)} or {cell_text(written.comma)}"
+                raise self.refusal(column, f"could be {either}. {mend}")
+            number = written.value(decimal)
+        if number is None or abs(number) > LARGEST:
+            raise self.refusal(column, f"holds {quote(cell)}. Enter a plain number.")
+        return number
+
+    def share(self, column: str, cell: Cell = None, least: int = 0) -> float:
+        number = self.number(column, cell, [PERCENT])
+        if not least <= number <= 1:
+            raise self.refusal(
+                column, f"holds {number:g}. Enter a value from {least} to 1, such as 0.3 or 30%."
+            )
+        return number
+
+
+def could_be_date(cell: Cell) -> bool:
+    """A range brings no formats with it, so a date arrives as a number like any other."""
+    return isinstance(cell, int | float) and cell % 1 == 0 and int(cell) in _DATES_2000_TO_2099
+
+
+def refuse_misleading_formats(entry: InputRow) -> None:
+    """A pasted 1-2 or 10-20 becomes a date near 46,000, and 10% would pass for a cost of 0.1."""
+    for heading, cell in entry.cells.items():
+        shown_as = entry.table.format_at(entry.row, entry.columns[heading])
+        if not shown_as or not isinstance(cell, int | float):
+            continue
+        if is_date_format(shown_as):
+            raise entry.refusal(
+                heading,
+                "is a date. Format the cell as Text for a code, or as General for an amount or a "
+                "length of time, and type it again.",
+            )
+        if cell and "%" in shown_as and heading != "probability" and not entry.text("Factor on"):
+            raise entry.refusal(
+                heading,
+                "is a percentage, which only an element with a Factor on can be. Fill that in, or "
+                "enter the amount itself.",
+            )
+
+
+def read_input_rows(
+    source: Source | None,
+    title: str,
+    known: Sequence[str],
+    also_known: Callable[[str], object] = lambda heading: False,
+) -> list[InputRow]:
+    if source is None:
+        return []
+    table = locate_table(source, known[:1])
+    table = replace(table, sheet=table.sheet or title)
+    columns, entries = _find_columns(table, title, known, also_known), []
+    for row in range(len(table)):
+        cells = {name: table.columns[index][row] for name, index in columns.items()}
+        entry = InputRow(table, row, columns, {n: c for n, c in cells.items() if not is_blank(c)})
+        for name, cell in entry.cells.items():
+            if error := error_in(cell):
+                raise entry.refusal(name, describe_error(error))
+        if entry.cells:
+            entries.append(entry)
+        if len(entries) > MAX_INPUT_ROWS:
+            raise entry.refusal(
+                known[0], f"is past the {MAX_INPUT_ROWS:,} rows that {title} can have."
+            )
+    return entries
+
+
+def _find_columns(
+    table: Table, title: str, known: Sequence[str], also_known: Callable[[str], object]
+) -> dict[str, int]:
+    """A misspelt heading would change the budget, so it is refused."""
+    wanted, columns = set(map(name_key, known)), {}
+    for index, name in enumerate(table.names):
+        heading = name_key(name)
+        if heading in wanted or also_known(heading):
+            columns[heading] = index
+        elif heading == "description" and "name" in wanted:
+            columns.setdefault("name", index)
+        elif not heading.startswith(REMARKS):
+            filled = (row for row, cell in enumerate(table.columns[index]) if not is_blank(cell))
+            if (row := next(filled, None)) is not None:
+                raise InputError(
+                    f"{table.address(row, index)} is under {quote(name)}, which is not a column "
+                    f"of {title}. Mend the heading, or start it with Note if it is your own. "
+                    f"The columns are {join_names(list(known), 30)}."
+                )
+    return columns

@@ -1,0 +1,149 @@
+"""Finds the table in a file: which sheet, which area and which header row."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from os import PathLike
+
+from pyengine.errors import InputError
+from pyengine.table.cells.dates import DAY_FIRST, MONTH_FIRST
+from pyengine.table.cells.limits import HEADER_SEARCH_ROWS
+from pyengine.table.cells.sheets import SheetData, Workbook
+from pyengine.table.cells.table import Table
+from pyengine.table.cells.values import cell_text, is_blank, join_names, match_key, quote
+from pyengine.table.files.opening import read_sheets
+from pyengine.table.layout.headers import NO_HEADER, find_header, holds_number
+from pyengine.table.layout.sheet_tables import table_under
+
+_FEWEST_AMOUNTS = 5
+
+
+@dataclass(frozen=True)
+class FileSource:
+    """A file and how to find the table in it. Whatever is None is worked out from the content."""
+
+    path: str | PathLike[str]
+    sheet: str | None = None
+    table: str | None = None  # an Excel table or a defined name
+    range: str | None = None
+    header_row: int | None = None  # the row's number on the sheet; 0 if there is no header
+    decimal: str | None = None  # "." or ","
+    dates: str | None = None  # "day-first" or "month-first"
+    encoding: str | None = None
+
+    def __post_init__(self) -> None:
+        if self.decimal not in (None, ".", ","):
+            raise InputError(f'--decimal must be "." or ",", not "{self.decimal}".')
+        if self.dates not in (None, DAY_FIRST, MONTH_FIRST):
+            raise InputError(f'--dates must be {DAY_FIRST} or {MONTH_FIRST}, not "{self.dates}".')
+        if self.table and self.range:
+            raise InputError("Give either --table or --range, not both.")
+
+
+def table_in_file(source: FileSource, wanted: Sequence[str], unwanted: str) -> Table:
+    book = read_sheets(source.path, source.sheet, source.encoding)
+    sheets = [_trimmed(sheet) for sheet in _chosen_sheets(book, source)]
+    sheets = [sheet for sheet in sheets if sheet.rows]
+    if not sheets:
+        raise InputError(f"There are no cells to read in {source.path}, or in the part chosen.")
+    if len(sheets) > 1:
+        sheets = [_sheet_holding(sheets, source, wanted, unwanted)]
+    table = _table_on(sheets[0], source, wanted)
+    return replace(table, decimal=source.decimal or "", dates=source.dates or "")
+
+
+def _table_on(sheet: SheetData, source: FileSource, wanted: Sequence[str]) -> Table:
+    if source.header_row is None:
+        header = find_header(sheet, wanted)
+    elif source.header_row == 0:
+        header = NO_HEADER
+    elif not 0 <= (header := source.header_row - 1 - sheet.top) < len(sheet.rows):
+        raise InputError(
+            f"--header-row must be 0 for no header, or a row from {sheet.top + 1} to "
+            f"{sheet.top + len(sheet.rows)}, not {source.header_row}."
+        )
+    return table_under(sheet, header, may_have_units=True)
+
+
+def _chosen_sheets(book: Workbook, source: FileSource) -> list[SheetData]:
+    area, name = None, source.sheet
+    if reference := source.table or source.range:
+        area = book.area(reference)
+        if area is None or (source.table and not area.sheet):
+            known = join_names([*book.tables, *book.names], 12) or "none"
+            raise InputError(
+                f'"{reference}" is not a range such as A1:F40, nor a table or name in '
+                f"{source.path}. Its tables and names are: {known}."
+            )
+        name = area.sheet or name
+    sheets = list(book.sheets.values())
+    if name is not None:
+        exact = [sheet for sheet in sheets if sheet.name == name]
+        sheets = exact or [sheet for sheet in sheets if match_key(sheet.name) == match_key(name)]
+        if not sheets:
+            known = join_names(list(book.sheets), 12)
+            raise InputError(f'{source.path} has no sheet "{name}". Its sheets are {known}.')
+    sheets = [_merges_filled(sheet) for sheet in sheets]
+    return [sheet.cut(area) for sheet in sheets] if area else sheets
+
+
+def _merges_filled(sheet: SheetData) -> SheetData:
+    """Words merged down a column describe each row. An amount does not: it would count twice."""
+    rows = list(sheet.rows)
+    for area in sheet.merged:
+        corner = rows[area.top][area.left :] if area.top < len(rows) else ()
+        if area.left == area.right and corner and not holds_number(corner[0]):
+            for index in range(area.top + 1, min(area.bottom + 1, len(rows))):
+                rows[index] = [*rows[index][: area.left], corner[0], *rows[index][area.left + 1 :]]
+    return replace(sheet, rows=rows)
+
+
+def _trimmed(sheet: SheetData) -> SheetData:
+    end = len(sheet.rows)
+    while end and all(map(is_blank, sheet.rows[end - 1])):
+        end -= 1
+    return replace(sheet, rows=sheet.rows[:end])
+
+
+def _sheet_holding(
+    sheets: list[SheetData], source: FileSource, wanted: Sequence[str], unwanted: str
+) -> SheetData:
+    if not wanted:
+        return next((sheet for sheet in sheets if not sheet.hidden), sheets[0])
+
+    def preview(sheet: SheetData) -> Table:
+        if (source.header_row or 0) > sheet.top + len(sheet.rows):
+            return table_under(sheet, NO_HEADER)
+        length = (source.header_row or 0) + 3 * HEADER_SEARCH_ROWS
+        return _table_on(replace(sheet, rows=sheet.rows[:length]), source, wanted)
+
+    def merit(sheet: SheetData, table: Table) -> tuple[int, ...]:
+        found = [columns for name in wanted if (columns := table.matches(name))]
+        spelt = {cell_text(name).casefold() for name in (*table.names, *table.headings)}
+        return (
+            len(found),
+            not (unwanted and table.matches(unwanted)),
+            bool(unwanted) or _is_long_enough(table, found),
+            not sheet.hidden,
+            sum(cell_text(name).casefold() in spelt for name in wanted),
+        )
+
+    tables = [preview(sheet) for sheet in sheets]
+    merits = [merit(sheet, table) for sheet, table in zip(sheets, tables, strict=True)]
+    best = [index for index, score in enumerate(merits) if score == max(merits)]
+    if not max(merits)[0]:
+        return max(sheets, key=lambda sheet: len(sheet.rows))
+    if len(best) > 1:
+        names = join_names([f'"{sheets[index].name}"' for index in best], 12)
+        repeats = len(tables[best[0]].matches(wanted[0]))
+        also = f" The name is ambiguous too: the first has it {repeats} times." * (repeats > 1)
+        raise InputError(
+            f"{len(best)} sheets have a column {quote(wanted[0])}: {names}. Choose one with "
+            f"--sheet.{also}"
+        )
+    return sheets[best[0]]
+
+
+def _is_long_enough(table: Table, found: list[list[int]]) -> bool:
+    """A summary sheet or an empty form may have the target's name too."""
+    columns = (table.columns[index] for indexes in found for index in indexes)
+    return any(sum(map(holds_number, column)) >= _FEWEST_AMOUNTS for column in columns)

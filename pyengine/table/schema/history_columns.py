@@ -1,0 +1,241 @@
+"""Settles one column's role and type, and learns how to read it."""
+
+from dataclasses import dataclass, replace
+from functools import cached_property
+
+import numpy as np
+
+from pyengine.core import NOT_APPLICABLE, Flags, Floats, Integers
+from pyengine.errors import InputError
+from pyengine.table.cells.column_scan import GAP, NUMBER, TEXT
+from pyengine.table.cells.numbers import parse_number
+from pyengine.table.cells.ratings import ranks_on, rating_key, recognise, whole_scale
+from pyengine.table.cells.table import Finding
+from pyengine.table.cells.values import join_names, match_key, quote
+from pyengine.table.schema import inference
+from pyengine.table.schema.columns import Column, ColumnSettings
+from pyengine.table.schema.encoders import ColumnEncoder
+from pyengine.table.schema.free_text import Vocabulary, vocabulary, word_columns
+from pyengine.table.schema.levels import Levels, find_levels
+from pyengine.table.schema.quantities import ColumnCells, Quantities, read_dates, read_numbers
+
+_HARDLY_REPEATS = "its values hardly repeat"
+_MOST_CODES = 50
+_LARGEST_FIRST_COUNT = 3
+_NEGLIGIBLE_SHARE = 0.01
+
+
+@dataclass(frozen=True)
+class HistoryColumn:
+    """A column of the rows that will be fitted, with what the analyst said about it."""
+
+    cells: ColumnCells
+    choice: ColumnSettings
+    target_ranks: Integers
+
+    @cached_property
+    def levels(self) -> Levels:
+        return find_levels(self.cells.scan, self.target_ranks)
+
+    @cached_property
+    def quantity_kind(self) -> str:
+        return inference.quantity_kind(self.cells)
+
+    @cached_property
+    def usual_order(self) -> tuple[str, ...]:
+        """The levels from lowest to highest, if they are on a known scale."""
+        return recognise(self.levels.names)
+
+    @cached_property
+    def vocabulary(self) -> Vocabulary:
+        return vocabulary(self.levels)
+
+    def blanked(self, rows: Flags) -> "HistoryColumn":
+        return replace(self, cells=replace(self.cells, scan=self.cells.scan.blanked(rows)))
+
+
+@dataclass(frozen=True)
+class LearntColumn:
+    column: Column
+    cells: ColumnCells
+    reading: ColumnEncoder | None = None  # of a driver
+    values: tuple[Floats, ...] = ()  # for each of reading.drivers()
+    strays: tuple[int, ...] = ()
+    doubts: tuple[Finding, ...] = ()
+    why: str = ""  # completes "not a driver: ..."
+
+    def greyed(self, rows: Flags, method: Levels, applies_to: list[int]) -> "LearntColumn":
+        if self.reading is None:
+            return self
+        names = tuple(method.names[level] for level in applies_to)
+        return replace(
+            self,
+            column=replace(self.column, applies_to=names),
+            reading=replace(self.reading, applies_to=tuple(applies_to)),
+            values=tuple(np.where(rows, NOT_APPLICABLE, column) for column in self.values),
+        )
+
+
+def learn(column: HistoryColumn, use_words: bool = False) -> LearntColumn:
+    cells, choice = column.cells, column.choice
+    kind = "text" if use_words else _kind(column)
+    role, why = choice.role, ""
+    if not role:
+        why = "" if use_words else _why_not_a_driver(column, kind)
+        role = "label" if why else "driver"
+    if role not in ("driver", "method"):
+        if why and kind == "category" and not choice.kind:
+            kind = "text"
+        return LearntColumn(
+            Column(cells.name, role, kind), cells, why=why, doubts=_label_doubts(cells, why)
+        )
+    cells.refuse_errors()
+    if kind in ("number", "date"):
+        read = read_numbers(cells) if kind == "number" else read_dates(cells, choice.dates)
+        return _quantity(cells, kind, read)
+    if kind == "rating":
+        return _rating(column)
+    return _category(column, role, kind)
+
+
+def may_use_words(column: HistoryColumn) -> bool:
+    choice = column.choice
+    if choice.kind or choice.order or choice.role not in ("", "driver"):
+        return False
+    if column.quantity_kind or not inference.is_prose(column.levels):
+        return False
+    if _is_unnamed(column.cells):
+        return False
+    is_label = inference.why_only_a_label(column.cells.name, column.levels)
+    return not is_label and bool(column.vocabulary)
+
+
+def _is_unnamed(cells: ColumnCells) -> bool:
+    return any(cells.table.headings) and not cells.table.headings[cells.column]
+
+
+def _kind(column: HistoryColumn) -> str:
+    choice = column.choice
+    if choice.role == "method":
+        return "category"
+    if choice.kind == "date" and inference.holds_years(column.cells):
+        return "number"  # as a serial, 2009 would be a day in 1905
+    if choice.kind in ("number", "date", "text"):
+        return choice.kind
+    if choice.order:
+        # An Order that we guessed may be left behind when the Type is changed to category.
+        left_behind = list(map(match_key, column.usual_order)) == list(map(match_key, choice.order))
+        return "category" if choice.kind == "category" and left_behind else "rating"
+    if choice.kind == "category":
+        return "category"
+    if not choice.kind and column.quantity_kind:
+        return column.quantity_kind
+    return "rating" if _order(column) else "category"
+
+
+def _order(column: HistoryColumn) -> tuple[str, ...]:
+    choice, names = column.choice, column.levels.names
+    if choice.order or choice.kind != "rating":
+        return choice.order or column.usual_order
+    if column.quantity_kind:
+        numbers = {name: number.value(".") for name in names if (number := parse_number(name))}
+        return tuple(sorted(numbers, key=numbers.__getitem__)) if len(numbers) == len(names) else ()
+    return recognise(names, known_to_be_rating=True)
+
+
+def _why_not_a_driver(column: HistoryColumn, kind: str) -> str:
+    cells = column.cells
+    if _is_unnamed(cells):
+        return "it has no name"
+    if column.choice.kind or kind in ("date", "rating"):
+        return ""
+    if kind == "number":
+        return "it holds ID numbers" if inference.is_numeric_id(cells) else ""
+    if held := inference.why_only_a_label(cells.name, column.levels):
+        return f"it holds {held}"
+    if inference.holds_comments(cells, column.levels):
+        return "it holds comments"
+    return "" if inference.repeats(column.levels) else _HARDLY_REPEATS
+
+
+def _label_doubts(cells: ColumnCells, why: str) -> tuple[Finding, ...]:
+    if why != _HARDLY_REPEATS or not (odd := inference.mixes_numbers_and_words(cells)):
+        return ()
+    index = cells.first(odd)
+    what = (
+        f"The column is not a driver, as it mixes numbers with cells like "
+        f"{quote(cells.scan.cells[index])}. Mend them, or set its type to number."
+    )
+    return (Finding(cells.place(index), what, "Check"),)
+
+
+def _quantity(cells: ColumnCells, kind: str, read: Quantities) -> LearntColumn:
+    known = read.values[np.isfinite(read.values)]
+    low, high = (float(known.min()), float(known.max())) if len(known) else (0.0, 0.0)
+    codes = sorted((-cells.scan.counts[i], cells.scan.key(i)) for i in read.strays)
+    reading = ColumnEncoder(
+        cells.name,
+        kind,
+        low=low,
+        high=high,
+        zero_is_possible=_reaches_zero(known),
+        unit=cells.unit,
+        currency=read.currency,
+        convention=read.convention,
+        codes=tuple(code for _, code in codes[:_MOST_CODES]),
+        is_empty=not len(known),
+    )
+    described = Column(cells.name, "driver", kind)
+    return LearntColumn(described, cells, reading, (read.values,), tuple(read.strays), read.doubts)
+
+
+def _reaches_zero(known: Floats) -> bool:
+    """A count that happens to start at 1, or an amount that already comes close to nothing."""
+    if not len(known):
+        return True
+    is_count = known.min() <= _LARGEST_FIRST_COUNT and (known % 1 == 0).all()
+    return bool(is_count or known.min() <= _NEGLIGIBLE_SHARE * np.median(known))
+
+
+def _rating(column: HistoryColumn) -> LearntColumn:
+    cells, levels, order = column.cells, column.levels, _order(column)
+    scale = whole_scale(order)
+    rank_of = ranks_on(scale)
+    present = cells.scan.present(NUMBER, TEXT)
+    if unlisted := [i for i in present if rating_key(cells.scan.key(i)) not in rank_of]:
+        raise InputError(
+            f"{cells.holding(unlisted)}, which is not in the column's Order "
+            f"({join_names(order, 12)}). Mend the cell, or add it to the Order in the Columns table."
+        )
+    ranks = np.array([rank_of.get(rating_key(name), np.nan) for name in levels.keys], float)
+    known = ranks[~np.isnan(ranks)].tolist()
+    low, high = min(known, default=0.0), max(known, default=0.0)
+    reading = ColumnEncoder(cells.name, "rating", scale, low=low, high=high, is_empty=not known)
+    described = Column(cells.name, "driver", "rating", order)
+    return LearntColumn(described, cells, reading, (levels.per_row(ranks),))
+
+
+def _category(column: HistoryColumn, role: str, kind: str) -> LearntColumn:
+    cells, levels = column.cells, column.levels
+    words = column.vocabulary if kind == "text" else {}
+    as_category = not words or int(levels.counts.sum()) >= 2 * len(levels.names)
+    names = levels.names if as_category else ()
+    scale = tuple((name,) for name in names)
+    reading = ColumnEncoder(
+        cells.name, kind if words else "category", scale, tuple(words), is_empty=not levels.names
+    )
+    values = [levels.values] * as_category + word_columns(levels, words)
+    described, doubts = Column(cells.name, role, kind, names), _rating_doubts(column, role)
+    return LearntColumn(described, cells, reading, tuple(values), doubts=doubts)
+
+
+def _rating_doubts(column: HistoryColumn, role: str) -> tuple[Finding, ...]:
+    cells = column.cells
+    if column.choice.kind == "rating" and role == "driver":
+        what = "Read as categories, as the order is unsure. List it under Order, lowest first."
+        return (Finding(cells.name, what, "Check"),)
+    if not column.choice.kind and (odd := inference.odd_rating(column.levels)):
+        held = [i for i in cells.scan.present(NUMBER, TEXT) if cells.scan.key(i) == match_key(odd)]
+        what = f'The column is read as categories, not ratings, as "{odd}" is not on its scale.'
+        return (Finding(cells.place(*held or cells.scan.present(GAP)), what, "Check"),)
+    return ()

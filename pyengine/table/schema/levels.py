@@ -1,0 +1,68 @@
+"""Groups the spellings of a column's values into levels."""
+
+import re
+from dataclasses import dataclass
+
+import numpy as np
+
+from pyengine.core import NOT_APPLICABLE, UNKNOWN, Floats, Integers
+from pyengine.table.cells.column_scan import GAP, INAPPLICABLE, NUMBER, TEXT, Scan
+from pyengine.table.cells.values import cell_text
+from pyengine.table.schema.canonical_order import mixed, totals_by
+
+_REGION_CODE = re.compile(r"[A-Z]{2,5}")
+
+
+@dataclass(frozen=True)
+class Levels:
+    """The commonest level comes first."""
+
+    names: tuple[str, ...]  # each level's commonest spelling
+    keys: tuple[str, ...]
+    counts: Integers
+    outcomes: Integers  # how many different targets each level has
+    values: Floats  # per row: a position in `names`, UNKNOWN or NOT_APPLICABLE
+
+    def per_row(self, of_level: Floats) -> Floats:
+        known = np.isfinite(self.values)
+        result = self.values.copy()
+        result[known] = of_level[self.values[known].astype(int)]
+        return result
+
+
+def find_levels(scan: Scan, target_ranks: Integers) -> Levels:
+    present = scan.present(NUMBER, TEXT)
+    # Among EU and APAC, NA is North America.
+    regions = [i for i in scan.present(GAP) if scan.cells[i] == "NA"]
+    if (
+        regions
+        and present
+        and all(_REGION_CODE.fullmatch(cell_text(scan.cells[i])) for i in present)
+    ):
+        present += regions
+    position_of: dict[str, int] = {}
+    spelling: list[int] = []
+    counts, cells = scan.counts.tolist(), scan.cells
+    level = np.zeros(len(cells), int)
+    for index in present:
+        level[index] = position = position_of.setdefault(scan.key(index), len(position_of))
+        if position == len(spelling):
+            spelling.append(index)
+        else:
+            pair = spelling[position], index
+            spelling[position] = min(pair, key=lambda i: (-counts[i], cell_text(cells[i])))
+    rows = scan.rows_holding(present)
+    of_row = level[scan.codes[rows]]
+    sizes = np.bincount(of_row, minlength=len(spelling))
+    # A hash of a level's costs breaks ties without ordering the levels by cost or by name.
+    content = totals_by(of_row, mixed(target_ranks[rows]), len(spelling))
+    keys = list(position_of)
+    ranking = list(zip((-sizes).tolist(), content.tolist(), keys, strict=True))
+    order = sorted(range(len(keys)), key=ranking.__getitem__)
+    values = np.where(scan.row_states == INAPPLICABLE, NOT_APPLICABLE, UNKNOWN)
+    values[rows] = np.argsort(order)[of_row]
+    names = tuple([cell_text(cells[spelling[position]]) for position in order])
+    pairs = np.unique(target_ranks[rows].astype(np.int64) * len(keys) + of_row)
+    outcomes = np.bincount(pairs % max(len(keys), 1), minlength=len(keys))
+    keys = [keys[position] for position in order]
+    return Levels(names, tuple(keys), sizes[order], outcomes[order], values)

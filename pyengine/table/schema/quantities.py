@@ -1,0 +1,256 @@
+"""Reads a whole column as numbers or dates, deciding each doubt from all of its rows."""
+
+from collections import Counter
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from pyengine.core import NOT_APPLICABLE, Floats, Integers
+from pyengine.errors import InputError
+from pyengine.table.cells.column_scan import ERROR, INAPPLICABLE, NUMBER, TEXT, Scan
+from pyengine.table.cells.dates import (
+    DAY_FIRST,
+    EARLIEST_SERIAL,
+    LATEST_SERIAL,
+    LATEST_YEAR,
+    MONTH_FIRST,
+    are_serials,
+    date_order,
+)
+from pyengine.table.cells.numbers import PERCENT, POWERS, SCALED, is_unit_of
+from pyengine.table.cells.table import Finding, Table
+from pyengine.table.cells.values import cell_text, describe_error, error_in, format_date, quote
+
+_ANOTHER_SCALE = 100  # times larger or smaller than all the rest
+_FEWEST_SWAPPED = 4
+
+
+@dataclass(frozen=True)
+class ColumnCells:
+    """Some rows of one column of a table."""
+
+    table: Table
+    column: int
+    rows: Integers
+    scan: Scan
+
+    @staticmethod
+    def of(table: Table, column: int, rows: Integers | None = None) -> "ColumnCells":
+        """`rows` must be rising."""
+        if rows is None or len(rows) == len(table):
+            return ColumnCells(table, column, np.arange(len(table)), table.scan(column))
+        return ColumnCells(table, column, rows, table.scan(column).take(rows))
+
+    @property
+    def name(self) -> str:
+        return self.table.names[self.column]
+
+    def first(self, distinct: list[int]) -> int:
+        """The one of these values that comes first in the column."""
+        return int(self.scan.codes[self.scan.rows_holding(distinct)[0]])
+
+    def place(self, *distinct: int) -> str:
+        """Names the first cell that holds one of these values."""
+        row = self.rows[self.scan.rows_holding(distinct)[0]]
+        return f"{self.table.address(row, self.column)} ({self.name})"
+
+    def holding(self, distinct: list[int]) -> str:
+        """Starts a sentence on the first cell that holds one of these values."""
+        return f"{self.place(*distinct)} holds {quote(self.scan.cells[self.first(distinct)])}"
+
+    def refuse_errors(self) -> None:
+        if errors := self.scan.present(ERROR):
+            index = self.first(errors)
+            if error := error_in(self.scan.cells[index]):
+                raise InputError(f"{self.place(index)} {describe_error(error)}")
+
+    @cached_property
+    def unit(self) -> str:
+        """The unit typed beside most of the numbers, or beside some and in the heading."""
+        counts: Counter[str] = Counter()
+        for index, unit in self.scan.units.items():
+            counts[unit] += int(self.scan.counts[index])
+        counts[""] = int((self.scan.row_states == NUMBER).sum()) - counts.total()
+        usual = min(counts, key=lambda unit: (-counts[unit], unit))
+        return usual or next((unit for unit in counts if is_unit_of(self.name, unit)), "")
+
+    @cached_property
+    def misfits(self) -> list[int]:
+        """Numbers that cannot be compared with the rest: "5 years" among years, TRUE in amounts."""
+        scan = self.scan
+        units = ((i, unit) for i, unit in scan.units.items() if unit not in (PERCENT, SCALED))
+        odd = [index for index, unit in units if unit != self.unit]
+        if scan.truths and scan.held((scan.state == NUMBER) & ~np.isin(scan.numbers("."), (0, 1))):
+            odd += scan.truths
+        return [index for index in odd if scan.counts[index]]
+
+
+@dataclass(frozen=True)
+class Quantities:
+    values: Floats  # per row
+    strays: list[int]  # the distinct cells that were set aside
+    convention: str = ""  # the decimal mark, or the order of day and month
+    currency: str = ""
+    doubts: tuple[Finding, ...] = ()
+
+
+def read_numbers(cells: ColumnCells) -> Quantities:
+    scan = cells.scan
+    decimal, doubts = _decimal_mark(cells)
+    values = scan.numbers(decimal)
+    values[cells.misfits] = np.nan
+    if scan.units:
+        _refuse_mixed_percentages(cells, abs(values))
+        _refuse_mixed_scales(cells, abs(values))
+    values[scan.state == INAPPLICABLE] = NOT_APPLICABLE
+    strays = scan.present(TEXT) + cells.misfits
+    return Quantities(values[scan.codes], strays, decimal, _currency(cells), doubts)
+
+
+def _decimal_mark(cells: ColumnCells) -> tuple[str, tuple[Finding, ...]]:
+    scan, table = cells.scan, cells.table
+    if table.decimal:
+        return table.decimal, ()
+    own = "".join(scan.decimal_marks)
+    if ambiguous := scan.held(abs(scan.point - scan.comma) > 0):
+        return _mark_of_ambiguous(cells, ambiguous, own)
+    if len(own) < 2:
+        return own, ()
+    index = cells.first(scan.showing(","))
+    what = (
+        f"{quote(scan.cells[index])} is read as {cell_text(scan.comma[index])}, though other cells "
+        "in its column have a decimal point."
+    )
+    return "", (Finding(cells.place(index), what, "Check"),)
+
+
+def _mark_of_ambiguous(
+    cells: ColumnCells, ambiguous: list[int], own: str
+) -> tuple[str, tuple[Finding, ...]]:
+    """`own` holds the marks that the column's other cells show."""
+    scan, table = cells.scan, cells.table
+    index = cells.first(ambiguous)
+    text, point, comma = (
+        quote(scan.cells[index]),
+        cell_text(scan.point[index]),
+        cell_text(scan.comma[index]),
+    )
+    refusal = InputError(
+        f"{cells.holding(ambiguous)}, which could be {point} or {comma}. Give the decimal mark "
+        'with --decimal "." or --decimal ",", or store the cells as numbers.'
+    )
+    shown = own or table.decimal_shown
+    if len(shown) > 1 or _may_be_a_slip(cells, ambiguous, shown):
+        raise refusal
+    # A point elsewhere in a file of semicolons may be in a code such as 1.1, so it proves less.
+    if own or shown == "," or (shown and table.separator != ";"):
+        return shown, ()
+    # 950 beside 1.350 suggests that the point separates thousands.
+    hundreds = scan.held((scan.point == scan.comma) & (scan.point >= 100) & (scan.point < 1000))
+    looks_grouped = "." in text and any(isinstance(scan.cells[i], str) for i in hundreds)
+    if looks_grouped or (table.separator == ";" and not shown):
+        raise refusal
+    if shown or (table.separator == "," and "." in text):
+        return ".", ()
+    what = f'{text} is read as {point}. If it means {comma}, use --decimal ",".'
+    return ".", (Finding(cells.place(index), what, "Check"),)
+
+
+def _may_be_a_slip(cells: ColumnCells, ambiguous: list[int], mark: str) -> bool:
+    """One mistyped 12,34 must not make 1,200 and 13,400 a thousand times smaller."""
+    table = cells.table
+    if mark in ("", "," if table.separator == ";" else "."):
+        return False
+    witnesses = sum(len(table.scan(column).showing(mark)) for column in range(len(table.names)))
+    return witnesses == 1 < sum(mark in str(cells.scan.cells[index]) for index in ambiguous)
+
+
+def _currency(cells: ColumnCells) -> str:
+    scan = cells.scan
+    used: dict[str, list[int]] = {}
+    for index, currency in scan.currencies.items():
+        if scan.counts[index]:
+            used.setdefault(currency, []).append(index)
+    common = sorted(used, key=lambda currency: (-scan.counts[used[currency]].sum(), currency))
+    if len(common) > 1:
+        raise InputError(
+            f"{cells.place(*used[common[1]])} is in {common[1]} but other cells of its column are "
+            f"in {common[0]}. Convert them to one currency."
+        )
+    return "".join(common)
+
+
+def _refuse_mixed_percentages(cells: ColumnCells, sizes: Floats) -> None:
+    scan = cells.scan
+    signed = [i for i, unit in scan.units.items() if unit == PERCENT and scan.counts[i]]
+    if signed and (bare := scan.held(sizes > max(1, 3 * sizes[signed].max()))):
+        raise InputError(
+            f"{cells.holding(bare)}, but {cells.holding(signed)}. Write all of the column with % "
+            "or all without."
+        )
+
+
+def _refuse_mixed_scales(cells: ColumnCells, sizes: Floats) -> None:
+    """Among 1.2M and 1.5M, a plain 900000 is not 900,000 millions."""
+    scan = cells.scan
+    units = np.array([scan.units.get(index, "") for index in range(len(sizes))])
+    # Without a currency sign M may be metres. Setting it aside would drop just the large rows.
+    odd = [i for i in cells.misfits if units[i] in POWERS and cells.unit in ("", *POWERS)]
+    if odd and (others := scan.held((units == cells.unit) & (scan.state == NUMBER))):
+        raise InputError(
+            f"{cells.holding(odd)}, but {cells.holding(others)}. Write the column in one unit."
+        )
+    usual = scan.held((units == cells.unit) & (sizes > 0))
+    if not usual or PERCENT in units:
+        return
+    low, high = sizes[usual].min() / _ANOTHER_SCALE, sizes[usual].max() * _ANOTHER_SCALE
+    if far := scan.held((sizes > high) | ((sizes > 0) & (sizes < low))):
+        raise InputError(
+            f"{cells.holding(far)}, but {cells.holding(usual)}. Write the column in one unit."
+        )
+
+
+def read_dates(cells: ColumnCells, given_order: str) -> Quantities:
+    scan = cells.scan
+    order = given_order or _order_of_dates(cells)
+    values = scan.numbers(".")
+    values[[*scan.units, *scan.truths]] = np.nan
+    if scan.dates or scan.held(are_serials(values)):
+        earliest = EARLIEST_SERIAL if scan.dates else LATEST_YEAR
+        values[(values < earliest) | (values > LATEST_SERIAL)] = np.nan
+    _refuse_half_converted(cells, values)
+    values[list(scan.dates)] = [date.value(order) for date in scan.dates.values()]
+    strays = [index for index in scan.present(NUMBER, TEXT) if np.isnan(values[index])]
+    values[scan.state == INAPPLICABLE] = NOT_APPLICABLE
+    return Quantities(values[scan.codes], strays, order)
+
+
+def _order_of_dates(cells: ColumnCells) -> str:
+    dates, table = cells.scan.dates, cells.table
+    order = table.dates or date_order(list(dates.values()))
+    ambiguous = [index for index, date in dates.items() if date.is_ambiguous]
+    if order or not ambiguous:
+        return order
+    contradicts_itself = any(date.has_one_order for date in dates.values())
+    if not contradicts_itself and table.date_order_shown:
+        return table.date_order_shown
+    either = " or ".join(map(format_date, dates[cells.first(ambiguous)]))
+    raise InputError(
+        f"{cells.holding(ambiguous)}, which could be {either}. Say {DAY_FIRST} or {MONTH_FIRST}, "
+        "with --dates or as the column's Order in the Columns table."
+    )
+
+
+def _refuse_half_converted(cells: ColumnCells, serials: Floats) -> None:
+    """A spreadsheet that expects the other order misreads 01/02 and leaves 13/02 as text."""
+    texts = cells.scan.dates
+    if not texts or not all(date.has_one_order for date in texts.values()):
+        return
+    days = {int(format_date(serials[index])[-2:]) for index in cells.scan.held(serials > 0)}
+    if len(days) >= _FEWEST_SWAPPED and max(days) <= 12:
+        raise InputError(
+            f"{cells.holding(list(texts))} as text, and the column's real dates all fall before "
+            "the 13th, as if their days and months were swapped on import. Import the dates "
+            "again in the right order, or retype those that are text."
+        )

@@ -1,0 +1,81 @@
+"""The rows of a history that can be fitted: not excluded, with a target and a weight."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+import numpy as np
+
+from pyengine.core import Floats, Integers
+from pyengine.errors import InputError
+from pyengine.table.cells.column_scan import NUMBER, TEXT
+from pyengine.table.cells.table import Finding, Table
+from pyengine.table.cells.values import cell_text, is_blank, quote
+from pyengine.table.schema.quantities import ColumnCells, read_numbers
+
+_NOT_EXCLUDED = ("no", "n", "none")
+
+
+@dataclass(frozen=True)
+class UsableRows:
+    positions: Integers  # in the table
+    target: Floats
+    weight: Floats
+    left_out: tuple[Finding, ...]
+    doubts: tuple[Finding, ...]  # about the target
+
+
+def usable_rows(table: Table, roles: list[str]) -> UsableRows:
+    reasons = dict(_exclusions(table, roles))
+    rows = np.delete(np.arange(len(table)), list(reasons))
+    cells = ColumnCells.of(table, roles.index("target"), rows)
+    cells.refuse_errors()
+    read = read_numbers(cells)
+    known = np.isfinite(read.values)
+    reasons |= {row: _without_target(cells, row) for row in rows[~known].tolist()}
+    rows, target = rows[known], read.values[known]
+    weight = np.ones(len(rows))
+    if "weight" in roles:
+        weight = _weights(ColumnCells.of(table, roles.index("weight"), rows))
+        for row in rows[weight == 0].tolist():
+            reasons[row] = Finding(table.address(row, roles.index("weight")), "Its weight is 0.")
+    left_out = tuple(reasons[row] for row in sorted(reasons))
+    if not weight.any():
+        why = f"{left_out[0].where}: {left_out[0].what}" if left_out else "It has only a header."
+        raise InputError(f'The history has no usable row with a number under "{cells.name}". {why}')
+    used = weight > 0
+    return UsableRows(rows[used], target[used], weight[used], left_out, read.doubts)
+
+
+def _exclusions(table: Table, roles: list[str]) -> Iterator[tuple[int, Finding]]:
+    for column in [index for index, role in enumerate(roles) if role == "exclude"]:
+        ColumnCells.of(table, column).refuse_errors()
+        scan = table.scan(column)
+        numbers = scan.numbers(table.decimal)
+        marks = [index for index in scan.present(NUMBER) if numbers[index]]
+        marks += [index for index in scan.present(TEXT) if scan.key(index) not in _NOT_EXCLUDED]
+        for row in scan.rows_holding(marks).tolist():
+            reason = cell_text(table.columns[column][row])
+            yield row, Finding(table.address(row, column), f"Excluded: {reason}")
+
+
+def _without_target(cells: ColumnCells, row: int) -> Finding:
+    table, column = cells.table, cells.column
+    cell = table.columns[column][row]
+    if is_blank(cell):
+        held = "is blank"
+    elif table.scan(column).codes[row] in cells.scan.units:
+        held = f"holds {quote(cell)}, not in the unit of the other rows"
+    else:
+        held = f"holds {quote(cell)}, not a number"
+    return Finding(table.address(row, column), f"{cells.name} {held}.")
+
+
+def _weights(cells: ColumnCells) -> Floats:
+    cells.refuse_errors()
+    read = read_numbers(cells)
+    negative = cells.scan.codes[np.isfinite(read.values) & (read.values < 0)].tolist()
+    if wrong := read.strays + negative:
+        raise InputError(
+            f"{cells.holding(wrong)}. A weight must be a number, 0 or more; a blank counts as 1."
+        )
+    return np.where(np.isfinite(read.values), read.values, 1.0)

@@ -1,0 +1,66 @@
+"""Writes a deployed workbook."""
+
+from pathlib import Path
+
+from pyengine.prediction import ESTIMATES_HEADER
+from workbook_templates.estimator.content import FORMAT_VERSION, PROJECT_ROWS
+from workbook_templates.estimator.draft import Draft
+from workbook_templates.estimator.preparing import SPARE_ROWS
+from workbook_templates.estimator.reading import MODEL_NAME, VERSION_NAME
+from workbook_templates.estimator.status import below, failure
+from workbook_templates.report.basis import write_basis
+from workbook_templates.sharing.deployed.changes import Changes, write_changes
+from workbook_templates.sharing.deployed.model_cells import HEADING
+from workbook_templates.sharing.disclosure import disclosure
+from workbook_templates.sharing.release import Release
+from workbook_templates.sharing.sheets import begin, finish
+from workbook_templates.writing import styles
+from workbook_templates.writing.areas import SheetArea
+from workbook_templates.writing.book import Book, Formula, new_book
+
+_CALL = f"=COST_PREDICT({MODEL_NAME},Target,Projects,Confidence,Method)"
+_BELOW = "Entries below the shaded rows of Inputs get no live estimate: use costgrove run. "
+_HOW = (
+    "Fill in one row of Inputs for each project. With the Costgrove add-in, its estimate and "
+    "interval appear beside it. Without it, save the workbook and give it to costgrove run.",
+    f"In your own formulas, write {MODEL_NAME} in place of the history, as in "
+    f"COST_PERCENTILE({MODEL_NAME}, Target, headers, project, 80%).",
+)
+
+
+def write_deployed(
+    release: Release, lines: list[str], moved: Changes | None, path: Path, overwrite: bool
+) -> None:
+    run = release.run
+    estimator = release.with_rows(max(PROJECT_ROWS, len(run.projects) + SPARE_ROWS))
+    with new_book(path, overwrite) as book:
+        draft = begin(book, run, estimator, "Costgrove estimator, deployed")
+        book.define(VERSION_NAME, draft.add_list("Workbook format", [FORMAT_VERSION]))
+        results, stored = estimator.results, run.estimates.cells()
+        stored += [[None] * len(ESTIMATES_HEADER)] * (results.height - len(stored))
+        book.sheets[results.sheet].array(results, _CALL, stored, spills=True)
+        status = "The model is fixed: it gives the same numbers every time."
+        finish(draft, _warnings(draft), status, _HOW, disclosure(release))
+        write_basis(book, run, release.kept)
+        if moved:
+            write_changes(book, run, moved)
+        _write_model(book, lines)
+
+
+def _warnings(draft: Draft) -> Formula:
+    outside = below(draft.estimator.inputs.area).reference
+    # T(NOW()) is empty text. It makes Calc work the banner out on opening, as it does the results.
+    return Formula(f'={failure(draft)}&IF(COUNTA({outside})>0,"{_BELOW}","")&T(NOW())', "")
+
+
+def _write_model(book: Book, lines: list[str]) -> None:
+    sheet = book.add_sheet("Model")
+    sheet.set_widths(100)
+    sheet.title("The fitted model")
+    sheet.paragraph(1, range(1), "Compressed and checksummed. If it is edited, it is refused.")
+    area = SheetArea(sheet.name, 2, 0, len(lines) + 1)
+    sheet.write(area.top, 0, HEADING, styles.HEADER | styles.LEFT)
+    sheet.write_down(area.top + 1, 0, lines, {"font_color": styles.GREY, "align": "fill"})
+    book.define(MODEL_NAME, area)
+    sheet.worksheet.print_area(0, 0, area.top, 0)
+    sheet.worksheet.protect()

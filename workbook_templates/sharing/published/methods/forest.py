@@ -1,0 +1,148 @@
+"""The default forest as formulas: its trend, then a walk down each tree."""
+
+from operator import mul
+
+import numpy as np
+
+from pyengine.core import MOST_LEVERAGE
+from pyengine.methods import Trees
+from pyengine.methods.forest import Forest, PosteriorCovariance, Surface, Trend
+from workbook_templates.sharing.published.expressions import (
+    AVERAGE,
+    EXP,
+    IF,
+    INDEX,
+    MIN,
+    SQRT,
+    SUMPRODUCT,
+    SUMXMY2,
+    Expression,
+    literal,
+)
+from workbook_templates.sharing.published.steps import StepRange
+from workbook_templates.sharing.published.terms import Inputs, term_formulas
+from workbook_templates.sharing.published.working_sheet import WorkingSheet
+
+_PATHS = (
+    "Each cell is the row of Splits that a project has reached in a tree. A negative number is "
+    "the row of Leaves where it ends."
+)
+_FIRST_ENTRY = 2  # the row under the header of Splits or Leaves
+
+
+def forest(work: WorkingSheet, fitted: Forest, inputs: Inputs) -> tuple[Expression, Expression]:
+    trend, leverage = _trend(work, fitted.trend, inputs)
+    labelled = term_formulas(work, fitted.terms, inputs)
+    work.section("Terms that the trees split on")
+    terms = work.steps([(f"{n}. {name}", term) for n, (name, term) in enumerate(labelled, 1)])
+    is_leaf = fitted.trees.children[:, 0] == np.arange(len(fitted.trees.term))
+    leaves = _walk(work, fitted.trees, is_leaf, terms)
+    columns = {"Leaf correction": fitted.correction[is_leaf], "Leaf spread": fitted.spread[is_leaf]}
+    means = []
+    for name, column in zip(columns, work.constants.sheet("Leaves", columns), strict=True):
+        work.section(f"{name} in each tree")
+        found = work.steps(
+            [(f"Tree {n}", INDEX(column, -leaf)) for n, leaf in enumerate(leaves, 1)]
+        )
+        means.append(work.step(f"{name}: average", AVERAGE(found.range)))
+    return trend + means[0], means[1] * SQRT(1 + leverage)
+
+
+def _trend(work: WorkingSheet, trend: Trend, inputs: Inputs) -> tuple[Expression, Expression]:
+    surface = trend.surface
+    labelled = [("Constant", 1.0), *term_formulas(work, trend.terms, inputs)]
+    work.section("Terms of the trend")
+    terms = work.steps(labelled)
+    level, levels = literal(0), ["Every project"] * len(surface.line.offsets)
+    for widest in (inputs[index] for index in trend.widest):
+        assert widest.state
+        level, levels = widest.state, [widest.named(state) for state in range(len(levels))]
+    offsets, own_variance = work.constants.columns(
+        "The category with most values",
+        levels,
+        {"Offset": surface.line.offsets, "Its variance": surface.posterior.offset_variance},
+    )
+    place = work.step("Its row among the category's offsets", level + 1)
+    [slopes] = work.sums("Straight part", {"Coefficient": surface.line.coefficients}, terms)
+    line = work.step("Straight part of the trend", slopes + INDEX(offsets, place))
+
+    curve = _curve(work, surface, terms, level)
+    whole = work.step("Trend", line + curve)
+    leverage = _leverage(work, surface.posterior, terms, levels, place) + INDEX(own_variance, place)
+    return whole, work.step("Leverage: doubt about the trend", MIN(leverage, MOST_LEVERAGE))
+
+
+def _curve(work: WorkingSheet, surface: Surface, terms: StepRange, level: Expression) -> Expression:
+    kernel = surface.kernel
+    work.section("Terms, stretched by how much they matter")
+    stretched = work.named(terms.labels, map(mul, terms, kernel.scaling))
+    names = [f"Anchor {number + 1}" for number in range(len(surface.dual_coef))]
+    inducing_points = work.constants.columns(
+        "Anchors: past projects' stretched terms",
+        terms.labels,
+        dict(zip(names, kernel.inducing_points.matrix, strict=True)),
+    )
+    work.section("Distance to each anchor")
+    squares = [
+        SUMXMY2(stretched.range, anchor) + IF(level.equals(own), 0, kernel.level_distance)
+        for anchor, own in zip(inducing_points, kernel.inducing_points.level, strict=True)
+    ]
+    distance = work.named(names, map(SQRT, squares)).range
+    [dual_coef] = work.constants.columns("Curved part", names, {"Pull": surface.dual_coef})
+    return work.step(
+        "Curved part of the trend", SUMPRODUCT(dual_coef, (1 + distance) * EXP(-distance))
+    )
+
+
+def _leverage(
+    work: WorkingSheet,
+    posterior: PosteriorCovariance,
+    terms: StepRange,
+    levels: list[str],
+    place: Expression,
+) -> Expression:
+    names = [f"{number}. {label}" for number, label in enumerate(terms.labels, 1)]
+    means = work.constants.columns(
+        "Usual terms in each category",
+        levels,
+        dict(zip(names, posterior.level_means.T, strict=True)),
+    )
+    work.section("Terms, less what is usual in the project's category")
+    apart = work.steps(
+        [
+            (label, term - INDEX(mean, place))
+            for label, term, mean in zip(terms.labels, terms, means, strict=True)
+        ]
+    )
+    work.section("The same, times the coefficients' covariance")
+    products = work.sums("Covariance", dict(zip(names, posterior.covariance.T, strict=True)), apart)
+    return SUMPRODUCT(apart.range, work.named(terms.labels, products).range)
+
+
+def _walk(
+    work: WorkingSheet, trees: Trees, is_leaf: np.ndarray, terms: StepRange
+) -> list[Expression]:
+    """For each tree, the row of the project's leaf, negated."""
+    splits = ~is_leaf
+    row = np.where(is_leaf, 1 - _FIRST_ENTRY - is_leaf.cumsum(), _FIRST_ENTRY - 1 + splits.cumsum())
+    term, threshold, below, above = work.constants.sheet(
+        "Splits",
+        {
+            "Split term": trees.term[splits] + 1,
+            "Split threshold": trees.threshold[splits],
+            "Next if below": row[trees.children[splits, 0]],
+            "Next if above": row[trees.children[splits, 1]],
+        },
+    )
+    paths = WorkingSheet(work.projects, "Paths", _PATHS)
+    work.annexes.append(paths)
+    leaves = []
+    for number, root in enumerate(trees.roots, 1):
+        at, reached, depth = literal(row[root]), np.array([root]), 0
+        while len(reached := reached[splits[reached]]):
+            reached, depth = trees.children[reached].ravel(), depth + 1
+            is_above = INDEX(terms.range, INDEX(term, at)) > INDEX(threshold, at)
+            onward = IF(is_above, INDEX(above, at), INDEX(below, at))
+            at = paths.step(f"Tree {number}, step {depth}", IF(at < 0, at, onward))
+        leaves.append(at)
+    return leaves
