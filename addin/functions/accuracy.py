@@ -38,7 +38,7 @@ def cost_statistics(model: Model) -> Cells:
     example=Example(
         (PAST, "Cost", 0.99),
         "A 99% interval should hold all 16 past projects.",
-        [["Projects", "Count", "Held", "Share held"], ["All", 16, 16, 1]],
+        [["Projects", "Count", "Covered", "Share covered"], ["All", 16, 16, 1]],
     ),
 )
 def cost_interval_record(model: Model, confidence: float) -> Cells:
@@ -77,7 +77,7 @@ def cost_calibration(model: Model) -> Cells:
         "45 tonnes of steel should cost 450 but cost 900, so the estimate was 50% low. 35 tonnes "
         "of alloy should cost 700 but cost 350, so it was 100% high.",
         [
-            ["Project", "Actual", "Estimate", "Low", "High", "Error", "Interval held"],
+            ["Project", "Actual", "Estimate", "Low", "High", "Error", "Interval covered"],
             [None, 900, 450, None, None, -0.5, "No"],
             [None, 350, 700, None, None, 1.0, "No"],
         ],

@@ -36,13 +36,13 @@ def fit_statistics(model: Predictor) -> FitStatistics:
 @dataclass(frozen=True)
 class Tally:
     name: str
-    held: int
+    covered: int
     below: int
     above: int
 
     @property
     def count(self) -> int:
-        return self.held + self.below + self.above
+        return self.covered + self.below + self.above
 
 
 @dataclass(frozen=True)
@@ -51,16 +51,16 @@ class IntervalRecord:
     tallies: list[Tally]  # all past projects, then those of each value of the method column
 
     def cells(self) -> list[list[Cell]]:
-        header: list[Cell] = ["Projects", "Count", "Held", "Share held", "Below low", "Above high"]
+        header: list[Cell] = ["Projects", "Count", "Covered", "Share covered", "Below low", "Above high"]
         header.append("Record")
         return [header] + [
-            [t.name, t.count, t.held, t.held / t.count, t.below, t.above, self.sentence(t)]
+            [t.name, t.count, t.covered, t.covered / t.count, t.below, t.above, self.sentence(t)]
             for t in self.tallies
         ]
 
     def sentence(self, tally: Tally) -> str:
         return (
-            f"The {100 * self.confidence:g}% interval held {tally.held:,} of {tally.count:,} "
+            f"The {100 * self.confidence:g}% interval covered {tally.covered:,} of {tally.count:,} "
             "past projects."
         )
 
@@ -89,14 +89,14 @@ def _subsets(model: Predictor) -> list[tuple[str, Flags]]:
 @dataclass(frozen=True)
 class Calibration:
     names: list[str]  # as in IntervalRecord
-    share_held: Floats  # CONFIDENCES x names
+    share_covered: Floats  # CONFIDENCES x names
 
     def cells(self) -> list[list[Cell]]:
-        rows = np.column_stack([CONFIDENCES, self.share_held]).tolist()
+        rows = np.column_stack([CONFIDENCES, self.share_covered]).tolist()
         return [["Confidence", *self.names], *rows]
 
 
 def calibration(model: Predictor) -> Calibration:
     records = [interval_record(model, confidence).tallies for confidence in CONFIDENCES]
-    shares = [[tally.held / tally.count for tally in tallies] for tallies in records]
+    shares = [[tally.covered / tally.count for tally in tallies] for tallies in records]
     return Calibration([tally.name for tally in records[0]], np.array(shares))

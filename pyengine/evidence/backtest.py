@@ -21,9 +21,9 @@ from pyengine.table import (
 )
 
 HEADER: tuple[Cell, ...] = (
-    "Project", "Actual", "Estimate", "Low", "High", "Error", "Interval held", "Note"
+    "Project", "Actual", "Estimate", "Low", "High", "Error", "Interval covered", "Note"
 )  # fmt: skip
-SUMMARY = ("Scored", "Average high", "Average low", "Within 20%", "MdMRE", "Interval held")
+SUMMARY = ("Scored", "Average high", "Average low", "Within 20%", "MdMRE", "Interval covered")
 
 
 @dataclass(frozen=True)

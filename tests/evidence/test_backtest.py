@@ -28,7 +28,7 @@ def test_the_summary_of_errors_that_are_known(fitted):
             "Average low": -0.31,
             "Within 20%": 0.5,
             "MdMRE": 0.35,
-            "Interval held": 0.5,
+            "Interval covered": 0.5,
         }
     )
     assert [row[6] for row in found.cells()[1:6]] == ["Yes", "No", "Yes", "No", None]

@@ -62,8 +62,8 @@ def _calibration(flow: Flow, run: Run, tallies: list[Tally]) -> None:
     shown = enough[:MOST_CURVES]
     flow.say("The share held at each confidence. A few projects can stray far from it by chance.")
     flow.table([[first, *(rest[n] for n in shown)] for first, *rest in found.cells()], [PERCENT])
-    series = {found.names[n]: (asked, found.share_held[:, n]) for n in shown}
-    across, up = (charts.axis(name, PERCENT, min=0, max=1) for name in ("Confidence", "Share held"))
+    series = {found.names[n]: (asked, found.share_covered[:, n]) for n in shown}
+    across, up = (charts.axis(name, PERCENT, min=0, max=1) for name in ("Confidence", "Share covered"))
     ideal = {"As claimed": (np.array([0.0, 1.0]), np.array([0.0, 1.0]))}
     flow.chart(charts.lines(flow.book, "Calibration", series, across, up, ideal), 18)
 
@@ -89,7 +89,7 @@ def write_past_projects(book: Book, run: Run) -> None:
         *(TableColumn(name, cells[order], amount, least=12) for name, cells in amounts.items()),
         TableColumn("Error", errors, styles.RIGHT | styles.number(SIGNED), 10),
         TableColumn(
-            "Interval held", np.where(past.sides[order] == 0, "Yes", "No").tolist(), styles.LEFT
+            "Interval covered", np.where(past.sides[order] == 0, "Yes", "No").tolist(), styles.LEFT
         ),
     ]
     about = f"{HELD_OUT} An error above 0 means that the estimate was higher than the actual."
