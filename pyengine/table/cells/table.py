@@ -22,6 +22,7 @@ class Finding(NamedTuple):
     where: str
     what: str
     topic: str = "Left out"
+    role: str = ""  # of the column that left the row out: "exclude", "target" or "weight"
 
 
 @lru_cache(maxsize=4096)

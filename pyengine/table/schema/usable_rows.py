@@ -37,7 +37,8 @@ def usable_rows(table: Table, roles: list[str]) -> UsableRows:
     if "weight" in roles:
         weight = _weights(ColumnCells.of(table, roles.index("weight"), rows))
         for row in rows[weight == 0].tolist():
-            reasons[row] = Finding(table.address(row, roles.index("weight")), "Its weight is 0.")
+            where = table.address(row, roles.index("weight"))
+            reasons[row] = Finding(where, "Its weight is 0.", role="weight")
     left_out = tuple(reasons[row] for row in sorted(reasons))
     if not weight.any():
         why = f"{left_out[0].where}: {left_out[0].what}" if left_out else "It has only a header."
@@ -55,7 +56,7 @@ def _exclusions(table: Table, roles: list[str]) -> Iterator[tuple[int, Finding]]
         marks += [index for index in scan.present(TEXT) if scan.key(index) not in _NOT_EXCLUDED]
         for row in scan.rows_holding(marks).tolist():
             reason = cell_text(table.columns[column][row])
-            yield row, Finding(table.address(row, column), f"Excluded: {reason}")
+            yield row, Finding(table.address(row, column), f"Excluded: {reason}", role="exclude")
 
 
 def _without_target(cells: ColumnCells, row: int) -> Finding:
@@ -67,7 +68,7 @@ def _without_target(cells: ColumnCells, row: int) -> Finding:
         held = f"holds {quote(cell)}, not in the unit of the other rows"
     else:
         held = f"holds {quote(cell)}, not a number"
-    return Finding(table.address(row, column), f"{cells.name} {held}.")
+    return Finding(table.address(row, column), f"{cells.name} {held}.", role="target")
 
 
 def _weights(cells: ColumnCells) -> Floats:
