@@ -2,5 +2,3 @@
 
 from addin.calling.dispatch import call
 from pyengine.table import CellError
-
-__all__ = ["CellError", "call"]

@@ -7,24 +7,26 @@ from typing import Annotated
 import typer
 
 from addin.commands import check, hosts, predict, sharing, workbooks
-from pyengine import VERSION, InputError
+from pyengine import VERSION, InputError, naming_flags
 
 
-def _show_version(asked: bool) -> None:
-    if asked:
+def _show_version(requested: bool) -> None:
+    if requested:
         typer.echo(f"Costgrove {VERSION}")
         raise typer.Exit
 
 
 def _options(
+    context: typer.Context,
     version: Annotated[
         bool, typer.Option("--version", callback=_show_version, help="Show the version.")
     ] = False,
 ) -> None:
-    pass
+    context.with_resource(naming_flags())
 
 
 def build_app() -> typer.Typer:
+    """Return the typer application, with every subcommand."""
     app = typer.Typer(
         help="Cost estimates with prediction intervals, from your past projects.",
         no_args_is_help=True,
@@ -39,12 +41,13 @@ def build_app() -> typer.Typer:
 
 
 def main() -> None:
+    """Run the command line. Bad input prints its message and exits with status 2."""
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="replace")  # a pipe on Windows may lack a name's letters
     try:
         build_app()(prog_name="costgrove")
-    except InputError as refusal:
-        typer.echo(str(refusal), err=True)
+    except InputError as error:
+        typer.echo(str(error), err=True)
         sys.exit(2)
 
 

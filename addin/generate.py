@@ -20,6 +20,7 @@ def _refresh(path: Path, content: bytes) -> None:
 
 
 def main() -> None:
+    """Rewrite the Excel add-in, the reference page and Calc's type library, if they changed."""
     _refresh(settings.SHIPPED_ADDIN, xlam.build())
     _refresh(REFERENCE_PAGE, reference.page().encode())
     compiler = extension.compiler()

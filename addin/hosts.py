@@ -19,12 +19,15 @@ REINSTALL_PACKAGE = (
 
 @dataclass(frozen=True)
 class Check:
+    """One line of `costgrove doctor`: what was checked, what was found, and any fix."""
+
     subject: str
     found: str
-    mend: str = ""  # empty if all is well
+    fix: str = ""  # empty if the check passed
 
 
 def interpreter_check(host: str, python: Path) -> Check:
+    """Check that `host` is set to start the Python that is running this command."""
     subject, starts = f"{host} interpreter", f"{host} is set to start {python}"
     if not python.is_file():
         return Check(subject, f"{starts}, which is missing", REINSTALL)
@@ -34,15 +37,18 @@ def interpreter_check(host: str, python: Path) -> Check:
 
 
 def round_trip(subject: str, ask: Callable[[str, list[Any]], Any]) -> Check:
-    """`ask` calculates a one-cell function in the host's own server."""
+    """Check that the host's server gets COST_ESTIMATE's example right.
+
+    `ask(name, arguments)` calculates a one-cell function in that server.
+    """
     function = all_functions()["COST_ESTIMATE"]
     try:
         estimate = ask(function.name, function.example_arguments())
         if not isinstance(estimate, float):
             cause = ask("COST_WHY", [function.name, *function.example_arguments()])
             return Check(subject, f"the server gave an error: {cause}", REINSTALL_PACKAGE)
-    except Exception as fault:
-        cause = " ".join(str(fault).split())
+    except Exception as error:
+        cause = " ".join(str(error).split())
         return Check(subject, f"the server did not answer: {cause}", REINSTALL_PACKAGE)
     known: Any = function.example.answer[0][0]
     if abs(estimate / known - 1) <= function.example.within:

@@ -29,19 +29,21 @@ each depends on its arguments alone, and none reads a file.
 - Ranges include their header row, and columns are matched by name.
 - Arguments in brackets may be left out. Give every formula on one history the same `method` and
   `columns`, so that they describe one model. It is fitted once.
-- Bad input gives a spreadsheet error. [COST_WHY](#cost_why) gives the cause and the mend.
+- Bad input gives a spreadsheet error. [COST_WHY](#cost_why) gives the cause and the fix.
 - Calc has [a few differences](install.md#differences-in-calc).
 - A function that returns a table spills in Excel 2021 and later. In older Excel and in Calc, select
   the whole result range and enter it with Ctrl+Shift+Enter, or fill down a one-cell function.
 - Every formula hands its whole history to Python. On a history of thousands of rows, one
   COST_PREDICT is much quicker than a column of one-cell formulas.
 - A formula takes a history of up to {fitted_models.MAX_HISTORY_ROWS:,} rows and \
-{fitted_models.MAX_HISTORY_CELLS:,} cells, up to {model_functions.MAX_PROJECTS:,} projects, and ranges
-  of up to {dispatch.MAX_CELLS_IN:,} cells. For more, use Run on the ribbon or `costgrove run`.
+{fitted_models.MAX_HISTORY_CELLS:,} cells, up to {model_functions.MAX_PROJECTS:,} projects,
+  and ranges of up to {dispatch.MAX_CELLS_IN:,} cells. For more, use Run on the ribbon or
+  `costgrove run`.
 """
 
 
 def page() -> str:
+    """Return docs/functions.md as Markdown."""
     functions = all_functions().values()
     index = [[f"[{each.name}](#{each.name.lower()})", each.summary] for each in functions]
     methods = [[f"`{name}`", method.summary] for name, method in METHODS.items()]

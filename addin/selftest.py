@@ -12,8 +12,8 @@ from addin.calling.registry import Function, all_functions, example_ranges
 from pyengine.table import Cell
 from workbook_templates.writing import Book, SheetArea, SheetWriter, new_book, styles
 
-# A known answer this close is used as it is. A looser one would let a wrong number pass.
-CLOSE_ENOUGH = 1e-4
+# An example with a looser tolerance could pass a wrong number, so the engine's result is expected.
+MAX_TOLERANCE = 1e-4
 FIRST_BLOCK = 5
 WIDTH = 18
 _ADVICE = (
@@ -31,6 +31,7 @@ _GUIDE = (
 
 
 def write_self_test(path: Path, overwrite: bool = False) -> None:
+    """Write the self-test workbook to `path`. Cell B2 shows PASS if the add-in works."""
     with new_book(path, overwrite) as book:
         checks, guide = book.add_sheet("Self-test"), book.add_sheet("Help")
         _write_checks(checks, _write_examples(book))
@@ -54,13 +55,14 @@ def _write_examples(book: Book) -> dict[str, SheetArea]:
 def _expected(
     function: Function, ranges: Mapping[str, SheetArea]
 ) -> tuple[list[list[Cell]], float]:
+    """Return the cells that the example should give, and their relative tolerance."""
     example = function.example
     addresses = [
         ranges[each.name].address if isinstance(each, ExampleRange) else ""
         for each in example.arguments
     ]
     cells = call(function.name, *function.example_arguments(), addresses=addresses)
-    if example.within > CLOSE_ENOUGH:
+    if example.within > MAX_TOLERANCE:
         return cells, EXACT
     for row, known_row in zip(cells, example.answer, strict=False):
         for left, known in enumerate(known_row):
@@ -113,9 +115,9 @@ def _write_check(
     unknown = [[None] * result.width] * result.height
     sheet.array(result, f"={function.example_formula}", unknown, spills=True)
 
-    got, due = xl_range(*result.corners), xl_range(*wanted.corners)
-    close = f"ABS({got}-{due})<={within:G}*(ABS({due})+0.001)"
-    agree = f"AND(IF(ISNUMBER({due}),{close},EXACT({got},{due})))"
+    got, want = xl_range(*result.corners), xl_range(*wanted.corners)
+    close = f"ABS({got}-{want})<={within:G}*(ABS({want})+0.001)"
+    agree = f"AND(IF(ISNUMBER({want}),{close},EXACT({got},{want})))"
     check = f'=IF(IFERROR({agree},FALSE),"PASS","FAIL")'
     sheet.array(SheetArea(sheet.name, result.top, 1), check, [[None]])
 

@@ -36,17 +36,19 @@ ERROR_CODES = {number: code for code, number in ERROR_NUMBERS.items()}
 UNREACHABLE = 'Costgrove cannot reach its Python. Run "costgrove doctor" in a terminal.'
 
 # A value or rows of them, their address, and the row, column and code of each error among them.
-Given = tuple[Any, str, list[tuple[int, int, str]]]
+CalcArgument = tuple[Any, str, list[tuple[int, int, str]]]
 
 
 class Server:
+    """The child process that runs `addin.calc.server`, started on first use."""
+
     def __init__(self, command: list[str]) -> None:
         self.command = command
         self.process: Any = None
         self.not_before = 0.0
 
-    def ask(self, name: str, arguments: list[Given]) -> Any:
-        """The reply, or None. A Python that has died is started again, once."""
+    def ask(self, name: str, arguments: list[CalcArgument]) -> Any:
+        """Return the function's rows, or None on failure. A dead process is restarted once."""
         if time.monotonic() < self.not_before:
             return None
         request = pickle.dumps((name, arguments), PICKLE_PROTOCOL)
@@ -76,6 +78,8 @@ class Server:
 
 
 class Functions(unohelper.Base, XFunctions, XServiceInfo):
+    """The UNO service that Calc calls, with one method for each worksheet function."""
+
     def __init__(self, context: Any) -> None:
         settings = json.loads(Path(__file__).with_name("settings.json").read_text())
         self.server = Server(settings["command"])
@@ -98,7 +102,7 @@ class Functions(unohelper.Base, XFunctions, XServiceInfo):
         return name in self.getSupportedServiceNames()
 
 
-def _from_calc(argument: Any) -> Given:
+def _from_calc(argument: Any) -> CalcArgument:
     if not hasattr(argument, "getDataArray"):
         is_whole = isinstance(argument, tuple) and len(argument) >= WHOLE_COLUMN
         return _without_blank_end(argument) if is_whole else argument, "", []
@@ -115,7 +119,7 @@ def _from_calc(argument: Any) -> Given:
 
 
 def _used_part(cells: Any) -> Any:
-    """Whole columns end at the sheet's last used row."""
+    """Trim whole columns to the sheet's last used row."""
     where = cells.getRangeAddress()
     if where.StartRow > 0 or where.EndRow + 1 < WHOLE_COLUMN:
         return cells

@@ -15,6 +15,7 @@ from addin.hosts import REINSTALL, Check, interpreter_check, round_trip
 
 
 def checks() -> Iterator[Check]:
+    """Check LibreOffice's version, the extension, its interpreter and one real estimate."""
     yield version_check()
     command = _installed_command()
     if not command:
@@ -23,12 +24,12 @@ def checks() -> Iterator[Check]:
         yield Check("Calc extension", "it is from another version of Costgrove", REINSTALL)
     else:
         yield (interpreter := interpreter_check("Calc", Path(command[0])))
-        if not interpreter.mend:
+        if not interpreter.fix:
             yield round_trip("Calc round trip", partial(_ask, command))
 
 
 def _installed_command() -> list[str]:
-    """LibreOffice lists the extension's folder only as a macro, so the profile is searched."""
+    """Return the installed server command. unopkg gives no real path, so search the profile."""
     if not is_installed():
         return []
     homes = (

@@ -9,7 +9,7 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 from xml.etree.ElementTree import Element, SubElement, tostring
 
-from addin.calling.registry import Function, all_functions, build
+from addin.calling.registry import Function, all_functions, build_id
 from addin.hosts import ISOLATED
 from pyengine import VERSION
 
@@ -36,11 +36,12 @@ _DESCRIPTION = f"""<?xml version="1.0" encoding="UTF-8"?>
 
 
 def server_command() -> list[str]:
-    return [sys.executable, *ISOLATED, "-m", "addin.calc.server", build()]
+    """Return the command with which the extension starts this Python's server."""
+    return [sys.executable, *ISOLATED, "-m", "addin.calc.server", build_id()]
 
 
 def write_extension(path: Path) -> None:
-    """The extension starts the Python that wrote it."""
+    """Write the .oxt package, set to start the Python that is running now."""
     methods = {_method(function): function.name for function in all_functions().values()}
     with zipfile.ZipFile(path, "w") as package:
         package.writestr("META-INF/manifest.xml", _MANIFEST)
@@ -93,9 +94,10 @@ def _wizard_help() -> bytes:
 
 
 def interface() -> str:
-    """As `any`, a range with an error cell is refused by Calc, and a lone blank cell becomes 0.
+    """Return the UNO IDL that declares every function.
 
-    So tables are taken by reference where they can be: Calc lets only `any` be left out.
+    Calc refuses an `any` range that has an error cell, and turns a lone blank cell into 0. So
+    required tables are declared as cell ranges. Optional ones must be `any`.
     """
     methods = []
     for function in all_functions().values():
@@ -111,13 +113,14 @@ def interface() -> str:
 
 
 def compiler() -> Path | None:
-    """unoidl-write, from LibreOffice's SDK (Debian's libreoffice-dev)."""
+    """Find unoidl-write, from LibreOffice's SDK (Debian's libreoffice-dev)."""
     office = shutil.which("soffice")
     found = Path(office).resolve().parents[1] / "sdk" / "bin" / "unoidl-write" if office else None
     return found if found and found.exists() else None
 
 
 def compile_type_library(unoidl_write: Path) -> bytes:
+    """Compile `interface()`, and return the content of functions.rdb."""
     program = unoidl_write.parents[2] / "program"
     with TemporaryDirectory() as folder:
         source, compiled = Path(folder, "functions.idl"), Path(folder, "functions.rdb")

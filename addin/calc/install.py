@@ -15,7 +15,7 @@ OLDEST_VERSION = (25, 2)
 
 
 def program(name: str) -> str | None:
-    """One of LibreOffice's programs, if it is installed."""
+    """Return the path of one of LibreOffice's programs, or None if it is not installed."""
     office = shutil.which("soffice")
     folders = [
         *([Path(office).resolve().parent] if office else []),
@@ -40,24 +40,27 @@ def _change(*arguments: str) -> None:
     if done.returncode:
         raise InputError(
             "LibreOffice would not change its extensions. Close it and try again, as an ordinary "
-            f"user. It said: {' '.join((done.stderr + done.stdout).split())}"
+            f"user. It version: {' '.join((done.stderr + done.stdout).split())}"
         )
 
 
 def is_installed() -> bool:
+    """Return whether this user's LibreOffice has the extension."""
     return _run("unopkg", "list", IDENTIFIER).returncode == 0
 
 
 def install() -> str:
+    """Add or replace the extension, and return a message for the user."""
     with TemporaryDirectory() as folder:
         package = Path(folder, "Costgrove.oxt")
         write_extension(package)
         _change("add", "--force", str(package))
-    advice = version_check().mend or "Restart LibreOffice."
+    advice = version_check().fix or "Restart LibreOffice."
     return f"LibreOffice Calc: installed the extension. {advice}"
 
 
 def uninstall() -> str:
+    """Remove the extension, and return a message for the user."""
     if not is_installed():
         return "LibreOffice Calc: the extension was not installed."
     _change("remove", IDENTIFIER)
@@ -65,12 +68,13 @@ def uninstall() -> str:
 
 
 def version_check() -> Check:
-    said = _run("soffice", "--version").stdout.strip()
-    found = re.search(r"(\d+)\.(\d+)", said)
+    """Check that LibreOffice is at least OLDEST_VERSION."""
+    version = _run("soffice", "--version").stdout.strip()
+    found = re.search(r"(\d+)\.(\d+)", version)
     if found and (int(found[1]), int(found[2])) >= OLDEST_VERSION:
-        return Check("LibreOffice", said)
+        return Check("LibreOffice", version)
     return Check(
         "LibreOffice",
-        said or "it did not give its version",
+        version or "it did not give its version",
         "Install LibreOffice 25.2 or later. Older ones show #NAME? for Costgrove in an .xlsx.",
     )

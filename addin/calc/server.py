@@ -6,7 +6,7 @@ from typing import Any
 
 from addin.calling.arguments import ZERO_OR_BLANK
 from addin.calling.dispatch import call
-from addin.calling.registry import build
+from addin.calling.registry import build_id
 from pyengine.table import Cell, CellError
 
 PICKLE_PROTOCOL = 4
@@ -33,9 +33,10 @@ def _to_calc(cell: Cell) -> Any:
 
 
 def main(extension_build: str) -> None:
+    """Serve requests from standard input. An outdated extension gets only errors."""
     requests, replies = sys.stdin.buffer, sys.stdout.buffer
     sys.stdout = sys.stderr  # a library's print must not reach the pipe
-    is_current = extension_build == build()
+    is_current = extension_build == build_id()
     while True:
         try:
             name, arguments = pickle.load(requests)

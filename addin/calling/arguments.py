@@ -1,4 +1,4 @@
-"""The kinds of argument: how the cells that a formula gives become a Python value."""
+"""Worksheet function arguments: checks a formula's cells and converts them to Python values."""
 
 import math
 from collections.abc import Callable
@@ -20,7 +20,7 @@ from pyengine.table import (
     to_cell,
 )
 
-# Calc hands over a lone blank cell as 0, so its extension passes this for every lone 0.
+# Calc passes a single blank cell as 0, so its server replaces every single 0 with this.
 ZERO_OR_BLANK = CellError(
     "#VALUE!",
     "is blank or 0, which Calc does not tell apart. Fill it in, or for a true zero write {0} or "
@@ -30,15 +30,17 @@ ZERO_OR_BLANK = CellError(
 
 @dataclass(frozen=True)
 class Kind:
-    """`read` is given the argument's name and its cells."""
+    """An argument's type. `read(name, cells)` returns its value, or raises InputError."""
 
     read: Callable[[str, Range], Any]
-    numeric: bool = False  # so a lone 0 from Calc may be meant, and cannot be taken for a blank
-    reference: bool = False  # Calc passes it as cells on a sheet, keeping blanks, errors, address
+    numeric: bool = False  # 0 is a valid value, so ZERO_OR_BLANK is ambiguous and is an error
+    reference: bool = False  # Calc passes a cell range, with its blanks, errors and address
 
 
 @dataclass(frozen=True)
 class Argument:
+    """One parameter of a worksheet function. `help` is shown in the function wizard."""
+
     name: str
     kind: Kind
     help: str
@@ -46,29 +48,32 @@ class Argument:
     default: Any = None
 
     def read(self, given: Range) -> Any:
+        """Convert the cells to a value. A blank optional argument gives its default."""
         if self.kind is AS_GIVEN or not is_one_cell(given):
             return self.kind.read(self.name, given)
         cell = given.rows[0][0]
         if cell is ZERO_OR_BLANK and self.kind.numeric:
-            raise InputError(f"{named(self.name, given)} {ZERO_OR_BLANK.reason}.")
+            raise InputError(f"{describe_argument(self.name, given)} {ZERO_OR_BLANK.reason}.")
         if cell is ZERO_OR_BLANK or is_blank(cell):
             if self.optional:
                 return self.default
             if not self.kind.reference:
-                raise InputError(f"{named(self.name, given)} is blank. {self.help}")
+                raise InputError(f"{describe_argument(self.name, given)} is blank. {self.help}")
         return self.kind.read(self.name, given)
 
 
 def is_one_cell(given: Range) -> bool:
+    """Return whether the range is a single cell or value."""
     return len(given.rows) == 1 and len(given.rows[0]) == 1
 
 
 def filled_rows(given: Range) -> int:
+    """Count the rows that are not entirely blank."""
     return sum(not all(map(is_blank, row)) for row in given.rows)
 
 
-def named(name: str, given: Range) -> str:
-    """Starts a message about an argument."""
+def describe_argument(name: str, given: Range) -> str:
+    """Return the subject of a message, such as "The budget argument (Inputs!B2)"."""
     area = parse_range(given.address)
     if area is None:
         return f"The {name} argument"
@@ -77,7 +82,7 @@ def named(name: str, given: Range) -> str:
 
 
 def cell_along(name: str, address: str, step: int) -> str:
-    """Names a cell of an argument that is one row or one column."""
+    """Return the address of the cell at zero-based `step` in a one-row or one-column argument."""
     area = parse_range(address)
     if area is None:
         return f"Cell {step + 1} of the {name}"
@@ -87,7 +92,7 @@ def cell_along(name: str, address: str, step: int) -> str:
 
 
 def as_number(cell: Cell) -> float | None:
-    """Text counts, as in Excel's own functions, if it can mean only one number."""
+    """Return the cell as a finite number, or None. Unambiguous text such as "$460" counts."""
     if isinstance(cell, str):
         written = parse_number(cell) if any(map(str.isdigit, cell)) else None
         if written is None or written.is_ambiguous or written.unit not in ("", PERCENT):
@@ -100,10 +105,12 @@ def as_number(cell: Cell) -> float | None:
 
 def _one_cell(name: str, given: Range) -> Cell:
     if not is_one_cell(given):
-        raise InputError(f"{named(name, given)} must be one cell or value, not a range.")
+        raise InputError(
+            f"{describe_argument(name, given)} must be one cell or value, not a range."
+        )
     cell = to_cell(given.rows[0][0])
     if isinstance(cell, CellError):
-        raise InputError(f"{named(name, given)} holds {cell.code}. Mend that cell.")
+        raise InputError(f"{describe_argument(name, given)} holds {cell.code}. Fix that cell.")
     return cell
 
 
@@ -117,18 +124,16 @@ def _number(name: str, given: Range) -> float:
     cell = _one_cell(name, given)
     number = as_number(cell)
     if number is None:
-        is_text = isinstance(cell, str)
-        raise InputError(
-            f"{named(name, given)} must be a number, not {'the text ' * is_text}'{cell_text(cell)}'."
-        )
+        found = f"{'the text ' * isinstance(cell, str)}'{cell_text(cell)}'"
+        raise InputError(f"{describe_argument(name, given)} must be a number, not {found}.")
     return number
 
 
 def _table(name: str, given: Range) -> Range:
     if is_one_cell(given) and not is_blank(given.rows[0][0]):
         raise InputError(
-            f"{named(name, given)} is the single value '{_text(name, given)}'. Select a range "
-            "of cells, with its header row."
+            f"{describe_argument(name, given)} is the single value '{_text(name, given)}'. "
+            "Select a range of cells, with its header row."
         )
     return given
 
@@ -138,12 +143,12 @@ def _row(name: str, given: Range) -> Range:
         return given
     if len(given.rows[0]) == 1:
         return Range([[row[0] for row in given.rows]], given.address)
-    raise InputError(f"{named(name, given)} must be one row or one column of cells.")
+    raise InputError(f"{describe_argument(name, given)} must be one row or one column of cells.")
 
 
 AS_GIVEN = Kind(lambda name, given: given)  # a Range, even of one blank cell
 TEXT = Kind(_text)
 NUMBER = Kind(_number, numeric=True)
-LEVEL = Kind(lambda name, given: read_level(_text(name, given)), numeric=True)  # 80 is 0.8
+LEVEL = Kind(lambda name, given: read_level(_text(name, given)), numeric=True)  # a percentile
 TABLE = Kind(_table, reference=True)  # a Range with a header row
 ROW = Kind(_row, reference=True)  # a Range of one row, given as a row or a column

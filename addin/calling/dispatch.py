@@ -1,4 +1,4 @@
-"""The one way in for every host: cells in, cells out, and never an exception."""
+"""The entry point for every host. It takes cells, returns cells, and never raises."""
 
 import math
 from collections.abc import Sequence
@@ -13,14 +13,16 @@ from pyengine import InputError
 from pyengine.table import Cell, CellError, Range, truncate
 
 MAX_CELLS_IN = 1_000_000
-MAX_ROWS_OUT = 65_535
+MAX_ROWS_OUT = 65_535  # the reported limit on an array that VBA returns to cells
+CRASH_PREFIX = "Costgrove failed. Please report this bug:"
 
 
 def call(name: str, *arguments: Any, addresses: Sequence[str] | None = None) -> list[list[Cell]]:
-    """Calculates a worksheet function as a cell would.
+    """Calculate the worksheet function `name` as a cell would, and return its rows of cells.
 
-    An argument is one value or rows of them, with None for a blank and CellError for an error.
-    `addresses` says where each argument sits ("" if nowhere), so that messages can name cells.
+    Each argument is one value or a list of rows, with None for a blank and CellError for an error.
+    `addresses` gives each argument's address ("" if it has none), so that messages can name cells.
+    Bad input is returned as CellError cells, whose `reason` gives the cause.
     """
     function = all_functions().get(name.strip().upper())
     if function is None:
@@ -30,16 +32,19 @@ def call(name: str, *arguments: Any, addresses: Sequence[str] | None = None) -> 
     try:
         if len(arguments) > len(function.arguments):
             raise InputError(f"Too many arguments. Write {function.signature}.")
-        result = _calculated(function, given)
-    except InputError as refusal:
-        result = function.refused(str(refusal), given)
-    except Exception as fault:
-        reason = f"Costgrove failed, which is a fault to report: {type(fault).__name__}: {fault}"
-        result = function.refused(reason, given)
+        result = _calculate(function, given)
+    except InputError as error:
+        result = function.on_error(str(error), given)
+    except Exception as error:
+        result = function.on_error(_crash_message(error), given)
     return [list(map(_cell, row)) for row in result]
 
 
-def _calculated(function: Function, given: dict[str, Range]) -> Sequence[Sequence[Any]]:
+def _crash_message(error: Exception) -> str:
+    return f"{CRASH_PREFIX} {type(error).__name__}: {error}"
+
+
+def _calculate(function: Function, given: dict[str, Range]) -> Sequence[Sequence[Any]]:
     for name, cells in given.items():
         if len(cells.rows) * len(cells.rows[0]) > MAX_CELLS_IN:
             raise InputError(
@@ -57,7 +62,7 @@ def _calculated(function: Function, given: dict[str, Range]) -> Sequence[Sequenc
 
 
 def _rows(value: Any) -> Sequence[Sequence[Any]]:
-    """Text becomes a cell here, which is why it can never be taken for a path."""
+    """Reshape a value into a rectangle of cells. Text is one cell, so is never read as a path."""
     if isinstance(value, np.ndarray):
         value = value.tolist()
     if not isinstance(value, list | tuple):

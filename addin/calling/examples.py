@@ -18,10 +18,10 @@ class ExampleRange:
 
 @dataclass(frozen=True)
 class Example:
-    """A call, and what it should give for a reason that owes nothing to the engine.
+    """A call and its expected result, worked out by hand in `reasoning`.
 
-    `answer` is the top left of the result, with None for a cell that it does not state. Its
-    numbers hold to the share `within`, and its text is part of the cell's text.
+    `answer` is the top left of the result, with None for a cell that is not checked. Numbers must
+    match to the relative tolerance `within`. Text must appear in the cell's text.
     """
 
     arguments: tuple[Cell | ExampleRange, ...]
@@ -31,6 +31,7 @@ class Example:
 
 
 def formula_text(argument: Cell | ExampleRange) -> str:
+    """Return an example's argument as it is written in a formula."""
     if isinstance(argument, ExampleRange):
         return argument.name
     if isinstance(argument, str):
@@ -56,4 +57,4 @@ def _past_projects() -> list[list[Cell]]:
 PAST = ExampleRange("Past", _past_projects())
 PLANNED = ExampleRange("Planned", [["Tonnes", "Material"], [45.0, "Steel"], [35.0, "Alloy"]])
 HEADINGS = ExampleRange("Headings", [["Tonnes", "Material"]])
-THE_BRIDGE = PAST, "Cost", HEADINGS, ExampleRange("Bridge", [[45.0, "Steel"]])
+ONE_PROJECT = PAST, "Cost", HEADINGS, ExampleRange("Bridge", [[45.0, "Steel"]])

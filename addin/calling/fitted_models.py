@@ -1,18 +1,18 @@
-"""Fitted models for cells, remembered so that a sheet of formulas fits once."""
+"""Fits the models that formulas use, and caches them so that a sheet of formulas fits once."""
 
 from typing import Any, NamedTuple, NoReturn
 
 from addin.calling.arguments import filled_rows
-from addin.calling.cache import LruCache, fingerprint
+from addin.calling.cache import LruCache, cache_key
 from pyengine import InputError, Model, fit
 from pyengine.selection import read_method
 from pyengine.table import History, Range, read_history
 from workbook_templates.sharing import from_cells, is_model_range, refuse_contradiction
 
-# Formulas run on the spreadsheet's own thread, which waits for the fit.
+# The spreadsheet freezes while a formula fits, so these limits keep the wait short.
 MAX_HISTORY_ROWS = 5_000
 MAX_HISTORY_CELLS = 200_000
-_ROWS_PER_SLOT = 800
+_ROWS_PER_SLOT = 800  # a larger history takes more of the cache
 _NO_HISTORY = (
     "This function needs the past projects, and a deployed model holds none. Use it in the "
     "estimator workbook that the model was deployed from."
@@ -20,6 +20,8 @@ _NO_HISTORY = (
 
 
 class MethodArgument(NamedTuple):
+    """The value of a formula's `method` argument: a method's name and all its options."""
+
     name: str
     options: dict[str, Any]
     stated: tuple[str, ...] = ()  # the options that the formula gave; the rest hold defaults
@@ -29,20 +31,22 @@ _DEFAULT_METHOD = MethodArgument(*read_method(None))
 _models = LruCache(32)
 
 
-def fitted(
+def fitted_model(
     history: Range, target: str, method: MethodArgument | None, columns: Range | None
 ) -> Model:
+    """Return the cached model for these cells, which hold a history or a deployed model."""
     if is_model_range(history.rows):
         return _deployed(history, target, method, columns)
     name, options, _ = method or _DEFAULT_METHOD
     return _models.get(
-        (_identity(history), target, name, repr(options), columns and _identity(columns)),
+        (cache_key(history), target, name, repr(options), columns and cache_key(columns)),
         lambda: fit(past_projects(history, target, columns), method=name, **options),
         slots=1 + min(len(history.rows), MAX_HISTORY_ROWS) // _ROWS_PER_SLOT,
     )
 
 
 def past_projects(history: Range, target: str, columns: Range | None) -> History:
+    """Read the history, raising InputError if it is empty, too large or a deployed model."""
     if is_model_range(history.rows):
         raise InputError(_NO_HISTORY)
     rows, width = filled_rows(history) - 1, len(history.rows[0])
@@ -58,17 +62,14 @@ def past_projects(history: Range, target: str, columns: Range | None) -> History
     return read_history(_copy(history), target, columns and _copy(columns))
 
 
-def _identity(cells: Range) -> tuple[bytes, str]:
-    """The place counts: messages name cells, and a column may be known by its letter."""
-    return fingerprint(cells.rows), cells.address
-
-
 def _copy(cells: Range) -> Range:
-    """The caller may change its lists later, and the model outlives the call."""
+    """Copy the cells, because the cached model outlives the caller's lists."""
     return Range([list(row) for row in cells.rows], cells.address)
 
 
 class _DeployedModel(Model):
+    """A deployed model, whose error for a missing history is worded for formulas."""
+
     def require_training(self) -> NoReturn:
         raise InputError(_NO_HISTORY)
 
@@ -77,7 +78,7 @@ def _deployed(
     cells: Range, target: str, method: MethodArgument | None, columns: Range | None
 ) -> Model:
     model = _models.get(
-        _identity(cells), lambda: _DeployedModel(**vars(from_cells(cells.rows, cells.address)))
+        cache_key(cells), lambda: _DeployedModel(**vars(from_cells(cells.rows, cells.address)))
     )
     stated = {option: method.options[option] for option in method.stated} if method else {}
     refuse_contradiction(model, target, method.name if method else None, stated, columns)

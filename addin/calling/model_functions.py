@@ -1,4 +1,4 @@
-"""Declares the functions that rest on a fitted model, and the arguments that they share."""
+"""Decorators for worksheet functions that need a fitted model, and their shared arguments."""
 
 from collections.abc import Callable
 from dataclasses import replace
@@ -16,8 +16,8 @@ from addin.calling.arguments import (
     is_one_cell,
 )
 from addin.calling.examples import Example
-from addin.calling.fitted_models import MethodArgument, fitted
-from addin.calling.registry import Body, Refusal, error_cell, worksheet_function
+from addin.calling.fitted_models import MethodArgument, fitted_model
+from addin.calling.registry import Body, ErrorCells, error_cell, worksheet_function
 from pyengine import InputError, Model
 from pyengine.core import DEFAULT_CONFIDENCE, plain_name, read_confidence
 from pyengine.selection import read_method, stated_settings
@@ -64,7 +64,7 @@ DRIVER = Argument("driver", TEXT, 'The header of the driver to vary, such as "We
 CONFIDENCE = Argument(
     "confidence",
     Kind(lambda name, given: read_confidence(TEXT.read(name, given)), numeric=True),
-    "How often the interval should hold the outcome: 70, 0.7 or 70%. If left out, 70%.",
+    "How often the interval should cover the outcome: 70, 0.7 or 70%. If left out, 70%.",
     optional=True,
     default=DEFAULT_CONFIDENCE,
 )
@@ -83,14 +83,14 @@ COLUMNS = Argument(
 
 
 def model_function(
-    *arguments: Argument, example: Example, refused: Refusal = error_cell
+    *arguments: Argument, example: Example, on_error: ErrorCells = error_cell
 ) -> Callable[[Body], Body]:
-    """Declares NAME(history, target, *arguments, [method], [columns]).
+    """Declare the worksheet function NAME(history, target, *arguments, [method], [columns]).
 
-    The function below is given the fitted model, then `arguments`.
+    The decorated function receives the fitted model, then the values of `arguments`.
     """
     declare = worksheet_function(
-        HISTORY, TARGET, *arguments, METHOD, COLUMNS, example=example, refused=refused
+        HISTORY, TARGET, *arguments, METHOD, COLUMNS, example=example, on_error=on_error
     )
 
     def with_model(body: Body) -> Body:
@@ -102,7 +102,7 @@ def model_function(
             columns: Range | None,
             **own: Any,
         ) -> Any:
-            return body(fitted(history, target, method, columns), **own)
+            return body(fitted_model(history, target, method, columns), **own)
 
         return declare(on_cells)
 
@@ -110,13 +110,14 @@ def model_function(
 
 
 def project_function(
-    *arguments: Argument, example: Example, refused: Refusal = error_cell
+    *arguments: Argument, example: Example, on_error: ErrorCells = error_cell
 ) -> Callable[[Body], Body]:
-    """Declares NAME(history, target, headers, project, *arguments, [method], [columns]).
+    """Declare NAME(history, target, headers, project, *arguments, [method], [columns]).
 
-    The function below is given the fitted model, a table of the one project, then `arguments`.
+    The decorated function receives the fitted model, a one-row table of the project, then the
+    values of `arguments`.
     """
-    declare = model_function(HEADERS, PROJECT, *arguments, example=example, refused=refused)
+    declare = model_function(HEADERS, PROJECT, *arguments, example=example, on_error=on_error)
 
     def with_project(body: Body) -> Body:
         @wraps(body)
@@ -129,12 +130,12 @@ def project_function(
 
 
 def _one_project(headers: Range, project: Range) -> Table:
-    """The project need not sit under its headers, and may run down a column."""
+    """Join the headers and the project's cells, which need not be adjacent, into a table."""
     names, cells = headers.rows[0], project.rows[0]
     if len(names) != len(cells):
         raise InputError(
-            f"The formula gives {pluralise(len(names), 'header')} but {pluralise(len(cells), 'cell')} "
-            "for the project. Select the same columns for both."
+            f"The formula gives {pluralise(len(names), 'header')} but "
+            f"{pluralise(len(cells), 'cell')} for the project. Select the same columns for both."
         )
     cell_name = partial(cell_along, PROJECT.name, project.address)
     return replace(read_table([names, cells]), cell_name=cell_name)

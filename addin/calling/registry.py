@@ -1,8 +1,9 @@
-"""Each worksheet function is declared once, in any module here.
+"""The registry of worksheet functions.
 
-That takes `@worksheet_function`, or one of the shorter forms in `modelled` if it needs a model.
-The VBA, the Calc extension, the wizard's help, the self-test and the reference page all come from
-the declarations. After changing one, run `python -m addin.generate`.
+Declare a function in any module of `addin.functions` with `@worksheet_function`, or with a
+decorator from `model_functions` if it needs a model. The VBA, the Calc extension, the wizard's
+help, the self-test and the reference page are generated from the declarations, so run `python -m
+addin.generate` after changing one.
 """
 
 import hashlib
@@ -14,37 +15,40 @@ from dataclasses import dataclass
 from functools import cache
 from typing import Any
 
-from addin import functions
 from addin.calling.arguments import Argument
 from addin.calling.examples import Example, ExampleRange, formula_text
 from pyengine.table import Cell, CellError, Range
 
 Cells = Sequence[Sequence[Cell]]
-Refusal = Callable[[str, Mapping[str, Range]], Cells]
+ErrorCells = Callable[[str, Mapping[str, Range]], Cells]
 Body = Callable[..., Any]
 
 
 @dataclass(frozen=True)
 class Function:
+    """A declared worksheet function. See `worksheet_function` for the fields."""
+
     name: str
     summary: str
     details: str
     arguments: tuple[Argument, ...]
     example: Example
     body: Body
-    refused: Refusal
+    on_error: ErrorCells
 
     @property
     def signature(self) -> str:
+        """The call as the docs show it, with optional arguments in brackets."""
         names = (f"[{each.name}]" if each.optional else each.name for each in self.arguments)
         return f"{self.name}({', '.join(names)})"
 
     @property
     def example_formula(self) -> str:
+        """The example as a formula, without the equals sign."""
         return f"{self.name}({','.join(map(formula_text, self.example.arguments))})"
 
     def example_arguments(self) -> list[Any]:
-        """The example's arguments, as `addin.call` takes them."""
+        """Return the example's arguments, as `addin.call` takes them."""
         return [getattr(value, "rows", value) for value in self.example.arguments]
 
 
@@ -52,18 +56,19 @@ _declared: dict[str, Function] = {}
 
 
 def error_cell(reason: str, given: Mapping[str, Range]) -> Cells:
+    """Return a single #VALUE! cell: the default result for bad input."""
     return [[CellError("#VALUE!", reason)]]
 
 
 def worksheet_function(
-    *arguments: Argument, example: Example, refused: Refusal = error_cell
+    *arguments: Argument, example: Example, on_error: ErrorCells = error_cell
 ) -> Callable[[Body], Body]:
-    """Declares the function below, under its name in capitals.
+    """Register the decorated function as a worksheet function, under its name in capitals.
 
-    Its parameters are named after `arguments` and get their values as read by each one's kind. It
-    returns one value or rows of them, or raises InputError, in which case the cells show
-    `refused(reason, the arguments as given)`. The docstring's first paragraph is the wizard's help;
-    the rest goes on the reference page.
+    It receives each of `arguments` by name, converted by that argument's kind, and returns one
+    value or rows of them. If it raises, the cells show `on_error(message, ranges by argument
+    name)`. The docstring's first paragraph is the wizard's help; the rest goes on the reference
+    page.
     """
 
     def declare(body: Body) -> Body:
@@ -72,7 +77,7 @@ def worksheet_function(
             raise ValueError(f"{name} is declared twice")
         summary, _, details = (inspect.getdoc(body) or "").partition("\n\n")
         summary = " ".join(summary.split())
-        _declared[name] = Function(name, summary, details, arguments, example, body, refused)
+        _declared[name] = Function(name, summary, details, arguments, example, body, on_error)
         return body
 
     return declare
@@ -80,17 +85,20 @@ def worksheet_function(
 
 @cache
 def all_functions() -> Mapping[str, Function]:
-    for found in pkgutil.iter_modules(functions.__path__):
-        importlib.import_module(f"{functions.__name__}.{found.name}")
+    """Import every module of `addin.functions`, and return the functions sorted by name."""
+    package = importlib.import_module("addin.functions")
+    for module in pkgutil.iter_modules(package.__path__):
+        importlib.import_module(f"{package.__name__}.{module.name}")
     return dict(sorted(_declared.items()))
 
 
 def example_ranges() -> dict[str, Cells]:
+    """Return the rows of every range that the examples use, by defined name."""
     given = (value for each in all_functions().values() for value in each.example.arguments)
     return {value.name: value.rows for value in given if isinstance(value, ExampleRange)}
 
 
-def build() -> str:
-    """Changes when an older add-in could pass a function's arguments in the wrong places."""
+def build_id() -> str:
+    """Return a hash of all signatures, by which a server detects an outdated add-in."""
     signatures = " ".join(function.signature for function in all_functions().values())
     return hashlib.sha256(signatures.encode()).hexdigest()[:12]

@@ -7,14 +7,16 @@ import typer
 
 from addin.commands import options
 from addin.commands.output import progress
+from addin.commands.reading import own_workbook, plain_history
+from workbook_templates.estimator import read_estimator
 
 app = typer.Typer()
-MOST_PER_TOPIC = 10
-WIDEST_PLACE = 32
+MAX_PER_TOPIC = 10
+MAX_ADDRESS_WIDTH = 32
 
 
 @app.command()
-@options.with_file_options
+@options.with_option_groups
 def check(
     files: options.FileOptions,
     history: options.History,
@@ -24,18 +26,15 @@ def check(
         bool, typer.Option("--all", help="List every row and cell, not the first few.")
     ] = False,
 ) -> None:
-    """Show how a history is read, what is set aside, and what looks wrong."""
-    from addin.commands.reading import own_workbook, plain_history
-    from workbook_templates.estimator import read_estimator
-
+    """Show how a history is read, what is left out, and what looks wrong."""
     file = files.history(history)
     with progress(f"Reading {history.name}"):
         if book := own_workbook(file):
             past = read_estimator(book).read_history(target, columns)
         else:
             past = plain_history(file, target, columns)
-        findings = past.findings(None if everything else MOST_PER_TOPIC)
+        findings = past.findings(None if everything else MAX_PER_TOPIC)
     for topic, group in groupby(findings, key=lambda finding: finding.topic):
         lines = list(group)
-        width = min(max(len(line.where) for line in lines), WIDEST_PLACE)
+        width = min(max(len(line.where) for line in lines), MAX_ADDRESS_WIDTH)
         typer.echo("\n".join([topic, *(f"  {line.where:{width}}  {line.what}" for line in lines)]))

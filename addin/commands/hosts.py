@@ -1,4 +1,4 @@
-"""install, uninstall, doctor and self-test: the commands that look after the add-ins."""
+"""costgrove install, uninstall, doctor and self-test."""
 
 import sys
 from enum import StrEnum
@@ -13,6 +13,8 @@ app = typer.Typer()
 
 
 class Host(StrEnum):
+    """A spreadsheet program that has a Costgrove add-in."""
+
     EXCEL = "excel"
     CALC = "calc"
 
@@ -61,16 +63,16 @@ def uninstall(only: Only = None) -> None:
 
 @app.command()
 def doctor(only: Only = None) -> None:
-    """Check each step from a cell to the engine, and say how to mend any that fails."""
+    """Check each step from a cell to the engine, and say how to fix any that fails."""
     from addin.calc import doctor as calc
     from addin.excel import doctor as excel
 
     healthy = True
     for host in _hosts(only):
         for check in excel.checks() if host is Host.EXCEL else calc.checks():
-            typer.echo(f"{'FAIL' if check.mend else 'ok':4}  {check.subject}: {check.found}")
-            if check.mend:
-                typer.echo(f"      Mend: {check.mend}")
+            typer.echo(f"{'FAIL' if check.fix else 'ok':4}  {check.subject}: {check.found}")
+            if check.fix:
+                typer.echo(f"      Fix: {check.fix}")
                 healthy = False
     raise typer.Exit(0 if healthy else 1)
 

@@ -1,7 +1,7 @@
 """The arguments and options that several commands take."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, is_dataclass
 from functools import wraps
 from inspect import Parameter, Signature, signature
 from pathlib import Path
@@ -9,8 +9,11 @@ from typing import Annotated, Any
 
 import typer
 
+from pyengine import InputError
 from pyengine.selection import METHODS
-from pyengine.table import FileSource
+from pyengine.table import Cell, FileSource
+
+_METHOD_HELP = f"One of: {', '.join(METHODS)}. Default: a workbook's own, or forest."
 
 History = Annotated[Path, typer.Argument(help="Past projects: a workbook or a CSV file.")]
 HistoryOrModel = Annotated[
@@ -20,25 +23,12 @@ Target = Annotated[
     str | None,
     typer.Option(metavar="COLUMN", help="The column to estimate. An estimator knows its own."),
 ]
-Confidence = Annotated[
-    str | None,
-    typer.Option(metavar="PERCENT", help="Of the interval. Default: a workbook's own, or 70%."),
-]
-Method = Annotated[
-    str | None,
-    typer.Option(
-        metavar="NAME",
-        help=f"One of: {', '.join(METHODS)}. Default: a workbook's own, or forest.",
-    ),
-]
-MethodOptions = Annotated[
-    list[str] | None, typer.Option(metavar="NAME=VALUE", help="A method's option. Repeatable.")
-]
 Columns = Annotated[Path | None, typer.Option(help="A Columns table, or a workbook that has one.")]
 Overwrite = Annotated[bool, typer.Option("--overwrite", help="Replace the output if it exists.")]
 
 
 def output_option(help_text: str) -> Any:
+    """Return the --output option, with this help."""
     return typer.Option("--output", "-o", help=help_text)
 
 
@@ -54,7 +44,7 @@ def _file_option(metavar: str, help_text: str) -> Any:
 
 @dataclass(frozen=True)
 class FileOptions:
-    """None means "work it out"."""
+    """The options that locate and parse a table in a file. None means detect it."""
 
     sheet: Annotated[
         str | None, _file_option("NAME", "The sheet. Default: the one that holds the target.")
@@ -75,10 +65,11 @@ class FileOptions:
     ] = None
 
     def history(self, path: Path) -> FileSource:
+        """Return the source for the history file."""
         return FileSource(path, **vars(self))
 
     def projects(self, path: Path, sheet: str | None) -> FileSource:
-        """Written like the history, so without a header row if that has none."""
+        """Return the source for new projects, which are taken to be in the history's format."""
         return FileSource(
             path,
             sheet,
@@ -89,17 +80,54 @@ class FileOptions:
         )
 
 
-def with_file_options(command: Callable[..., None]) -> Callable[..., None]:
-    """Shows typer each of the FileOptions, in place of the command's `files` parameter."""
-    shared = signature(FileOptions).parameters
-    own = [each for each in signature(command).parameters.values() if each.name != "files"]
-    parameters = [each.replace(kind=Parameter.KEYWORD_ONLY) for each in (*own, *shared.values())]
+@dataclass(frozen=True)
+class ModelOptions:
+    """The options that define an estimate. Each overrides a workbook's own setting."""
+
+    target: Target = None
+    confidence: Annotated[
+        str | None,
+        typer.Option(metavar="PERCENT", help="Of the interval. Default: a workbook's own, or 70%."),
+    ] = None
+    method: Annotated[str | None, typer.Option(metavar="NAME", help=_METHOD_HELP)] = None
+    option: Annotated[
+        list[str] | None, typer.Option(metavar="NAME=VALUE", help="A method's option. Repeatable.")
+    ] = None
+    columns: Columns = None
+    projects_sheet: Annotated[
+        str | None, typer.Option(metavar="NAME", help="The sheet that holds the new projects.")
+    ] = None
+
+    def option_rows(self) -> list[list[Cell]]:
+        """Split each --option NAME=VALUE into a row of two cells."""
+        rows: list[list[Cell]] = []
+        for option in self.option or ():
+            name, _, value = option.partition("=")
+            if not value.strip():
+                raise InputError(f'Write an option as NAME=VALUE, such as seed=1, not "{option}".')
+            rows.append([name, value])
+        return rows
+
+
+def with_option_groups(command: Callable[..., None]) -> Callable[..., None]:
+    """Expand each dataclass parameter of a command into one typer option for each field."""
+    own = signature(command).parameters.values()
+    groups: dict[str, Any] = {
+        each.name: each.annotation for each in own if is_dataclass(each.annotation)
+    }
+    members = {name: signature(group).parameters for name, group in groups.items()}
+    parameters = [
+        member.replace(kind=Parameter.KEYWORD_ONLY)
+        for each in own
+        for member in members.get(each.name, {each.name: each}).values()
+    ]
 
     @wraps(command)
-    def gathered(**given: Any) -> None:
-        files = FileOptions(**{name: given.pop(name) for name in shared})
-        command(files=files, **given)
+    def wrapper(**given: Any) -> None:
+        for name, group in groups.items():
+            given[name] = group(**{member: given.pop(member) for member in members[name]})
+        command(**given)
 
-    gathered.__signature__ = Signature(parameters)  # type: ignore[attr-defined]
-    gathered.__annotations__ = {each.name: each.annotation for each in parameters}
-    return gathered
+    wrapper.__signature__ = Signature(parameters)  # type: ignore[attr-defined]
+    wrapper.__annotations__ = {each.name: each.annotation for each in parameters}
+    return wrapper

@@ -1,4 +1,4 @@
-"""Where a command's file goes, and what it shows while it works."""
+"""Output paths, the progress spinner and warnings."""
 
 import sys
 from collections.abc import Iterable, Iterator
@@ -12,7 +12,7 @@ from pyengine.core import free_name, refuse_existing
 
 
 def workbook_path(path: Path, overwrite: bool) -> Path:
-    """Checked before the work starts, so that a refusal does not wait for a fit."""
+    """Check that a workbook may be written to `path`, before any slow work, and return it."""
     if path.suffix.lower() != ".xlsx":
         raise InputError(f"The output is a workbook, so its name must end in .xlsx, unlike {path}.")
     refuse_existing(path, overwrite)
@@ -20,7 +20,7 @@ def workbook_path(path: Path, overwrite: bool) -> Path:
 
 
 def output_path(given: Path | None, source: Path, ending: str, overwrite: bool) -> Path:
-    """As given, or else beside the source and named after it."""
+    """Return the checked output path. The default is beside `source`, named with `ending`."""
     if given is None:
         path = source.parent / f"{source.stem.removesuffix(ending)}{ending}.xlsx"
         given = path if overwrite and path != source else free_name(path)
@@ -31,7 +31,7 @@ def output_path(given: Path | None, source: Path, ending: str, overwrite: bool) 
 
 @contextmanager
 def progress(doing: str) -> Iterator[None]:
-    """A spinner and a clock on a terminal's standard error, gone when the work ends."""
+    """Show a spinner and a clock while the block runs, if standard error is a terminal."""
     if not sys.stderr.isatty():
         yield
         return
@@ -45,5 +45,6 @@ def progress(doing: str) -> Iterator[None]:
 
 
 def warn(lines: Iterable[str]) -> None:
+    """Print each line to standard error."""
     for line in lines:
         typer.echo(line, err=True)

@@ -2,7 +2,7 @@
 
 import re
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated
 
 import typer
 
@@ -10,11 +10,22 @@ from addin.commands.options import Output, Overwrite, output_option
 from addin.commands.output import output_path, progress, warn
 from pyengine import InputError
 from pyengine.core import free_name, new_file, refuse_existing
+from pyengine.evidence import history_cautions
 from pyengine.storage import SUFFIX, to_bytes
-
-if TYPE_CHECKING:
-    from workbook_templates.runs import Run
-    from workbook_templates.sharing import Changes, Release
+from workbook_templates.estimator import open_estimator, read_estimator
+from workbook_templates.report import KeepOptions
+from workbook_templates.runs import Run
+from workbook_templates.sharing import (
+    MOST_LINES,
+    Changes,
+    Release,
+    changes,
+    disclosure,
+    release,
+    to_lines,
+    write_deployed,
+    write_published,
+)
 
 app = typer.Typer()
 
@@ -28,24 +39,18 @@ KeepText = Annotated[
 ]
 
 
-def _release(book: Path, keep_labels: bool, keep_text: bool) -> "Release":
-    from workbook_templates.estimator import open_estimator, read_estimator
-    from workbook_templates.sharing import KeepOptions, release
-
+def _prepare_release(book: Path, keep_labels: bool, keep_text: bool) -> Release:
     return release(read_estimator(open_estimator(book)), KeepOptions(keep_labels, keep_text))
 
 
-def _tell(release: "Release", lines: list[str], has_model: bool = True) -> None:
-    from pyengine.evidence import history_cautions
-    from workbook_templates.sharing import disclosure
-
-    warn(history_cautions(release.run.model))
-    for line in [*lines, *disclosure(release, has_model)]:
+def _print_summary(shared: Release, lines: list[str], has_model: bool = True) -> None:
+    warn(history_cautions(shared.run.model))
+    for line in [*lines, *disclosure(shared, has_model)]:
         typer.echo(line)
 
 
 def _earlier(path: Path) -> Path | None:
-    """The file that this one replaces, or that it is numbered after."""
+    """Find the previous deployment: the file at `path`, or the one numbered before it."""
     candidates = [path]
     if numbered := re.fullmatch(r"(.*) \((\d+)\)", path.stem):
         stem, before = numbered[1], int(numbered[2]) - 1
@@ -53,19 +58,19 @@ def _earlier(path: Path) -> Path | None:
     return next((each for each in candidates if each.is_file()), None)
 
 
-def _compared(run: "Run", previous: Path | None, path: Path) -> tuple["Changes | None", list[str]]:
-    """Also gives what to say of it. Only a file that the analyst named has to be comparable."""
-    from workbook_templates.sharing import changes
-
+def _compare_with_previous(
+    run: Run, previous: Path | None, path: Path
+) -> tuple[Changes | None, list[str]]:
+    """Return the changes and their summary. Failing is an error only if `previous` is given."""
     if not (earlier := previous or _earlier(path)):
         return None, []
     try:
-        moved = changes(earlier, run)
-    except InputError as refusal:
+        comparison = changes(earlier, run)
+    except InputError as error:
         if previous:
             raise
-        return None, [f"Not compared with {earlier}. {refusal}"]
-    return moved, [f"Compared with {earlier}.", *moved.summary]
+        return None, [f"Not compared with {earlier}. {error}"]
+    return comparison, [f"Compared with {earlier}.", *comparison.summary]
 
 
 @app.command()
@@ -87,26 +92,24 @@ def deploy(
     overwrite: Overwrite = False,
 ) -> None:
     """Write a workbook for others to fill in, with the fitted model in place of the history."""
-    from workbook_templates.sharing import MOST_LINES, to_lines, write_deployed
-
     if output and output.suffix.lower() == SUFFIX:
         refuse_existing(path := output, overwrite)
     else:
         path = output_path(output, book, " deployed", overwrite)
     with progress(f"Deploying {book.name}"):
-        release = _release(book, keep_labels, keep_text)
-        moved, said = _compared(release.run, previous, path)
-        lines = to_lines(data := to_bytes(release.run.model))
+        shared = _prepare_release(book, keep_labels, keep_text)
+        comparison, messages = _compare_with_previous(shared.run, previous, path)
+        lines = to_lines(data := to_bytes(shared.run.model))
         if len(lines) > MOST_LINES and path.suffix.lower() != SUFFIX:
             path = free_name(path.with_suffix(SUFFIX))
-            said.append("The model is too large for a sheet, so no workbook was written.")
+            messages.append("The model is too large for a sheet, so no workbook was written.")
         if path.suffix.lower() == SUFFIX:
             with new_file(path, overwrite) as draft:
                 draft.write_bytes(data)
-            said.append("Use the file with costgrove predict, or with pyengine.load in Python.")
+            messages.append("Use the file with costgrove predict, or with pyengine.load in Python.")
         else:
-            write_deployed(release, lines, moved, path, overwrite)
-    _tell(release, [f"Wrote {path}", *said])
+            write_deployed(shared, lines, comparison, path, overwrite)
+    _print_summary(shared, [f"Wrote {path}", *messages])
 
 
 @app.command()
@@ -118,12 +121,10 @@ def publish(
     overwrite: Overwrite = False,
 ) -> None:
     """Write a workbook that recalculates in ordinary formulas, with no add-in and no macros."""
-    from workbook_templates.sharing import write_published
-
     path = output_path(output, book, " published", overwrite)
     with progress(f"Publishing {book.name}"):
-        release = _release(book, keep_labels, keep_text)
-        reason = write_published(release, path, overwrite)
+        shared = _prepare_release(book, keep_labels, keep_text)
+        reason = write_published(shared, path, overwrite)
     fixed = f"It is not live, because {reason}: its values go stale if an input changes."
     live = "It is live: its estimates follow its inputs."
-    _tell(release, [f"Wrote {path}", fixed if reason else live], has_model=not reason)
+    _print_summary(shared, [f"Wrote {path}", fixed if reason else live], has_model=not reason)

@@ -7,19 +7,41 @@ from typing import Annotated
 
 import typer
 
+from addin.calling.dispatch import call
 from addin.commands import options
 from addin.commands.output import output_path, progress, warn, workbook_path
+from addin.commands.reading import own_workbook, plain_history
 from pyengine import InputError
 from pyengine.core import free_name
 from pyengine.storage import is_model_file
 from pyengine.table import pluralise
+from workbook_templates.estimator import (
+    create,
+    is_deployed,
+    open_estimator,
+    read_estimator,
+    rebuild,
+    write_estimator,
+)
+from workbook_templates.report import write_report
+from workbook_templates.risk import (
+    is_risk_workbook,
+    run_risk,
+    write_risk_report,
+    write_risk_workbook,
+)
+from workbook_templates.risk import sample as risk_sample
+from workbook_templates.runs import run_estimator
+from workbook_templates.samples import SAMPLES
+from workbook_templates.sharing import run_deployed
+from workbook_templates.terminal import show_budget, show_estimates
 
 app = typer.Typer()
-MOST_SHOWN = 30
+MAX_PRINTED_ROWS = 30
 
 
 @app.command()
-@options.with_file_options
+@options.with_option_groups
 def new(
     files: options.FileOptions,
     history: Annotated[Path, typer.Argument(help="Past projects, or an estimator to rebuild.")],
@@ -29,10 +51,6 @@ def new(
     overwrite: options.Overwrite = False,
 ) -> None:
     """Make an estimator workbook from past projects, or rebuild one whose History has changed."""
-    from addin.calling.dispatch import call
-    from addin.commands.reading import own_workbook, plain_history
-    from workbook_templates.estimator import create, rebuild
-
     path, file = output_path(output, history, " estimator", overwrite), files.history(history)
     with progress("Writing the estimator"):
         if not (book := own_workbook(file)):
@@ -60,8 +78,6 @@ def new_risk(
     overwrite: options.Overwrite = False,
 ) -> None:
     """Make an empty risk workbook, for a WBS, a risk register and a schedule."""
-    from workbook_templates.risk import write_risk_workbook
-
     path = workbook_path(output or free_name(Path("risk.xlsx")), overwrite)
     write_risk_workbook(path, overwrite)
     typer.echo(f"Wrote {path}. Fill in its WBS sheet, save it, and give it to costgrove run.")
@@ -80,17 +96,12 @@ def run(
 
 
 def _report(book: Path, path: Path, overwrite: bool = False) -> None:
-    from workbook_templates.risk import is_risk_workbook
-
     write = _risk_report if is_risk_workbook(book) else _estimator_report
     write(book, path, overwrite)
     typer.echo(f"Wrote {path}")
 
 
 def _risk_report(book: Path, path: Path, overwrite: bool) -> None:
-    from workbook_templates.risk import run_risk, write_risk_report
-    from workbook_templates.terminal import show_budget
-
     with progress(f"Running {book.name}"):
         done = run_risk(book)
         write_risk_report(done, path, overwrite)
@@ -99,17 +110,11 @@ def _risk_report(book: Path, path: Path, overwrite: bool) -> None:
 
 
 def _estimator_report(book: Path, path: Path, overwrite: bool) -> None:
-    from workbook_templates.estimator import is_deployed, open_estimator, read_estimator
-    from workbook_templates.report import write_report
-    from workbook_templates.runs import run_estimator
-    from workbook_templates.sharing import run_deployed
-    from workbook_templates.terminal import show_estimates
-
     with progress(f"Running {book.name}"):
         cells = open_estimator(book)
         done = run_deployed(cells) if is_deployed(cells) else run_estimator(read_estimator(cells))
         write_report(done, path, overwrite)
-    show_estimates(done, MOST_SHOWN)
+    show_estimates(done, MAX_PRINTED_ROWS)
     warn(done.cautions)
 
 
@@ -118,11 +123,6 @@ def demo(
     folder: Annotated[Path, typer.Argument(help="Where to write.")] = Path("costgrove-demo"),
 ) -> None:
     """Write the sample workbooks and their reports. Files already there are left as they are."""
-    from addin.calling.dispatch import call
-    from workbook_templates.estimator import write_estimator
-    from workbook_templates.risk import sample as risk_sample
-    from workbook_templates.samples import SAMPLES
-
     try:
         folder.mkdir(parents=True, exist_ok=True)
     except OSError as error:

@@ -18,15 +18,17 @@ class Button:
     tip: str
     command: str = ""
     output: str = ""
-    tells: bool = False  # shows all that the command prints, not just its warnings
+    shows_output: bool = False  # shows all that the command prints, not just its warnings
     callback: str = "PressButton"
 
     @property
     def id(self) -> str:
+        """The control's id in the ribbon's XML."""
         return "Costgrove" + self.label.title().replace(" ", "")
 
     @property
     def needs(self) -> str:
+        """What the VBA must collect for the command: "table", "workbook" or "nothing"."""
         if "{range}" in self.command:
             return "table"
         return "workbook" if "{book}" in self.command else "nothing"
@@ -60,7 +62,7 @@ BUTTONS = (
         "Make this estimator workbook again for its changed History, keeping your entries.",
         "new {book} -o {output}",
         "{name} rebuilt.xlsx",
-        tells=True,
+        shows_output=True,
     ),
     Button(
         "Deploy",
@@ -68,7 +70,7 @@ BUTTONS = (
         "Write a workbook for others to fill in, with the fitted model and without the history.",
         "deploy {book} -o {output}",
         "{name} deployed.xlsx",
-        tells=True,
+        shows_output=True,
     ),
     Button(
         "Publish",
@@ -76,7 +78,7 @@ BUTTONS = (
         "Write a workbook that recalculates in ordinary formulas, with no add-in and no history.",
         "publish {book} -o {output}",
         "{name} published.xlsx",
-        tells=True,
+        shows_output=True,
     ),
     Button(
         "Samples",
@@ -98,6 +100,7 @@ BUTTONS = (
 
 
 def ribbon_xml() -> bytes:
+    """Return the customUI part that defines the Costgrove tab."""
     root = Element("customUI", xmlns="http://schemas.microsoft.com/office/2009/07/customui")
     tabs = SubElement(SubElement(root, "ribbon"), "tabs")
     tab = SubElement(tabs, "tab", id="CostgroveTab", label="Costgrove")

@@ -18,7 +18,7 @@ class _Variant(ctypes.Structure):
 
 
 def activate(dll: Path, command: str, mode: int) -> Any:
-    """The server's IDispatch, or the DLL's account of why there is none."""
+    """Start or stop the server. Return its IDispatch, or else the DLL's error message."""
     import pythoncom
 
     result = _Variant()
@@ -30,6 +30,7 @@ def activate(dll: Path, command: str, mode: int) -> Any:
 
 
 def call_udf(server: Any, *arguments: Any) -> Any:
+    """Invoke the server's CallUDF method, and return its result."""
     import pythoncom
 
     return server.Invoke(

@@ -12,6 +12,7 @@ from addin.hosts import REINSTALL, REINSTALL_PACKAGE, Check, interpreter_check, 
 
 
 def checks() -> Iterator[Check]:
+    """Check the settings, add-in, interpreter, DLLs, one real estimate and Office's policies."""
     recorded = registry_keys.read(settings.SETTINGS_KEY)
     if not recorded:
         yield Check("Excel settings", "Costgrove is not installed for this user", REINSTALL)
@@ -20,7 +21,7 @@ def checks() -> Iterator[Check]:
         links = [interpreter_check("Excel", python), _dlls(dlls), _xlwings()]
         yield _addin()
         yield from links
-        if not any(link.mend for link in links):
+        if not any(link.fix for link in links):
             yield round_trip("Excel round trip", partial(_ask, python, dlls))
     yield from policies.checks()
 
@@ -36,8 +37,8 @@ def _addin() -> Check:
 def _dlls(folder: Path) -> Check:
     missing = [name for name in settings.DLL_NAMES.values() if not (folder / name).is_file()]
     if missing:
-        mend = f"{REINSTALL_PACKAGE} If it goes again, ask IT whether antivirus software took it."
-        return Check("DLL", f"{folder} lacks {' and '.join(missing)}", mend)
+        fix = f"{REINSTALL_PACKAGE} If it disappears again, ask IT to check the antivirus log."
+        return Check("DLL", f"{folder} lacks {' and '.join(missing)}", fix)
     return Check("DLL", f"for 32-bit and 64-bit Office, in {folder}")
 
 

@@ -1,4 +1,4 @@
-"""Puts the add-in in place for this user, and takes it away."""
+"""Installs and uninstalls the Excel add-in for the current user."""
 
 import filecmp
 import shutil
@@ -10,11 +10,13 @@ from pyengine.core import new_file
 
 
 def is_current() -> bool:
+    """Return whether the installed add-in is identical to the one in this package."""
     installed = settings.installed_addin()
     return installed.is_file() and filecmp.cmp(installed, settings.SHIPPED_ADDIN, shallow=False)
 
 
 def install() -> str:
+    """Install the add-in, its help workbook and its settings. Return a message for the user."""
     addin, guide = settings.installed_addin(), settings.help_workbook()
     python, dlls = settings.windowless_python(), settings.for_vba(settings.dll_folder())
     for path in addin, guide:
@@ -35,6 +37,7 @@ def install() -> str:
 
 
 def uninstall() -> str:
+    """Remove everything that `install` wrote. Return a message for the user."""
     try:
         settings.installed_addin().unlink(missing_ok=True)
         if settings.own_folder().exists():

@@ -29,10 +29,11 @@ _DEFENDER_RULES = {
     "92e97fa1-2edf-4476-bdd6-9dd0b4dddc7b": "Win32 API calls from Office macros",
 }
 _BLOCK_OR_WARN = ("1", "6")
-_MEANWHILE = "Meanwhile, costgrove new and costgrove run do the whole job without Excel."
+_WORKAROUND = "Meanwhile, costgrove new and costgrove run do the whole job without Excel."
 
 
 def checks() -> list[Check]:
+    """Return a failed check for each blocking policy that is set, or else one passed check."""
     blocks = [*_office(), *_defender(), *_disabled_after_a_crash()]
     return blocks or [Check("Policies", "none of those known to block the add-in is set")]
 
@@ -42,7 +43,7 @@ def _office() -> Iterator[Check]:
         for key, name, effect in _OFFICE_SWITCHES:
             if str(registry_keys.read(rf"{root}\{key}").get(name)) == "1":
                 who = "Ask IT to lift it" if "Policies" in root else "Undo it in the Trust Center"
-                yield Check("Policies", rf"{effect} ({root}\{key}\{name})", f"{who}. {_MEANWHILE}")
+                yield Check("Policies", rf"{effect} ({root}\{key}\{name})", f"{who}. {_WORKAROUND}")
 
 
 def _defender() -> Iterator[Check]:
@@ -55,8 +56,8 @@ def _defender() -> Iterator[Check]:
         modes |= set(str(managed).lower().split("|"))
     for rule, effect in _DEFENDER_RULES.items():
         if any(f"{rule}={mode}" in modes for mode in _BLOCK_OR_WARN):
-            mend = f"Ask IT for an exclusion, if there is none. {_MEANWHILE}"
-            yield Check("Policies", f"Defender blocks {effect} (rule {rule})", mend)
+            fix = f"Ask IT for an exclusion, if there is none. {_WORKAROUND}"
+            yield Check("Policies", f"Defender blocks {effect} (rule {rule})", fix)
 
 
 def _disabled_after_a_crash() -> Iterator[Check]:
@@ -65,5 +66,5 @@ def _disabled_after_a_crash() -> Iterator[Check]:
     )
     name = settings.SHIPPED_ADDIN.name.lower().encode("utf-16-le")
     if any(isinstance(item, bytes) and name in item.lower() for item in items.values()):
-        mend = "In Excel, enable it under File > Options > Add-ins > Manage: Disabled Items."
-        yield Check("Policies", "Excel has disabled the add-in", mend)
+        fix = "In Excel, enable it under File > Options > Add-ins > Manage: Disabled Items."
+        yield Check("Policies", "Excel has disabled the add-in", fix)

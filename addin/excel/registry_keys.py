@@ -13,7 +13,7 @@ def _split(path: str) -> tuple[Any, Any, str]:
 
 
 def read(path: str) -> dict[str, Any]:
-    """The key's values by lower-case name, and none if it is absent or closed to this user."""
+    """Return the key's values by lower-case name. A missing or unreadable key has none."""
     winreg, hive, key = _split(path)
     try:
         with winreg.OpenKey(hive, key, 0, winreg.KEY_READ | winreg.KEY_WOW64_64KEY) as opened:
@@ -25,6 +25,7 @@ def read(path: str) -> dict[str, Any]:
 
 
 def write(path: str, values: Mapping[str, str]) -> None:
+    """Set string values, creating the key if need be."""
     winreg, hive, key = _split(path)
     with winreg.CreateKey(hive, key) as opened:
         for name, value in values.items():
@@ -32,6 +33,7 @@ def write(path: str, values: Mapping[str, str]) -> None:
 
 
 def delete(path: str) -> None:
+    """Delete a key that has no subkeys, if it exists."""
     winreg, hive, key = _split(path)
     with contextlib.suppress(FileNotFoundError):
         winreg.DeleteKey(hive, key)

@@ -15,8 +15,9 @@ from addin.excel import jobs, wire
 @xlwings.func
 @xlwings.ret("raw")
 def greet(build: str) -> list[list[str]]:
+    """Return "" if the add-in's build id matches this server's, or else an error message."""
     jobs.sweep()
-    if build == registry.build():
+    if build == registry.build_id():
         return [[""]]
     return [['The add-in is from another version. Close Excel and run "costgrove install".']]
 
@@ -25,6 +26,7 @@ def greet(build: str) -> list[list[str]]:
 @xlwings.arg("request", "raw")
 @xlwings.ret("raw")
 def calculate(*request: Any) -> list[list[Any]]:
+    """Calculate a function. `request` is its name, then each argument's address and value."""
     return [wire.answer(request[0], request[1:])]
 
 
@@ -32,12 +34,14 @@ def calculate(*request: Any) -> list[list[Any]]:
 @xlwings.arg("request", "raw")
 @xlwings.ret("raw")
 def prepare(*request: str) -> list[list[str]]:
+    """Create a ribbon button's job. See `jobs.prepare`."""
     return [list(jobs.prepare(*request))]
 
 
 @xlwings.func
 @xlwings.ret("raw")
 def discard(copy: str) -> list[list[str]]:
+    """Delete the job that holds the workbook copy at the path `copy`."""
     jobs.discard(Path(copy).parent.name)
     return [[""]]
 

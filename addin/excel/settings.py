@@ -17,40 +17,45 @@ DLL_NAMES = {bits: f"xlwings{bits}-{XLWINGS_VERSION}.dll" for bits in (32, 64)}
 
 
 def installed_addin() -> Path:
-    """Excel loads, and by default trusts, what is in XLSTART."""
+    """Return the add-in's path in XLSTART, which Excel loads and by default trusts."""
     return Path(os.environ["APPDATA"], "Microsoft", "Excel", "XLSTART", SHIPPED_ADDIN.name)
 
 
 def own_folder() -> Path:
+    """Return Costgrove's folder in the user's local application data."""
     return Path(os.environ["LOCALAPPDATA"], "Costgrove")
 
 
 def help_workbook() -> Path:
+    """Return the path of the workbook that the Help button opens."""
     return own_folder() / "Costgrove self-test.xlsx"
 
 
 def jobs_folder() -> Path:
+    """Return the folder that holds the ribbon's running jobs."""
     return own_folder() / "jobs"
 
 
 def documents_folder() -> Path:
+    """Return the output folder for workbooks that have no local folder of their own."""
     from win32com.shell import shell, shellcon
 
     return Path(shell.SHGetFolderPath(0, shellcon.CSIDL_PERSONAL, None, 0), "Costgrove")
 
 
 def windowless_python() -> str:
+    """Return the path of this environment's pythonw.exe, which opens no console."""
     return for_vba(Path(sys.executable).with_name("pythonw.exe"))
 
 
 def dll_folder() -> Path:
-    """pip, pipx and uv each record where they put the DLLs."""
+    """Return the folder of xlwings' DLLs, from the package's installation record."""
     recorded = (each for each in metadata.files("xlwings") or () if each.name == DLL_NAMES[64])
     return next((Path(str(each.locate())).resolve().parent for each in recorded), Path(sys.prefix))
 
 
 def for_vba(path: Path) -> str:
-    """VBA and the DLL pass paths in the system's code page, which may lack some letters."""
+    """Return the path, or its short form, in the system's code page, as VBA and the DLL need."""
     import win32api
 
     def fits(text: str) -> bool:
@@ -61,6 +66,6 @@ def for_vba(path: Path) -> str:
     if path.exists() and fits(short := win32api.GetShortPathName(str(path))):
         return str(short)
     raise InputError(
-        f"Excel's VBA cannot spell the path {path}. Install Costgrove under a folder with a "
-        "plainer name."
+        f"Excel's VBA cannot use some characters in the path {path}. Install Costgrove under a "
+        "folder with a plainer name."
     )

@@ -1,4 +1,4 @@
-"""What the VBA and the server agree on: how it is launched, and the form of calls and replies."""
+"""The protocol between the VBA and the server: the launch command, requests and replies."""
 
 from collections.abc import Sequence
 from typing import Any
@@ -29,12 +29,15 @@ ERROR_NUMBERS = {
     "#CALC!": 2050,
 }
 _COM_OFFSET = 0x800A0000 - 2**32
-_LEFT_OUT = 0x80020004 - 2**32  # DISP_E_PARAMNOTFOUND, should IsMissing let an omitted one through
+_OMITTED = 0x80020004 - 2**32  # DISP_E_PARAMNOTFOUND, an omitted argument that IsMissing missed
 _CODES = {_COM_OFFSET + number: code for code, number in ERROR_NUMBERS.items()}
 
 
 def answer(name: str, addresses_and_values: Sequence[Any]) -> list[Any]:
-    """The height, the width, then the cells: xlwings would flatten a single row or cell."""
+    """Calculate a function. Return the result's height, its width, then its cells row by row.
+
+    The shape is sent because xlwings would flatten a single row or cell.
+    """
     addresses = [address or "" for address in addresses_and_values[::2]]
     values = [_from_excel(value) for value in addresses_and_values[1::2]]
     rows = call(name, *values, addresses=addresses)
@@ -44,9 +47,9 @@ def answer(name: str, addresses_and_values: Sequence[Any]) -> list[Any]:
 def _from_excel(value: Any) -> Any:
     if type(value) is tuple:
         return [_from_excel(each) if type(each) in (int, tuple) else each for each in value]
-    if type(value) is int and value == _LEFT_OUT:
+    if type(value) is int and value == _OMITTED:
         return None
-    # Excel's numbers are always doubles, so an integer in COM's band of failures is an error.
+    # Excel's numbers are always doubles, so an integer in COM's error range is an error cell.
     if type(value) is int and value <= _COM_OFFSET + 0xFFFF:
         return CellError(_CODES.get(value, "#VALUE!"))
     return value

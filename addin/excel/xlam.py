@@ -20,15 +20,15 @@ _RIBBON_RELATIONSHIP = (
 
 
 def modules() -> dict[str, str]:
-    """Each module's VBA by name."""
-    blanks = {
+    """Return each module's VBA source, by module name."""
+    placeholders = {
         "{xlwings}": wire.XLWINGS_VERSION,
         "{launch}": wire.LAUNCH_ARGUMENTS,
-        "{build}": registry.build(),
+        "{build}": registry.build_id(),
     }
     sources = {path.stem: path.read_text("ascii") for path in sorted(SOURCES.iterdir())}
-    for blank, value in blanks.items():
-        sources["Connection"] = sources["Connection"].replace(blank, value)
+    for placeholder, value in placeholders.items():
+        sources["Connection"] = sources["Connection"].replace(placeholder, value)
     functions = all_functions().values()
     sources["Functions"] = _module("Functions", "", "\n".join(map(_wrapper, functions)))
     sources["Wizard"] = _module(
@@ -74,6 +74,7 @@ def _quoted(text: str) -> str:
 
 
 def build() -> bytes:
+    """Return the content of Costgrove.xlam."""
     from pyopenvba import ExcelFile
 
     with TemporaryDirectory() as folder:
@@ -101,7 +102,7 @@ def build() -> bytes:
 
 
 def _zipped(parts: dict[str, bytes]) -> bytes:
-    # Stored, undated and marked as from one system, since each of those varies by machine.
+    # No compression, timestamps or system id, so that every machine builds the same bytes.
     packed = io.BytesIO()
     with zipfile.ZipFile(packed, "w") as package:
         for name, content in parts.items():

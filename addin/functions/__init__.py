@@ -1,1 +1,1 @@
-"""The worksheet functions. A definition in any module here reaches every host; see registry."""
+"""The worksheet functions. One declared in any module here appears in Excel, Calc and the docs."""

@@ -1,4 +1,4 @@
-"""How well a model has done: on held-out past projects, and in backtests."""
+"""Accuracy: held-out statistics, interval coverage and backtests."""
 
 from addin.calling.arguments import TEXT, Argument
 from addin.calling.examples import PAST, Example, ExampleRange
@@ -26,7 +26,7 @@ _DATED = ExampleRange(
 )
 def cost_statistics(model: Model) -> Cells:
     """Scores the model on past projects: predicted R², MMRE, Pred(25), SPE, bias, Dean's angle and
-    more, each held out and beside its training twin.
+    more, each both held out and on the training data.
 
     Held out means that each project was estimated by a model fitted without it. Quote that column.
     """
@@ -37,12 +37,12 @@ def cost_statistics(model: Model) -> Cells:
     CONFIDENCE,
     example=Example(
         (PAST, "Cost", 0.99),
-        "A 99% interval should hold all 16 past projects.",
+        "A 99% interval should cover all 16 past projects.",
         [["Projects", "Count", "Covered", "Share covered"], ["All", 16, 16, 1]],
     ),
 )
 def cost_interval_record(model: Model, confidence: float) -> Cells:
-    """Counts the past projects that the interval held, each estimated without it.
+    """Counts the past projects that the interval covered, each estimated without it.
 
     If the history has a method column, such as the improvement method, each value gets a row too.
     """
@@ -57,7 +57,7 @@ def cost_interval_record(model: Model, confidence: float) -> Cells:
     ),
 )
 def cost_calibration(model: Model) -> Cells:
-    """The share of held-out past projects that the interval held, at each confidence from 10% to
+    """The share of held-out past projects that the interval covered, at each confidence from 10% to
     95%. The two should be close.
 
     If the history has a method column, each of its values gets a column too.
@@ -87,8 +87,8 @@ def cost_calibration(model: Model) -> Cells:
 def cost_backtest(model: Model, finished: Range, confidence: float) -> Cells:
     """Estimates newly finished projects from the history, and compares with their actuals.
 
-    Returns each project's error and whether its interval held. To the right stand the average
-    high error, the average low error, the share within 20% and the share held.
+    Returns each project's error and whether its interval covered the actual. To the right are the
+    average overestimate, the average underestimate, the share within 20% and the share covered.
     """
     return model.evidence.backtest(finished, confidence).cells()
 
@@ -106,7 +106,7 @@ def cost_backtest(model: Model, finished: Range, confidence: float) -> Cells:
 def cost_backtest_by_date(model: Model, dates: str, confidence: float) -> Cells:
     """Replays the history in date order, estimating later projects from earlier ones alone.
 
-    Returns the same columns as COST_BACKTEST. The earliest third of the projects only inform, and
-    the model is refitted up to six times.
+    Returns the same columns as COST_BACKTEST. The earliest third of the projects are used only for
+    fitting, and the model is refitted up to six times.
     """
     return model.evidence.backtest_by_date(dates, confidence).cells()

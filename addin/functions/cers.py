@@ -1,8 +1,8 @@
-"""Cost estimating relationships by regression, in cells."""
+"""Cost estimating relationships (CERs) fitted by regression."""
 
 from addin.calling.arguments import TEXT, Argument
 from addin.calling.examples import Example, ExampleRange
-from addin.calling.fitted_models import MethodArgument, fitted, past_projects
+from addin.calling.fitted_models import MethodArgument, fitted_model, past_projects
 from addin.calling.model_functions import (
     COLUMNS,
     CONFIDENCE,
@@ -15,12 +15,11 @@ from addin.calling.registry import Cells, worksheet_function
 from pyengine import InputError
 from pyengine.core import FitContext, read_options
 from pyengine.evidence import fit_context, new_projects, regression_context, stacked
-from pyengine.methods import METHOD as CER
 from pyengine.methods import cer
 from pyengine.selection import SELECT_DRIVERS, options_of
 from pyengine.table import Range, Schema
 
-SHAPE = (
+CER_ARGUMENTS = (
     Argument("form", TEXT, "factor, linear, power or triad. If left out, power.", optional=True),
     Argument(
         "fit",
@@ -46,11 +45,11 @@ def _context(
     columns: Range | None,
     **given: str | None,
 ) -> tuple[FitContext, Schema]:
-    own = method.options if method and method.name == CER.name else {}
+    own = method.options if method and method.name == cer.METHOD.name else {}
     stated = {name: value for name, value in given.items() if value}
-    options = read_options(options_of(CER), own | stated)
+    options = read_options(options_of(cer.METHOD), own | stated)
     try:
-        model = fitted(history, target, MethodArgument(CER.name, options), columns)
+        model = fitted_model(history, target, MethodArgument(cer.METHOD.name, options), columns)
     except InputError:
         if options[SELECT_DRIVERS.name]:
             raise
@@ -63,7 +62,7 @@ def _context(
 @worksheet_function(
     HISTORY,
     TARGET,
-    *SHAPE,
+    *CER_ARGUMENTS,
     OPTIONAL_PROJECTS,
     CONFIDENCE,
     METHOD,
@@ -102,7 +101,7 @@ def cost_cer(
 @worksheet_function(
     HISTORY,
     TARGET,
-    *SHAPE,
+    *CER_ARGUMENTS,
     METHOD,
     COLUMNS,
     example=Example(
@@ -120,12 +119,10 @@ def cost_cer_influence(
     method: MethodArgument | None,
     columns: Range | None,
 ) -> Cells:
-    """How much each past project sways a CER: its fitted value, studentised error, leverage and
-    Cook's distance.
+    """How much each past project influences a CER: its fitted value, studentised residual,
+    leverage and Cook's distance.
 
     Look into a project whose Cook's distance is above 4 divided by the number of projects.
     """
-    context, schema = _context(
-        history, target, method, columns, form=form, fit=fit, drivers=drivers
-    )
+    context, _ = _context(history, target, method, columns, form=form, fit=fit, drivers=drivers)
     return cer.influence(context).cells()

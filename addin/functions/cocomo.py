@@ -1,6 +1,6 @@
-"""COCOMO as published, in cells. The `cocomo` method calibrates it to a history."""
+"""COCOMO with its published constants. The `cocomo` method calibrates it to a history."""
 
-from addin.calling.arguments import NUMBER, TEXT, Argument, Kind, as_number, named
+from addin.calling.arguments import NUMBER, TEXT, Argument, Kind, as_number, describe_argument
 from addin.calling.examples import Example, ExampleRange
 from addin.calling.registry import Cells, worksheet_function
 from pyengine import InputError
@@ -12,23 +12,23 @@ HEADER = ["Person-months", "Months", "Staff", "Exponent", "Adjustment"]
 
 
 def _ratings(name: str, given: Range) -> Ratings:
-    """Names down the first of two columns, or along the first of two rows."""
+    """Read (cost driver, rating) pairs from two columns or two rows."""
     rows = [list(map(to_cell, row)) for row in given.rows]
     if any(isinstance(cell, CellError) for row in rows for cell in row):
-        raise InputError(f"{named(name, given)} holds an error. Mend that cell.")
+        raise InputError(f"{describe_argument(name, given)} holds an error. Fix that cell.")
     across = [list(column) for column in zip(*rows, strict=True)]
     layouts = [pairs for pairs in (rows, across) if len(pairs[0]) == 2]
     if not layouts:
         raise InputError("Give the ratings as two columns or two rows: cost driver, and rating.")
     return [
         (cell_text(driver), cell_text(rating) if (value := as_number(rating)) is None else value)
-        for driver, rating in max(layouts, key=_likelihood)
+        for driver, rating in max(layouts, key=_layout_score)
         if not is_blank(rating) and letters(rating) not in ("rating", "value")
     ]
 
 
-def _likelihood(pairs: Cells) -> int:
-    """Two by two can be read either way. Cost drivers stand first, with a rating beside them."""
+def _layout_score(pairs: Cells) -> int:
+    """Score how well `pairs` reads as (driver, rating), to orient a two-by-two range."""
     known = {letters(driver) for table in COST_DRIVERS.values() for driver in table}
     rated = sum(letters(driver) in known and not is_blank(rating) for driver, rating in pairs)
     return rated - 2 * sum(letters(rating) in known for _, rating in pairs)

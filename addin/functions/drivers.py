@@ -1,4 +1,4 @@
-"""What a model has learnt: which drivers matter, how, and what its trees look like."""
+"""Driver importance, effects and selection, and the forest's trees."""
 
 from addin.calling.arguments import NUMBER, Argument
 from addin.calling.examples import PAST, Example
@@ -33,8 +33,8 @@ def cost_importance(model: Model) -> Cells:
     ),
 )
 def cost_effect(model: Model, driver: str) -> Cells:
-    """A driver's effect curve: the average estimate of past projects, were they all given each of
-    up to 12 of its values.
+    """A driver's effect curve (partial dependence): for up to 12 of its values, the average
+    estimate when every past project is given that value.
 
     For costs the average is geometric.
     """
@@ -68,7 +68,7 @@ def cost_selection(model: Model) -> Cells:
 def cost_tree_error(model: Model) -> Cells:
     """The held-out error against the number of trees. If it has levelled off, there are enough.
 
-    The error is a root mean square on the working scale: for costs, 0.2 is about 20%.
+    The error is a root mean square on the model's scale: for costs, 0.2 is about 20%.
     """
     return model.evidence.tree_errors().cells()
 

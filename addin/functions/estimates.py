@@ -5,7 +5,7 @@ from collections.abc import Mapping
 
 from addin.calling.arguments import LEVEL, NUMBER, Argument
 from addin.calling.dispatch import MAX_ROWS_OUT
-from addin.calling.examples import HEADINGS, PAST, PLANNED, THE_BRIDGE, Example, ExampleRange
+from addin.calling.examples import HEADINGS, ONE_PROJECT, PAST, PLANNED, Example, ExampleRange
 from addin.calling.model_functions import CONFIDENCE, PROJECTS, model_function, project_function
 from addin.calling.registry import Cells
 from pyengine import InputError, Model
@@ -15,8 +15,9 @@ from pyengine.table import Range, Table, is_blank
 
 
 def _failed_rows(reason: str, given: Mapping[str, Range]) -> Cells:
+    """Return an error row for each project, so that the result keeps its height."""
     blank = [all(map(is_blank, row)) for row in given["projects"].rows[1:MAX_ROWS_OUT]]
-    # With nothing filled in, the first row carries the cause, which would otherwise go unseen.
+    # With nothing filled in, show the error in the first row so that it is seen.
     return failed_cells([False, *blank[1:]] if all(blank) else blank, reason)
 
 
@@ -29,7 +30,7 @@ def _failed_rows(reason: str, given: Mapping[str, Range]) -> Cells:
         [["Estimate", "Low", "High", "Note"], [450, 405, 495], [700, 630, 770]],
         within=0.15,
     ),
-    refused=_failed_rows,
+    on_error=_failed_rows,
 )
 def cost_predict(model: Model, projects: Range, confidence: float) -> Cells:
     """Estimates each new project from past ones. Returns a header, then Estimate, Low, High and
@@ -42,7 +43,7 @@ def cost_predict(model: Model, projects: Range, confidence: float) -> Cells:
 
 
 def _one_number(found: Floats, model: Model, project: Table) -> float | None:
-    """Where none was found: a blank for a blank project, and otherwise the cause."""
+    """Return the one value. For NaN, return None if the project is blank, or else raise."""
     if not math.isnan(found.item()):
         return found.item()
     estimates = model.predict(project)
@@ -52,16 +53,16 @@ def _one_number(found: Floats, model: Model, project: Table) -> float | None:
 
 
 @project_function(
-    example=Example(THE_BRIDGE, "45 tonnes of steel at 10 a tonne.", [[450]], within=0.1),
+    example=Example(ONE_PROJECT, "45 tonnes of steel at 10 a tonne.", [[450]], within=0.1),
 )
 def cost_estimate(model: Model, project: Table) -> float | None:
-    """Estimates one project: the median, as likely to be passed as not, or a CER's own value."""
+    """Estimates one project: the median, as likely to be exceeded as not, or a CER's value."""
     return _one_number(model.predict(project).estimate, model, project)
 
 
 @project_function(
     example=Example(
-        THE_BRIDGE, "The scatter is small, so the mean is near the median.", [[450]], within=0.1
+        ONE_PROJECT, "The scatter is small, so the mean is near the median.", [[450]], within=0.1
     ),
 )
 def cost_mean(model: Model, project: Table) -> float | None:
@@ -72,7 +73,7 @@ def cost_mean(model: Model, project: Table) -> float | None:
 @project_function(
     Argument("percentile", LEVEL, "The chance of coming in under the result: 80, 0.8 or 80%."),
     example=Example(
-        (*THE_BRIDGE, 0.8),
+        (*ONE_PROJECT, 0.8),
         "Four in five past projects cost at most 1.1 times their rate, which here is 450.",
         [[495]],
         within=0.1,
@@ -89,7 +90,7 @@ def cost_percentile(model: Model, project: Table, percentile: float) -> float | 
 @project_function(
     Argument("budget", NUMBER, "The amount to come in under, in the target's units."),
     example=Example(
-        (*THE_BRIDGE, 900),
+        (*ONE_PROJECT, 900),
         "Twice the usual 450 is all but certain to be enough.",
         [[1]],
         within=0.05,
@@ -107,7 +108,7 @@ def cost_chance_under(model: Model, project: Table, budget: float) -> float | No
         "The note says that no past project was of timber, and lists the materials it knows.",
         [["Timber"]],
     ),
-    refused=lambda reason, given: [[reason]],
+    on_error=lambda reason, given: [[reason]],
 )
 def cost_note(model: Model, project: Table, confidence: float) -> str:
     """What to know about one project's estimate: an unseen category, a missing driver, a value

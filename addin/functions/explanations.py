@@ -1,10 +1,11 @@
-"""Why one project's estimate is what it is."""
+"""Explanations of one project's estimate, and what-if tables."""
 
-from addin.calling.arguments import Argument, Kind
-from addin.calling.examples import HEADINGS, PAST, THE_BRIDGE, Example, ExampleRange
+from addin.calling.arguments import TEXT, Argument, Kind
+from addin.calling.examples import HEADINGS, ONE_PROJECT, PAST, Example, ExampleRange
 from addin.calling.model_functions import CONFIDENCE, DRIVER, project_function
 from addin.calling.registry import Cells
 from pyengine import Model
+from pyengine.across import across
 from pyengine.table import Cell, Range, Table, is_blank
 
 _HULL = ExampleRange("Hull", [[80.0, "Alloy"]])
@@ -34,14 +35,14 @@ def cost_contributions(model: Model, project: Table) -> Cells:
 
 @project_function(
     example=Example(
-        THE_BRIDGE,
+        ONE_PROJECT,
         "The trend puts 45 tonnes of steel near 450, whose natural logarithm is 6.11.",
         [["Analogy", "History row", "Actual", "Weight", "Value"], ["Trend", None, None, 1, 6.11]],
         within=0.02,
     ),
 )
 def cost_analogies(model: Model, project: Table) -> Cells:
-    """Lists the past projects behind an estimate, heaviest first, with their weights.
+    """Lists the past projects behind an estimate, with their weights, largest first.
 
     The last row gives the estimate, and the formula that reproduces it from the columns above:
     for costs, EXP(SUMPRODUCT(Weight,Value)).
@@ -59,7 +60,7 @@ def cost_analogies(model: Model, project: Table) -> Cells:
     ),
     CONFIDENCE,
     example=Example(
-        (*THE_BRIDGE, "Tonnes", _TONNAGES),
+        (*ONE_PROJECT, "Tonnes", _TONNAGES),
         "Steel costs 10 a tonne.",
         [["Tonnes", "Estimate", "Low", "High", "Note"], [20, 200], [60, 600]],
         within=0.1,
@@ -73,3 +74,22 @@ def cost_what_if(
     Returns a header, then the value, Estimate, Low, High and Note for each.
     """
     return model.evidence.what_if(project, driver, values, confidence).cells()
+
+
+@project_function(
+    Argument("category", TEXT, 'The header of the category to vary, such as "Site".'),
+    CONFIDENCE,
+    example=Example(
+        (*ONE_PROJECT, "Material"),
+        "45 tonnes costs 450 in steel at 10 a tonne, and 900 in alloy at 20.",
+        [["Material", "Estimate"], ["Steel", 450], ["Alloy", 900]],
+        within=0.15,
+    ),
+)
+def cost_across(model: Model, project: Table, category: str, confidence: float) -> Cells:
+    """Estimates one project at every level of a category, such as each site, lowest first.
+
+    Returns a header, then the level, Estimate, Low, High and Note for each level in the history.
+    The project's own value of the category is not used, and may be left out.
+    """
+    return across(model, project, category, confidence).cells()

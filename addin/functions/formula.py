@@ -4,13 +4,13 @@ from dataclasses import replace
 
 from addin.calling.arguments import TABLE, Argument
 from addin.calling.examples import Example, ExampleRange
-from addin.calling.fitted_models import MethodArgument, fitted
+from addin.calling.fitted_models import MethodArgument, fitted_model
 from addin.calling.model_functions import COLUMNS, HISTORY, METHOD, TARGET
 from addin.calling.registry import Cells, worksheet_function
 from pyengine import InputError
 from pyengine.selection import read_method
 from pyengine.table import MAX_TEXT, Range, cell_text, name_key
-from workbook_templates.sharing import is_model_range
+from workbook_templates.sharing import formula_text, is_model_range
 
 _CASTINGS = ExampleRange(
     "Castings", [["Mass", "Cost"], *([8.0 * n, 24.0 * n] for n in range(4, 12))]
@@ -47,12 +47,10 @@ def cost_formula(
     gives the estimate, or #N/A if a cell is blank or holds something that the history does not
     have. See [sharing](sharing.md#a-formula-for-your-own-model).
     """
-    from workbook_templates.sharing import formula_text
-
     addresses = _addresses(cells)
     if method is None and not is_model_range(history.rows):
         method = MethodArgument(*read_method("cer"))
-    text = formula_text(fitted(history, target, method, columns), addresses)
+    text = formula_text(fitted_model(history, target, method, columns), addresses)
     # Excel counts a character outside Unicode's first plane as two.
     length = MAX_TEXT // (1 + (max(text) > "\uffff"))
     return [[text[start : start + length]] for start in range(0, len(text), length)]

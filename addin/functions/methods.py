@@ -1,4 +1,4 @@
-"""The contest between the methods, and the workings of one, in cells."""
+"""The comparison of methods, and the workings of a fitted method."""
 
 from addin.calling.cache import LruCache
 from addin.calling.examples import PAST, PLANNED, Example
@@ -33,7 +33,7 @@ def cost_compare(model: Model, projects: Range | None, confidence: float) -> Cel
     """
     if model.rows_used > MAX_CONTEST_ROWS:
         raise InputError(
-            f"A formula holds a contest on at most {MAX_CONTEST_ROWS} past projects, and the "
+            f"A formula compares methods on at most {MAX_CONTEST_ROWS} past projects, and the "
             f"history has {model.rows_used:,}. Use Run (costgrove run)."
         )
     return _contests.get(model, lambda: contest(model)).cells(confidence, projects)
@@ -56,7 +56,7 @@ def cost_workings(model: Model, projects: Range | None, confidence: float) -> Ce
     """
     if not (blocks := workings(model, new_projects(model.schema, projects), confidence)):
         raise InputError(
-            f"The {model.unwrapped.method.name} has too many trees to list. Use COST_TREE_RULES, or give "
-            "another method, such as cer."
+            f"The {model.unwrapped.method.name} has too many trees to list. Use "
+            "COST_TREE_RULES, or give another method, such as cer."
         )
     return stacked(blocks)

@@ -1,9 +1,9 @@
-"""Cost and schedule risk, in cells."""
+"""Monte Carlo simulation of cost and schedule risk."""
 
 from typing import Any
 
 from addin.calling.arguments import LEVEL, NUMBER, TABLE, TEXT, Argument, Kind
-from addin.calling.cache import LruCache, fingerprint
+from addin.calling.cache import LruCache, cache_key
 from addin.calling.examples import Example, ExampleRange
 from addin.calling.registry import Cells, worksheet_function
 from pyengine import InputError
@@ -24,12 +24,12 @@ from pyengine.table import Cell, Range
 LIMITS = SimulationLimits(
     500, 3_000_000, "Use fewer trials, or Run (costgrove run), which takes more."
 )
-_recent = LruCache(4)
+_simulations = LruCache(4)
 
 
 def _code(name: str, given: Range) -> Cell:
     TEXT.read(name, given)
-    return given.rows[0][0]  # as a number it may have been 1.10, so it is not made text
+    return given.rows[0][0]  # not converted to text: the number 1.1 may mean the code 1.10
 
 
 WBS = Argument(
@@ -45,7 +45,7 @@ CORRELATION = Argument(
     default=DEFAULT_CORRELATION,
 )
 _MATRIX_HELP = "Rank correlations, with codes across the top and down the side."
-THE_REST = (
+SIMULATION_ARGUMENTS = (
     Argument("risks", TABLE, "The risk register, with its header row.", optional=True),
     Argument("schedule", TABLE, "The tasks, with their header row.", optional=True),
     CORRELATION,
@@ -64,15 +64,15 @@ BREAKDOWN = ExampleRange(
         ["C", "Permit", 40.0, None, None, None],
     ],
 )
-_EVENLY = "Build is spread evenly from 100 to 200, Manage adds a tenth, and Permit is 40."
+_BREAKDOWN_TEXT = "Build is spread evenly from 100 to 200, Manage adds a tenth, and Permit is 40."
 
 
-def _simulated(**given: Any) -> Simulation:
+def _simulation(**given: Any) -> Simulation:
     content = tuple(
-        (name, (fingerprint(value.rows), value.address) if isinstance(value, Range) else value)
+        (name, cache_key(value) if isinstance(value, Range) else value)
         for name, value in sorted(given.items())
     )
-    return _recent.get(content, lambda: simulate(**given, limits=LIMITS))
+    return _simulations.get(content, lambda: simulate(**given, limits=LIMITS))
 
 
 @worksheet_function(
@@ -91,10 +91,10 @@ def _simulated(**given: Any) -> Simulation:
         optional=True,
         default=DEFAULT_CONFIDENCE,
     ),
-    *THE_REST,
+    *SIMULATION_ARGUMENTS,
     example=Example(
         (BREAKDOWN, "reserve", 0.8),
-        f"{_EVENLY} Build's P80 is 180.",
+        f"{_BREAKDOWN_TEXT} Build's P80 is 180.",
         [
             ["Code", "Name", "Point", "Reserve", "Budget"],
             ["A", "Build", 150, 30, 180],
@@ -112,7 +112,7 @@ def cost_risk(result: str, confidence: float, **project: Any) -> Cells:
     [Cost and schedule risk](risk.md) describes the tables that go in and come out. For an element
     that a model estimates, fill columns such as P10, P50 and P90 with COST_PERCENTILE.
     """
-    return _simulated(**project).table(result, confidence)
+    return _simulation(**project).table(result, confidence)
 
 
 @worksheet_function(
@@ -124,21 +124,26 @@ def cost_risk(result: str, confidence: float, **project: Any) -> Cells:
         "An element, for its cost, or a task, for its finish. If left out, the total cost.",
         optional=True,
     ),
-    *THE_REST,
-    example=Example((BREAKDOWN, 0.8), f"{_EVENLY} 1.1 times 180, plus 40.", [[238]], within=0.001),
+    *SIMULATION_ARGUMENTS,
+    example=Example(
+        (BREAKDOWN, 0.8), f"{_BREAKDOWN_TEXT} 1.1 times 180, plus 40.", [[238]], within=0.001
+    ),
 )
 def cost_risk_percentile(percentile: float, code: Cell, **project: Any) -> float:
     """A percentile of a WBS's simulated total, such as its P80, or of one element or task."""
-    return _simulated(**project).percentile(percentile, code)
+    return _simulation(**project).percentile(percentile, code)
 
 
 @worksheet_function(
     WBS,
     Argument("budget", NUMBER, "The total cost to come in at or under.", optional=True),
     Argument("deadline", NUMBER, "The time to finish by, in the schedule's units.", optional=True),
-    *THE_REST,
+    *SIMULATION_ARGUMENTS,
     example=Example(
-        (BREAKDOWN, 183), f"{_EVENLY} 183 is enough if Build is 130 or less.", [[0.3]], within=0.001
+        (BREAKDOWN, 183),
+        f"{_BREAKDOWN_TEXT} 183 is enough if Build is 130 or less.",
+        [[0.3]],
+        within=0.001,
     ),
 )
 def cost_risk_chance(budget: float | None, deadline: float | None, **project: Any) -> float:
@@ -147,7 +152,7 @@ def cost_risk_chance(budget: float | None, deadline: float | None, **project: An
     """
     if budget is None and deadline is None:
         raise InputError("Give a budget, a deadline or both.")
-    return _simulated(**project).chance(budget, deadline)
+    return _simulation(**project).chance(budget, deadline)
 
 
 @worksheet_function(

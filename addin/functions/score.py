@@ -1,4 +1,4 @@
-"""Any estimates against their actuals, in cells."""
+"""Accuracy measures for estimates from any source."""
 
 from itertools import zip_longest
 
@@ -36,7 +36,7 @@ def cost_score(actuals: Range, estimates: Range) -> Cells:
     A pair with a blank on either side is left out, and Projects says how many pairs were scored.
     """
     actual, estimate = _numbers("actuals", actuals), _numbers("estimates", estimates)
-    _refuse_misaligned(actuals, estimates)
+    _check_aligned(actuals, estimates)
     pairs = [pair for pair in zip(actual, estimate, strict=False) if None not in pair]
     if not pairs:
         raise InputError(
@@ -50,7 +50,7 @@ def _is_header(cell: Cell) -> bool:
 
 
 def _numbers(name: str, given: Range) -> list[float | None]:
-    """None for a blank, and for a header."""
+    """Read a row of numbers, with None for each blank and for a header."""
     numbers: list[float | None] = []
     for step, cell in enumerate(map(to_cell, given.rows[0])):
         number = None if isinstance(cell, str) else as_number(cell)
@@ -63,8 +63,8 @@ def _numbers(name: str, given: Range) -> list[float | None]:
     return numbers
 
 
-def _refuse_misaligned(actuals: Range, estimates: Range) -> None:
-    """Whole columns of two sheets end on different rows, so blanks at the end may differ."""
+def _check_aligned(actuals: Range, estimates: Range) -> None:
+    """Raise unless the ranges line up. They may differ in their trailing blanks."""
     pairs = list(zip_longest(actuals.rows[0], estimates.rows[0]))
     unmatched = pairs[min(len(actuals.rows[0]), len(estimates.rows[0])) :]
     if not all(is_blank(cell) for pair in unmatched for cell in pair):

@@ -1,4 +1,4 @@
-"""Arguments given in awkward but honest ways."""
+"""Arguments given in unusual but valid ways."""
 
 from datetime import date
 

@@ -4,6 +4,7 @@ import sys
 import pytest
 
 from addin import CellError, call
+from addin.calling import fitted_models, model_functions
 from addin.calling.cache import LruCache, fingerprint
 from addin.calling.examples import PAST
 
@@ -56,7 +57,7 @@ def test_a_column_named_by_its_letter_follows_a_moved_history():
     assert found == pytest.approx([6000, 60], rel=0.05)
 
 
-def test_a_refusal_is_remembered(work):
+def test_an_input_error_is_cached(work):
     assert [estimate(PAST.rows[:3]) for _ in range(3)] == [CellError("#VALUE!")] * 3
     assert work["read_history"] == 1
 
@@ -131,8 +132,8 @@ def test_text_is_never_taken_for_a_path(tmp_path):
         assert "single value" in call("COST_PREDICT", PAST.rows, "Cost", path)[1][3]
 
 
-def test_a_fault_of_ours_is_an_error_cell(monkeypatch):
-    monkeypatch.setattr(model_functions, "fitted", lambda *_: 1 / 0)
+def test_a_crash_is_an_error_cell(monkeypatch):
+    monkeypatch.setattr(model_functions, "fitted_model", lambda *_: 1 / 0)
     assert "ZeroDivisionError" in estimate(PAST.rows).reason
 
 

@@ -6,7 +6,7 @@ import pytest
 
 import addin
 from addin.calling.registry import all_functions, example_ranges
-from addin.functions.why import MAX_ARGUMENTS
+from addin.functions.diagnostics import MAX_ARGUMENTS
 
 every_function = pytest.mark.parametrize(
     "function", all_functions().values(), ids=list(all_functions())
@@ -61,7 +61,12 @@ def test_a_name_means_one_range_in_every_example(function):
     [None, "", "text", True, -1e308, float("nan"), addin.CellError("#SPILL!"), [], [[]], [[1], []]],
     ids=repr,
 )
-def test_no_argument_can_cause_a_fault(function, bad):
+def test_no_argument_can_cause_a_crash(function, bad, monkeypatch):
+    def reraise(error):
+        raise error
+
+    # `call` turns every exception but InputError into a message here.
+    monkeypatch.setattr("addin.calling.dispatch._crash_message", reraise)
     good = function.example_arguments()
     for position in range(len(function.arguments)):
         arguments = good + [None] * (len(function.arguments) - len(good))
@@ -69,5 +74,4 @@ def test_no_argument_can_cause_a_fault(function, bad):
         for cell in (cell for row in addin.call(function.name, *arguments) for cell in row):
             assert type(cell) in (type(None), bool, float, str, addin.CellError)
             text = getattr(cell, "reason", str(cell))
-            assert "Costgrove failed" not in text, function.arguments[position].name
             assert len(text) <= 255

@@ -1,4 +1,4 @@
-"""A user of LibreOffice with a home folder of their own."""
+"""Runs LibreOffice and the costgrove command as a user with a temporary home folder."""
 
 import os
 import re

@@ -15,7 +15,6 @@ from addin.calling.registry import all_functions
 from addin.excel import jobs, server, settings
 from tests.hosts.shared import ESTIMATE, PROJECT, buttons, engine_rows
 from tests.hosts.vba import Addin
-from workbook_templates import samples
 from workbook_templates.writing.book import new_book
 
 
@@ -106,7 +105,7 @@ def test_a_broken_install_is_tried_and_reported_once_until_repair(excel):
 
 
 def test_an_add_in_from_another_version_gives_no_numbers(excel, monkeypatch):
-    monkeypatch.setattr(server.registry, "build", lambda: "newer")
+    monkeypatch.setattr(server.registry, "build_id", lambda: "newer")
     assert excel.calculate("COST_ESTIMATE", ESTIMATE) == [[{"error": "#N/A"}]]
     assert "costgrove install" in excel.messages()[0]
 
@@ -163,8 +162,8 @@ def test_new_estimator_then_each_button_that_takes_one(excel, tmp_path):
     open_history(excel, tmp_path / "{bids} & co.xlsx", sheet='-x "a" %PATH% {0}')
     (tmp_path / "{bids} & co estimator.xlsx").write_text("an earlier one")
     assert excel.press(buttons()["New estimator"], "Cost") == []
-    estimator, refusal = finish(excel)
-    assert (estimator, refusal) == (tmp_path / "{bids} & co estimator (2).xlsx", "")
+    estimator, error = finish(excel)
+    assert (estimator, error) == (tmp_path / "{bids} & co estimator (2).xlsx", "")
     assert openpyxl.load_workbook(estimator)["History"].max_row >= len(PAST.rows)
 
     excel.open(estimator)
@@ -209,19 +208,19 @@ def test_a_new_risk_plan_goes_to_documents(excel, tmp_path):
 
 
 def test_samples_go_to_documents(excel, tmp_path, monkeypatch):
-    monkeypatch.setattr(samples, "SAMPLES", [])  # which leaves the risk sample, the quickest
+    monkeypatch.setattr("addin.commands.workbooks.SAMPLES", [])  # leaves only the risk sample
     assert excel.press(buttons()["Samples"]) == []
     folder, _ = finish(excel)
     assert folder == tmp_path / "documents" / "Samples"
     assert list(folder.glob("* report.xlsx"))
 
 
-def test_a_refusal_is_worded_for_the_users_own_file_and_leaves_no_copy(excel, tmp_path):
+def test_an_error_is_worded_for_the_users_own_file_and_leaves_no_copy(excel, tmp_path):
     open_history(excel, tmp_path / "bids.xlsx")
     excel.press(buttons()["Run"])
-    report, refusal = finish(excel)
+    report, error = finish(excel)
     assert report is None
-    assert refusal.startswith("bids.xlsx is not an estimator")
+    assert error.startswith("bids.xlsx is not an estimator")
     assert left_behind() == []
 
 

@@ -179,7 +179,7 @@ def blocking_policies(windows):
         windows.succeed("reg", "delete", POLICIES, "/f")
 
 
-def test_each_breakage_is_named_and_a_second_install_mends_the_settings(windows):
+def test_each_breakage_is_named_and_a_second_install_fixes_the_settings(windows):
     windows.set_value(SETTINGS, "Python", r"C:\Python\pythonw.exe")
     with windows.excel() as excel:
         with dll_missing(windows), blocking_policies(windows):

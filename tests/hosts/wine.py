@@ -1,4 +1,4 @@
-"""A Windows of our own under wine, with Costgrove installed offline from wheels into a venv."""
+"""A wine prefix with Costgrove installed offline from wheels into a venv."""
 
 import os
 import shutil

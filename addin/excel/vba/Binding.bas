@@ -15,7 +15,7 @@ Public Sub Relink(ByVal book As Workbook)
     Next
 End Sub
 
-' A formula written outside Excel may bind only once it is entered again. Returns 0 if none was left out.
+' A formula written outside Excel may bind only once it is entered again. Returns 0 if all were re-entered.
 Public Function Reenter(ByVal book As Workbook) As Long
     Dim sheet As Worksheet, formulas As Range, cell As Range
     For Each sheet In book.Worksheets

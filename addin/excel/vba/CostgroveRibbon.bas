@@ -3,7 +3,7 @@ Attribute VB_Name = "CostgroveRibbon"
 Option Explicit
 
 ' Python names a private copy of the workbook, if the button needs one, and the command to run.
-' That command deletes the copy, then opens the result or shows the refusal.
+' That command deletes the copy, then opens the result or shows the error.
 Public Sub PressButton(control As IRibbonControl)
     Dim request As Variant, job As Variant, copyPath As String
     On Error GoTo Failed

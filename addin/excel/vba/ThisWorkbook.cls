@@ -13,7 +13,7 @@ Private Sub Workbook_Open()
     Next
 End Sub
 
-' A workbook that cannot be mended still opens, and Repair formulas says why.
+' A workbook that cannot be relinked still opens, and Repair formulas says why.
 Private Sub host_WorkbookOpen(ByVal Wb As Workbook)
     Dim wasSaved As Boolean
     If Wb.IsAddin Then Exit Sub
