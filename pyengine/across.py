@@ -13,11 +13,14 @@ from pyengine.table import Cell, Column, Schema, Source, Table, join_names, name
 
 @dataclass(frozen=True)
 class Ranking:
+    """One project's estimate at each level of a category, lowest first."""
+
     category: str
     levels: list[str]
     estimates: Estimates  # in the order of `levels`
 
     def cells(self) -> list[list[Cell]]:
+        """Return the ranking as rows under a header."""
         names = [self.category, *self.levels]
         return [[name, *row] for name, row in zip(names, self.estimates.cells(), strict=True)]
 
@@ -25,12 +28,16 @@ class Ranking:
 def across(
     model: Model, project: Source, category: str, confidence: object = DEFAULT_CONFIDENCE
 ) -> Ranking:
-    """`project` is a table of one project. Its own value of the category, if any, is not used."""
+    """Estimate one project at every level of a category, and return the levels lowest first.
+
+    `project` is a table of one project. Its own value of the category, if any, is not used.
+    """
     tried = at_every_level(model.schema, project, category)
     return lowest_first(tried, model.predict(tried, confidence))
 
 
 def lowest_first(tried: Table, found: Estimates) -> Ranking:
+    """Rank the rows that `at_every_level` made by their estimates."""
     order = np.argsort(found.estimate, kind="stable")
     notes = [found.notes[index] for index in order]
     figures = found.estimate[order], found.low[order], found.high[order]
@@ -50,6 +57,6 @@ def _category(schema: Schema, name: str) -> Column:
 
 
 def at_every_level(schema: Schema, project: Source, name: str) -> Table:
-    """The one project repeated, with each level of the named category in the last column."""
+    """Return the project once for each level of the named category, which is the last column."""
     category = _category(schema, name)
     return variants(only_row(schema.locate_projects(project)), category.name, category.levels)

@@ -21,7 +21,18 @@ def fit(
     columns: Source | None = None,
     **options: object,
 ) -> Model:
-    """Learns to estimate the target column from the other columns of past projects."""
+    """Fit a model that estimates one column of past projects from the others.
+
+    - history: the past projects. A file's path, a DataFrame, a list of rows under a header, a list
+      of dicts or a dict of columns.
+    - target: the name of the column to estimate.
+    - method: one of `METHODS`. The default is "forest".
+    - columns: a Columns table, which corrects the role or type guessed for a column.
+    - options: the method's own options, such as `trees=300` or `form="power"`.
+
+    Returns a Model, with intervals calibrated on held-out projects. Raises InputError, which names
+    the cell or argument at fault.
+    """
     chosen = find_method(method)
     settings = read_options(options_of(chosen), options)
     if not isinstance(history, History):

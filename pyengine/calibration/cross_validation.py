@@ -1,4 +1,4 @@
-"""Held-out forecasts for any method, by fitting it again without each fold."""
+"""Cross-validated forecasts for any method."""
 
 import numpy as np
 
@@ -10,7 +10,7 @@ _GROSS_MISS = 0.01  # of the smallest target
 
 
 def refit_forecast(rows: Rows, scale: WorkingScale, fit: Fitter, splits: list[Flags]) -> Forecast:
-    """Each row's forecast from a fit without its fold, or NaN if that fit refuses the row."""
+    """Return each row's forecast from a fit without its fold: NaN if that fit refuses the row."""
     try:
         parts = [
             fit(rows.take(~held), scale).fitted.forecast(held_out_values(rows, held))

@@ -30,12 +30,14 @@ from pyengine.errors import InputError
 
 _UNUSUAL = 1.2  # times the widest of the history's own intervals
 _BATCH = 10_000
-_MANY_LEVELS, _NEWCOMER_ROWS = 5, 2000
-_TELLING = 0.5  # of the usual error: how far a category must move estimates to be worth refits
+_MANY_LEVELS, _REFITTED_ROWS = 5, 2000
+_LEAST_EFFECT = 0.5  # of the usual error: how far a category must move estimates to be worth refits
 
 
 @dataclass(frozen=True)
 class CalibratedEstimator(Generic[FittedType]):
+    """A fitted method, with what turns its forecasts into predictive distributions."""
+
     fitted: FittedType
     scale: WorkingScale
     spread_unit: float  # turns the method's spread into a standard deviation
@@ -47,6 +49,7 @@ class CalibratedEstimator(Generic[FittedType]):
     unusual_width: float = np.inf  # well past that of any project in the history
 
     def distribution(self, values: Floats) -> Distribution:
+        """Return the predictive distribution of each row of driver values."""
         batches = (values[start : start + _BATCH] for start in range(0, len(values) or 1, _BATCH))
         parts = [
             forecast_quantiles(self.calibrated_forecast(batch), self.multipliers, self.tails)
@@ -64,19 +67,22 @@ class CalibratedEstimator(Generic[FittedType]):
 def calibrate(
     rows: Rows, scale: WorkingScale, fit: Fitter, extrapolates: bool, fitted: Fit | None = None
 ) -> tuple[CalibratedEstimator, CalibratedForecast]:
-    """The estimator, and the outlook of each row while it was held out. `fitted` saves a fit."""
+    """Fit and calibrate a method. Pass `fitted` if it has already been fitted to all the rows.
+
+    Returns the estimator and each row's held-out forecast, whose centre is NaN if it was refused.
+    """
     target, splits = scale.forward(rows.target), folds(rows.group)
     fitted = fitted or fit(rows, scale)
     forecast = fitted.held_out or refit_forecast(rows, scale, fit, splits)
     answered, refused = _answered(forecast.centre, rows), np.isnan(forecast.centre)
     forecast = replace(forecast, centre=penalise_refusals(forecast.centre, rows, scale))
-    excess = _middle((forecast.centre - target)[answered]) if fitted.gives_mean else 0.0
+    excess = _trimmed_mean((forecast.centre - target)[answered]) if fitted.gives_mean else 0.0
     scores = (target - forecast.centre + excess) / forecast.spread.mean(axis=1)
     unit = _deviation(scores[answered])
     deviation = unit * forecast.spread
     extrapolates = extrapolates if fitted.extrapolates is None else fitted.extrapolates
     novelty = learn_novelty(rows, target, fitted.fitted, extrapolates, unit)
-    novelty = _with_newcomers(novelty, rows, scale, fit, unit, float(deviation.mean()))
+    novelty = _with_unseen_levels(novelty, rows, scale, fit, unit, float(deviation.mean()))
     held_out = CalibratedForecast(forecast.centre, deviation, np.empty(len(rows)), excess)
     for held in splits:
         usual = deviation[held].mean(axis=1) ** 2
@@ -94,7 +100,7 @@ def calibrate(
 
 
 def _answered(centre: Floats, rows: Rows) -> Flags:
-    """Only a project with an estimate gets an interval, so only such rows should size one."""
+    """The rows that calibrate the intervals: those with an estimate, unless they are too few."""
     answered = ~np.isnan(centre) | (rows.target.min() <= 0)
     are_too_few = len(np.unique(rows.group[answered])) < max(FEWEST_GROUPS, rows.groups / 2)
     return answered | are_too_few
@@ -107,18 +113,18 @@ def _shape(
     return learn_shape(scale.forward(rows.target[chosen]), held_out.take(chosen), groups, scale)
 
 
-def _middle(errors: Floats) -> float:
-    """The mean without the outer tenths, which is steadier on a short history than the median."""
+def _trimmed_mean(errors: Floats) -> float:
+    """The 10% trimmed mean, which is steadier on a short history than the median."""
     cut = len(errors) // 10
     return float(np.sort(errors)[cut : len(errors) - cut].mean())
 
 
 def _deviation(errors: Floats) -> float:
-    """The standard deviation of normal errors of this mean size, which outliers sway less."""
+    """The standard deviation implied by the mean absolute error, if errors are normal."""
     return float(np.sqrt(np.pi / 2) * np.abs(errors).mean())
 
 
-def _with_newcomers(
+def _with_unseen_levels(
     novelty: Novelty, rows: Rows, scale: WorkingScale, fit: Fitter, unit: float, usual: float
 ) -> Novelty:
     """Measures the error on a new programme or supplier, by holding out whole ones.
@@ -127,11 +133,11 @@ def _with_newcomers(
     """
     many = [d.kind == "category" and len(d.levels) >= _MANY_LEVELS for d in rows.drivers]
     variances = novelty.gap_variance * np.array(many, dtype=bool)
-    if variances.max(initial=0) <= (_TELLING * usual) ** 2:
+    if variances.max(initial=0) <= (_LEAST_EFFECT * usual) ** 2:
         return novelty
     driver = variances.argmax()
     named = np.flatnonzero(rows.values[:, driver] >= 0)
-    sample = rows.take(named[:: len(named) // _NEWCOMER_ROWS + 1])
+    sample = rows.take(named[:: len(named) // _REFITTED_ROWS + 1])
     level = sample.values[:, driver].astype(int)
     # Each group goes with one of its levels, so that it stays together here too.
     _, first, member = np.unique(sample.group, return_index=True, return_inverse=True)
@@ -152,7 +158,7 @@ def _with_newcomers(
 def held_out_distribution(
     rows: Rows, scale: WorkingScale, held_out: CalibratedForecast
 ) -> Distribution:
-    """Each row's distribution, with its fold kept out of the calibration as well as the fit."""
+    """Return each row's distribution, with its fold left out of both fit and calibration."""
     answered, splits = _answered(held_out.centre, rows), folds(rows.group)
     scored = replace(held_out, centre=penalise_refusals(held_out.centre, rows, scale))
     parts = [

@@ -24,7 +24,7 @@ _STEEPEST = 0.5
 
 @dataclass(frozen=True)
 class CalibratedForecast:
-    """A forecast with its errors sized, on the working scale."""
+    """A forecast with the standard deviation of its error, on the working scale."""
 
     centre: Floats
     deviation: Floats  # of an ordinary project's error: projects x 1, or projects x LEVELS
@@ -58,7 +58,7 @@ class Tails:
 def learn_shape(
     target: Floats, held_out: CalibratedForecast, groups: int, scale: WorkingScale
 ) -> tuple[Floats, Tails]:
-    """The multipliers and the tails that `knots` takes."""
+    """Return the multipliers and tails that `forecast_quantiles` takes."""
     reversals = find_reversals(target, held_out.median, scale)
     ordinary = ~reversals.rows
     multipliers = _multipliers(target[ordinary], held_out.take(ordinary), groups)
@@ -66,7 +66,7 @@ def learn_shape(
 
 
 def outlier_threshold(errors: Floats) -> Floats:
-    """For each column, the size past which an error is vast, and matched by few others."""
+    """Return, for each column, the absolute error past which one is an outlier."""
     sizes = np.sort(np.abs(errors), axis=0)
     return np.maximum(
         OUTLIER_RATIO * np.median(sizes, axis=0), sizes[-2 if len(sizes) < 20 else -3]
@@ -84,7 +84,7 @@ def _multipliers(target: Floats, held_out: CalibratedForecast, groups: int) -> F
 
 
 def _upper_tail(scores: Floats, groups: int) -> Floats:
-    """Borrows from the lower tail, but not a wild error there, such as a cost that lacks a 0."""
+    """The upper quantiles, pooled with the lower tail except for its outliers."""
     sizes = np.abs(np.maximum(scores, -outlier_threshold(scores)))
     prior = _student(_UPPER) * sizes.mean(axis=0) / _PRIOR_MEAN_SIZE * (1 + 1 / groups)
     both = (groups * _conformal(sizes, tails=2) + _PRIOR_ROWS * prior) / (groups + _PRIOR_ROWS)
@@ -110,7 +110,7 @@ def _student(levels: Floats) -> Floats:
 def forecast_quantiles(
     calibrated_forecast: CalibratedForecast, multipliers: Floats, tails: Tails
 ) -> Floats:
-    """Projects x LEVELS: the quantiles, on the working scale."""
+    """Return projects x LEVELS: the quantiles, on the working scale."""
     median, reach = (
         calibrated_forecast.median[:, None],
         quantile_distances(calibrated_forecast, multipliers),
@@ -120,7 +120,7 @@ def forecast_quantiles(
 
 
 def quantile_distances(calibrated_forecast: CalibratedForecast, multipliers: Floats) -> Floats:
-    """From the median to each quantile, growing outward even where the method's own ones tie."""
+    """Return the distance from the median to each quantile, strictly increasing outward."""
     ramp = calibrated_forecast.deviation.min(axis=1, keepdims=True) * _LEAST_RISE * _LOGISTIC
     reach = calibrated_forecast.deviation * multipliers - ramp
     reach[:, MEDIAN:] = np.maximum.accumulate(reach[:, MEDIAN:], axis=1)

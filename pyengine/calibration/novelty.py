@@ -1,4 +1,4 @@
-"""Extra doubt about a project that lacks a driver, has a new category or lies past the history."""
+"""Extra variance for a project with an unknown driver, an unseen category or an extreme value."""
 
 from dataclasses import dataclass, replace
 from typing import Self
@@ -52,7 +52,7 @@ class Novelty:
 
 
 def held_out_values(rows: Rows, held: Flags) -> Floats:
-    """The held rows' values, as they would read if the other rows were the whole history."""
+    """Return the held-out rows' values, with categories that the other rows lack as unseen."""
     values = rows.values[held]
     for index in np.flatnonzero(are_categories(rows.drivers)):
         column = values[:, index]

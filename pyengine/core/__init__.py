@@ -21,6 +21,7 @@ from pyengine.core.options import (
     read_confidence,
     read_level,
     read_options,
+    read_share,
 )
 from pyengine.core.protocol import (
     MOST_LEVERAGE,

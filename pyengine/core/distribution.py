@@ -1,4 +1,4 @@
-"""What a model believes about each project: one distribution behind every figure it gives."""
+"""The predictive distribution of each project, from which every figure is read."""
 
 from dataclasses import dataclass
 
@@ -16,6 +16,7 @@ MIDDLE = MEDIAN - 2, MEDIAN + 2  # P30 and P70
 
 
 def log_odds(level: Floats) -> Floats:
+    """Return ln(p / (1 - p))."""
     return np.log(level / (1 - level))
 
 
@@ -25,7 +26,7 @@ _STEPS = np.arange(len(LEVELS))
 
 @dataclass(frozen=True)
 class Distribution:
-    """Each project's working-scale quantiles at LEVELS, joined by straight lines in log odds."""
+    """Each project's working-scale quantiles at LEVELS, interpolated linearly in log odds."""
 
     working_quantiles: Floats
     scale: WorkingScale
@@ -33,11 +34,11 @@ class Distribution:
 
     @property
     def width(self) -> Floats:
-        """Of the middle of each distribution, on the working scale."""
+        """The distance from P30 to P70, on the working scale."""
         return self.working_quantiles[:, MIDDLE[1]] - self.working_quantiles[:, MIDDLE[0]]
 
     def quantiles(self, levels: Floats) -> Floats:
-        """Projects x levels. `levels` is one list for all projects, or a row for each."""
+        """Return projects x levels. `levels` is one list for all projects, or a row for each."""
         place = np.interp(log_odds(np.clip(np.atleast_2d(levels), TAIL, 1 - TAIL)), _ODDS, _STEPS)
         below = np.minimum(place.astype(int), len(LEVELS) - 2)
         project = np.arange(len(self.working_quantiles))[:, None]
@@ -48,18 +49,19 @@ class Distribution:
         return self.scale.inverse(low + (place - below) * (high - low))
 
     def interval(self, confidence: float) -> tuple[Floats, Floats, Floats]:
-        """The estimate, low and high. A narrow interval stretches to take in a mean."""
+        """Return the estimate, low and high. The bounds widen if need be to contain a mean."""
         low, high = self.quantiles(np.array([1 - confidence, 1 + confidence]) / 2).T
         estimate = self.scale.inverse(self.working_quantiles[:, MEDIAN] + self.excess)
         return estimate, np.minimum(low, estimate), np.maximum(high, estimate)
 
     def mean(self) -> Floats:
+        """Return each project's mean, by integrating its quantiles."""
         edges = 1 / (1 + np.exp(-np.interp(np.arange(0, _STEPS[-1] + 0.1, 1 / 8), _STEPS, _ODDS)))
         levels = np.concatenate([[TAIL], (edges[1:] + edges[:-1]) / 2, [1 - TAIL]])
         return (self.quantiles(levels) * np.diff(edges, prepend=0, append=1)).sum(axis=1)
 
     def chance_under(self, budget: float | Floats) -> Floats:
-        """The chance of a value at or below the budget, kept within the tails' ends."""
+        """Return the chance of an amount at or below the budget: from 0.1% to 99.9%."""
         budgets = np.broadcast_to(np.asarray(budget, dtype=float), len(self.working_quantiles))
         with np.errstate(divide="ignore", invalid="ignore"):
             working = self.scale.forward(budgets)

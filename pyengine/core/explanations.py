@@ -1,4 +1,4 @@
-"""Titled tables, and the new projects that some of them describe."""
+"""What a method is given, and what it returns, when it explains itself."""
 
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
@@ -26,6 +26,8 @@ class LineChart:
 
 @dataclass(frozen=True)
 class Block:
+    """A titled table, with a sentence about it."""
+
     heading: str
     about: str
     rows: Sequence[Sequence[Any]] = ()  # the header first. NaN is a figure that has no meaning.
@@ -34,12 +36,13 @@ class Block:
     chart: LineChart | None = None
 
     def cells(self) -> list[list[Any]]:
+        """Return the rows, with blanks for NaN."""
         return [[None if cell != cell else cell for cell in row] for row in self.rows]
 
 
 @dataclass(frozen=True)
 class NewProjects:
-    """Those that are not blank."""
+    """The new projects that are not blank, as driver values."""
 
     names: list[str]
     values: Floats
@@ -47,9 +50,11 @@ class NewProjects:
     notes: list[str]
 
     def narrowed(self, kept: Integers) -> Self:
+        """Return the same projects with only these drivers."""
         return replace(self, values=self.values[:, kept])
 
     def usable(self) -> tuple[list[str], Floats]:
+        """Return the names and values of the projects that could be read."""
         rows = [row for row, problem in enumerate(self.problems) if not problem]
         return [self.names[row] for row in rows], self.values[rows]
 

@@ -10,6 +10,7 @@ from pyengine.errors import InputError, argument
 
 
 def refuse_existing(path: Path, overwrite: bool) -> None:
+    """Raise InputError if the file exists and may not be replaced."""
     if path.exists() and not overwrite:
         raise InputError(
             f"{path} already exists. Choose another name, or replace it with "
@@ -18,7 +19,7 @@ def refuse_existing(path: Path, overwrite: bool) -> None:
 
 
 def free_name(path: Path, *companions: str) -> Path:
-    """The first of "x", "x (2)"... that is free, also with each of `companions` after it."""
+    """Return the first unused name of "x", "x (2)"..., also with each `companions` suffix."""
     name, number = path, 1
     while any(name.with_stem(name.stem + ending).exists() for ending in ("", *companions)):
         number += 1
@@ -28,7 +29,7 @@ def free_name(path: Path, *companions: str) -> Path:
 
 @contextmanager
 def new_file(destination: str | PathLike[str], overwrite: bool = False) -> Iterator[Path]:
-    """Yields a draft path, and moves the draft into place if the block finishes."""
+    """Yield a temporary path to write, and move it into place if the block finishes."""
     path = Path(destination)
     refuse_existing(path, overwrite)
     # Not from tempfile, whose files and folders are private: on Windows they stay so when moved,

@@ -15,11 +15,12 @@ _SWITCH = {"true": True, "yes": True, "on": True, "1": True, "1.0": True} | dict
 
 
 def plain_name(name: object) -> str:
+    """Return a name in lower case, with single spaces and no underscores."""
     return " ".join(str(name).replace("_", " ").lower().split())
 
 
 def _number(given: object) -> float:
-    """NaN for anything else, so that it fails every range check."""
+    """The number, or NaN, which fails every range check."""
     try:
         return float(str(given))
     except ValueError:
@@ -28,7 +29,7 @@ def _number(given: object) -> float:
 
 @dataclass(frozen=True)
 class Option:
-    """The default's type is the option's: a switch, a number within `limits`, or text."""
+    """One option of a method. The type of `default` says whether it is a switch, number or text."""
 
     name: str
     default: Setting
@@ -38,6 +39,7 @@ class Option:
     names_a_target: bool = False  # its value is a column that the method estimates too
 
     def read(self, given: object) -> Setting:
+        """Return the option's value from what was typed, or raise InputError."""
         if isinstance(self.default, str):
             return self._choice(given) if self.choices else _names(given)
         if not isinstance(self.default, bool):
@@ -67,7 +69,7 @@ class Option:
 
 
 def _names(given: object) -> str:
-    """Of columns. Python may give a list of them, and a cell holds the name 2020 as a number."""
+    """Column names as one text. Python may give a list, and a cell holds 2020 as a number."""
     if isinstance(given, list | tuple):
         return "; ".join(map(_names, given))
     return f"{given:.15g}" if isinstance(given, float) else str(given).strip()
@@ -77,7 +79,7 @@ SEED = Option("seed", 0, "Starts the random draws: one seed, one set of numbers.
 
 
 def read_options(options: Iterable[Option], given: Mapping[str, object]) -> dict[str, Setting]:
-    """Every option's value: as given, or else its default."""
+    """Return every option's value: as given, or else its default."""
     known = {plain_name(option.name): option for option in options}
     settings = {option.name: option.default for option in known.values()}
     for name, value in given.items():
@@ -90,13 +92,17 @@ def read_options(options: Iterable[Option], given: Mapping[str, object]) -> dict
 
 
 def read_share(given: object) -> float:
-    """70, 0.7 and "70%" alike. A bare 1.2 could be 1.2% or 120%, so it stays, and is refused."""
+    """Return 0.7 for 70, 0.7 or "70%", and NaN for anything that is not a number.
+
+    A bare number under 2 is already a share, so 1.2 is 120%.
+    """
     text = str(given).strip()
     number = _number(text.removesuffix("%"))
     return round(number / 100 if number >= 2 or text.endswith("%") else number, 12)
 
 
 def read_confidence(given: object) -> float:
+    """Return the confidence of an interval as a share. Blank gives the default, 70%."""
     if given is None or given == "":
         return DEFAULT_CONFIDENCE
     confidence = read_share(given)
@@ -109,6 +115,7 @@ def read_confidence(given: object) -> float:
 
 
 def read_level(given: object) -> float:
+    """Return the level of a percentile as a share."""
     level = read_share(given)
     if not TAIL <= level <= 1 - TAIL:
         shown = "blank" if given is None else f"'{given}'"

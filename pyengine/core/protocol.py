@@ -30,20 +30,26 @@ class Forecast:
 
 
 def plain_forecast(centre: Floats) -> Forecast:
-    """For a method that is no surer of one project than of another. NaN refuses a project."""
+    """Return a forecast with the same spread for every project. A NaN centre is a refusal."""
     return Forecast(centre, np.ones((len(centre), 1)))
 
 
 class Fitted(Protocol):
-    """A fitted method, as a frozen dataclass of plain data that numpy alone evaluates."""
+    """A fitted method: a frozen dataclass of plain data, which numpy alone evaluates.
+
+    It may also define `is_consistent()`, which validates a loaded copy, and `refusal(project,
+    drivers)`, which says why a project has no estimate.
+    """
 
     def forecast(self, values: Floats) -> Forecast: ...
 
 
 @dataclass(frozen=True)
 class Fit:
+    """What a method's `fit` returns."""
+
     fitted: Fitted
-    # A method with a cheap route to honest forecasts of its own rows spares itself the refits.
+    # Out-of-sample forecasts of the rows, such as out-of-bag ones. If None, calibration refits.
     held_out: Forecast | None = None
     extrapolates: bool | None = None  # where that depends on the fit, and not on the method alone
     gives_mean: bool = False  # if not, the centre is the median
@@ -90,6 +96,7 @@ def refusal_reason(fitted: Fitted, project: Floats, drivers: Sequence[Driver]) -
 
 
 def limit_rows(most: int, rows: Rows, what: str) -> None:
+    """Raise InputError if there are more than `most` rows. `what` starts the message."""
     if len(rows) > most:
         raise InputError(
             f"{what} takes at most {most:,} past projects, and the history has {len(rows):,}. "

@@ -35,30 +35,32 @@ class Driver:
 
 
 def column_names(drivers: Sequence[Driver]) -> list[str]:
-    """In the drivers' order, which depends on neither names nor places."""
+    """Return the names of the drivers' columns, each once, in the drivers' order."""
     return list(dict.fromkeys(driver.column for driver in drivers))
 
 
 def column_numbers(drivers: Sequence[Driver]) -> Integers:
-    """For each driver, its column's place in `column_names`."""
+    """Return the position of each driver's column in `column_names`."""
     place = {name: number for number, name in enumerate(column_names(drivers))}
     return np.array([place[driver.column] for driver in drivers], dtype=int)
 
 
 def are_categories(drivers: Sequence[Driver]) -> Flags:
+    """Return whether each driver is a category."""
     return np.array([driver.kind == "category" for driver in drivers], dtype=bool)
 
 
 def are_gaps(values: Floats, is_category: Flags) -> Flags:
-    """The values that are unknown, or are categories that the history does not have."""
+    """Return which values are unknown, or are categories that the history does not have."""
     return np.isnan(values) | (is_category & (values == UNSEEN))
 
 
 @dataclass(frozen=True)
 class Rows:
-    """Past projects. Rows, drivers and categories are ordered by content, never by position.
+    """Past projects as numbers.
 
-    Rows go by a hash of their content, so the first ones are a fair sample.
+    Rows, drivers and categories are ordered by their content, so that reordering a table changes
+    nothing. Rows are sorted by a hash, which makes the first n of them a random sample.
     """
 
     drivers: tuple[Driver, ...]
@@ -72,13 +74,16 @@ class Rows:
 
     @property
     def groups(self) -> int:
+        """The number of independent groups of rows."""
         return len(np.unique(self.group))
 
     def with_drivers(self, kept: Integers) -> Self:
+        """Return the same rows with only these drivers."""
         drivers = tuple(self.drivers[index] for index in kept)
         return replace(self, drivers=drivers, values=self.values[:, kept])
 
     def take(self, chosen: Integers | Flags | slice) -> Self:
+        """Return the chosen rows."""
         return replace(
             self,
             values=self.values[chosen],

@@ -1,4 +1,4 @@
-"""The working scale as a reviewer sees it: ln(cost), with no unit, or asinh(target / unit)."""
+"""The working scale as spreadsheet formulas: LN(cost), or ASINH(target / unit)."""
 
 import math
 
@@ -6,16 +6,17 @@ from pyengine.core.working_scale import WorkingScale
 
 
 def origin(scale: WorkingScale) -> float:
-    """What to add to a position on the working scale before showing it."""
+    """Return what to add to a working-scale value so that it matches `forward_text`."""
     return math.log(scale.unit) if scale.form == "log" else 0.0
 
 
 def forward_text(scale: WorkingScale, amount: str) -> str:
+    """Return the formula, without its equals sign, that transforms `amount`."""
     return f"LN({amount})" if scale.form == "log" else f"ASINH({amount}/{scale.unit:.15G})"
 
 
 def inverse_text(scale: WorkingScale, working: str) -> str:
-    """A spreadsheet formula, without its equals sign."""
+    """Return the formula, without its equals sign, that turns `working` back into an amount."""
     if scale.form == "log":
         return f"EXP({working})"
     amount = f"{scale.unit:.15G}*SINH({working})"

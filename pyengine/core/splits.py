@@ -1,4 +1,4 @@
-"""Held-out splits that keep each group's rows together."""
+"""Cross-validation folds that keep each group's rows together."""
 
 import numpy as np
 
@@ -9,7 +9,7 @@ FEWEST_GROUPS = 3
 
 
 def folds(group: Integers, count: int = FOLDS, seed: int = 0) -> list[Flags]:
-    """For each fold, which rows it holds out. Every row is held out once."""
+    """Return, for each fold, which rows it holds out. Every row is held out once."""
     _, member, sizes = np.unique(group, return_inverse=True, return_counts=True)
     shuffled = np.random.RandomState(seed).permutation(len(sizes))
     largest_first = shuffled[np.argsort(-sizes[shuffled], kind="stable")]
@@ -20,5 +20,5 @@ def folds(group: Integers, count: int = FOLDS, seed: int = 0) -> list[Flags]:
 
 
 def in_row_order(splits: list[Flags], parts: list[Floats]) -> Floats:
-    """Joins figures that were worked out fold by fold."""
+    """Join one array for each fold into a single array, in the order of the rows."""
     return np.concatenate(parts)[np.argsort(np.concatenate([np.flatnonzero(s) for s in splits]))]

@@ -1,4 +1,4 @@
-"""Numeric drivers on a common footing: logged where they are sizes, then standardised."""
+"""Standardises numeric drivers, after taking the logarithm of those that are sizes."""
 
 from dataclasses import dataclass
 
@@ -9,9 +9,9 @@ from pyengine.core.rows import Flags, Floats, Integers, Rows, are_categories
 
 @dataclass(frozen=True)
 class Standardiser:
-    """One axis for each driver that is not a category: (bend(value) - mean) / deviation.
+    """For each driver that is not a category: (x - mean) / deviation.
 
-    Where `logged`, bend is ln(value + shift), and `floor` stands in for a sum of zero or less.
+    Where `logged`, x is ln(value + shift), and `floor` replaces a sum of zero or less.
     """
 
     drivers: Integers
@@ -22,9 +22,9 @@ class Standardiser:
     deviation: Floats
 
     def standardise(self, values: Floats) -> Floats:
-        """Projects x axes, with NaN where a driver is unknown or does not apply."""
-        bent = _log_where(values[:, self.drivers], self.logged, self.shift, self.floor)
-        return (bent - self.mean) / self.deviation
+        """Return projects x numeric drivers, with NaN where one is unknown or does not apply."""
+        transformed = _log_where(values[:, self.drivers], self.logged, self.shift, self.floor)
+        return (transformed - self.mean) / self.deviation
 
     def is_consistent(self) -> bool:
         return bool((self.floor > 0).all())
@@ -32,30 +32,31 @@ class Standardiser:
 
 def _log_where(numbers: Floats, logged: Flags, shift: Floats, floor: Floats) -> Floats:
     shifted = numbers + shift
-    bent = np.where(logged, np.log(np.where(shifted > 0, shifted, floor)), numbers)
-    return np.where(np.isfinite(numbers), bent, np.nan)
+    transformed = np.where(logged, np.log(np.where(shifted > 0, shifted, floor)), numbers)
+    return np.where(np.isfinite(numbers), transformed, np.nan)
 
 
 def log_shift(sizes: Floats) -> float:
-    """What to add to sizes that include 0, so that they can be logged."""
+    """Return what to add to sizes that include 0, so that they can be logged."""
     positive = sizes[sizes > 0]
     return float(max(positive.min(), np.median(positive) / 16))
 
 
 def fit_standardiser(rows: Rows) -> Standardiser:
+    """Learn which drivers to log, and their means and standard deviations."""
     drivers = np.flatnonzero(~are_categories(rows.drivers))
     logged = np.zeros(len(drivers), dtype=bool)
     shift, floor = np.zeros(len(drivers)), np.ones(len(drivers))
-    for axis, index in enumerate(drivers):
+    for column, index in enumerate(drivers):
         known = rows.values[np.isfinite(rows.values[:, index]), index]
         if rows.drivers[index].kind == "number" and known.any() and known.min() >= 0:
-            logged[axis] = True
+            logged[column] = True
             if known.min() == 0:
-                shift[axis] = log_shift(known)
-            floor[axis] = (known.min() + shift[axis]) / 2
-    bent = _log_where(rows.values[:, drivers], logged, shift, floor)
-    counts = np.maximum(np.isfinite(bent).sum(axis=0), 1)
-    mean = np.nansum(bent, axis=0) / counts
-    deviation = np.sqrt(np.nansum((bent - mean) ** 2, axis=0) / counts)
+                shift[column] = log_shift(known)
+            floor[column] = (known.min() + shift[column]) / 2
+    transformed = _log_where(rows.values[:, drivers], logged, shift, floor)
+    counts = np.maximum(np.isfinite(transformed).sum(axis=0), 1)
+    mean = np.nansum(transformed, axis=0) / counts
+    deviation = np.sqrt(np.nansum((transformed - mean) ** 2, axis=0) / counts)
     varies = deviation > 1e-12 * np.abs(mean)
     return Standardiser(drivers, logged, shift, floor, mean, np.where(varies, deviation, 1.0))

@@ -1,4 +1,4 @@
-"""Whether a target that can be zero or negative is better left straight than bent."""
+"""Chooses between a linear and a logarithmic scale for a target that can be zero or negative."""
 
 from dataclasses import replace
 
@@ -13,29 +13,33 @@ _MOST_ROWS = 2000
 # The 90th percentile of sizes over their median, past which they spread too far for a sum of
 # effects. A bell curve centred on zero has 2.4.
 WIDEST = 3.0
-# Cut off at zero, the other rows favour a bend by about this times the share that is cut off.
+# Cut off at zero, the other rows favour logs by about this times the share that is cut off.
 _CUT_OFF = 0.6
 
 
 def scale_for(rows: Rows, resists_outliers: bool) -> WorkingScale:
-    """Effects on a percentage often add, and on an amount multiply. Only the drivers can tell."""
-    bent, sample = choose_scale(rows.target, resists_outliers), rows.take(slice(_MOST_ROWS))
+    """Return the working scale for these rows.
+
+    Effects on a percentage often add, and effects on an amount multiply. Where the target's spread
+    allows either, Box and Cox's criterion decides.
+    """
+    logarithmic, sample = choose_scale(rows.target, resists_outliers), rows.take(slice(_MOST_ROWS))
     middle, large = np.quantile(np.abs(sample.target), [0.5, 0.9])
-    if bent.form == "log" or not middle < large < WIDEST * middle:
-        return bent
-    straight = replace(bent, unit=2 * float(large))
-    odd = minority_sign_share(sample.target)
-    if odd <= MIXED:  # a few losses would sway the regression
+    if logarithmic.form == "log" or not middle < large < WIDEST * middle:
+        return logarithmic
+    linear = replace(logarithmic, unit=2 * float(large))
+    minority = minority_sign_share(sample.target)
+    if minority <= MIXED:  # a few losses would sway the regression
         sample = sample.take(sample.target * np.median(sample.target) > 0)
     matrix = tree_matrix(learn_terms(sample, min_rows=2), sample.values)
-    lead = _box_cox_loss(matrix, sample.target, bent) - _box_cox_loss(
-        matrix, sample.target, straight
+    lead = _box_cox_loss(matrix, sample.target, logarithmic) - _box_cox_loss(
+        matrix, sample.target, linear
     )
-    return straight if lead > -_CUT_OFF * odd else bent
+    return linear if lead > -_CUT_OFF * minority else logarithmic
 
 
 def _box_cox_loss(matrix: Floats, target: Floats, scale: WorkingScale) -> float:
-    """Box and Cox's criterion, on the held-out errors of a ridge regression."""
+    """Box and Cox's criterion, on the leave-one-out errors of a ridge regression."""
     from sklearn.linear_model import RidgeCV
 
     ridge = RidgeCV(RIDGE_PENALTIES, store_cv_results=True).fit(matrix, scale.forward(target))

@@ -1,4 +1,4 @@
-"""Drivers as a gapless numeric matrix: standardised numbers first, then 0/1 indicators."""
+"""Drivers as a design matrix with no missing values: standardised numbers, then indicators."""
 
 from dataclasses import dataclass
 
@@ -7,8 +7,8 @@ import numpy as np
 from pyengine.core.rows import NOT_APPLICABLE, Floats, Integers, Rows, are_categories
 from pyengine.core.standardiser import Standardiser, fit_standardiser
 
-# Past the history, a driver counts for more up to this ratio, or these standard deviations.
-_REACH_RATIO, _LEAST_REACH, _MOST_REACH = 20, 6.0, 60.0
+# Extrapolation is capped at this ratio past the history, kept within these standard deviations.
+_CAP_RATIO, _LEAST_CAP, _MOST_CAP = 20, 6.0, 60.0
 # With fewer, an indicator of a number's gaps would only learn how large those projects were.
 _FEWEST_GAPS = 6
 _MOST_TERMS = 20_000  # in a loaded model
@@ -17,7 +17,7 @@ PLAIN, GAP, NOT_APPLYING, FIRST_LEVEL = range(4)
 
 
 def states(values: Floats, categories: Integers) -> Integers:
-    """PLAIN stands for a known number and for an unseen category: neither has an indicator."""
+    """Return each value's state: GAP, NOT_APPLYING, a category's level, or else PLAIN."""
     state = np.where(np.isnan(values), GAP, np.where(values == NOT_APPLICABLE, NOT_APPLYING, PLAIN))
     levels = values[:, categories]
     state[:, categories] = np.where(levels >= 0, levels + FIRST_LEVEL, state[:, categories])
@@ -26,10 +26,12 @@ def states(values: Floats, categories: Integers) -> Integers:
 
 @dataclass(frozen=True)
 class Terms:
+    """How driver values become a design matrix."""
+
     standardiser: Standardiser
     least: Floats
     most: Floats
-    # An unknown number is filled from the axis most correlated with it.
+    # An unknown number is filled from the driver most correlated with it.
     impute_from: Integers
     impute_slope: Floats
     categories: Integers
@@ -42,6 +44,7 @@ class Terms:
         return np.concatenate([self.standardiser.drivers, self.indicator_driver])
 
     def matrix(self, values: Floats) -> Floats:
+        """Return projects x terms."""
         numbers = np.clip(self.standardiser.standardise(values), self.least, self.most)
         gaps = np.isnan(numbers)
         if gaps.any():
@@ -58,7 +61,11 @@ class Terms:
 def learn_terms(
     rows: Rows, min_rows: int = 1, levels: int = 30, indicators: int = 300, skip: int = -1
 ) -> Terms:
-    """Indicators go to the commonest states: `levels` a driver, `indicators` in all."""
+    """Learn the design matrix of these rows.
+
+    A state gets an indicator if at least `min_rows` rows have it. The commonest come first, up to
+    `levels` for one driver and `indicators` in all. The driver `skip` gets none.
+    """
     standardiser = fit_standardiser(rows)
     categories = np.flatnonzero(are_categories(rows.drivers))
     found = []
@@ -72,19 +79,20 @@ def learn_terms(
             found += [(counts[s], driver, s) for s in commonest if counts[s] >= min_rows]
     kept = sorted(found, key=lambda entry: -entry[0])[:indicators]
     indicator_driver, state = np.array(sorted(k[1:] for k in kept), dtype=int).reshape(-1, 2).T
-    places = standardiser.standardise(rows.values)
-    filled = np.nan_to_num(places)
-    reach = np.clip(
-        standardiser.logged * np.log(_REACH_RATIO) / standardiser.deviation,
-        _LEAST_REACH,
-        _MOST_REACH,
+    standardised = standardiser.standardise(rows.values)
+    filled = np.nan_to_num(standardised)
+    cap = np.clip(
+        standardiser.logged * np.log(_CAP_RATIO) / standardiser.deviation,
+        _LEAST_CAP,
+        _MOST_CAP,
     )
-    least, most = filled.min(axis=0) - reach, filled.max(axis=0) + reach
-    impute_from, slope = _imputations(filled, np.isfinite(places).astype(float))
+    least, most = filled.min(axis=0) - cap, filled.max(axis=0) + cap
+    impute_from, slope = _imputations(filled, np.isfinite(standardised).astype(float))
     return Terms(standardiser, least, most, impute_from, slope, categories, indicator_driver, state)
 
 
 def _imputations(filled: Floats, known: Floats) -> tuple[Integers, Floats]:
+    """For each numeric driver: the one most correlated with it, and the regression slope."""
     if not filled.size:
         return np.zeros(0, dtype=int), np.zeros(0)
     squares = (filled**2).T @ known + 1e-9
@@ -98,9 +106,10 @@ def _imputations(filled: Floats, known: Floats) -> tuple[Integers, Floats]:
 
 
 def tree_matrix(terms: Terms, values: Floats) -> Floats:
+    """Return the design matrix that trees split on."""
     return padded(terms.matrix(values))
 
 
 def padded(matrix: Floats) -> Floats:
-    """A tree needs a column, even if the history has no drivers."""
+    """Return the matrix, or one column of zeros if it has none: a tree needs a column."""
     return matrix if matrix.shape[1] else np.zeros((len(matrix), 1))

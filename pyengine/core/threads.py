@@ -17,5 +17,6 @@ def _libraries() -> ThreadpoolController:
 
 @contextmanager
 def one_thread() -> Iterator[None]:
+    """Limit linear algebra to one thread within the block."""
     with _libraries().limit(limits=1, user_api="blas"):
         yield

@@ -1,4 +1,4 @@
-"""The working scale, on which errors are of like size for small and large projects."""
+"""The working scale: the transform of the target on which methods fit and intervals are built."""
 
 from dataclasses import dataclass
 from typing import Literal
@@ -7,9 +7,9 @@ import numpy as np
 
 from pyengine.core.rows import Floats
 
-MIXED = 1 / 3  # the share of odd rows from which a target has no usual sign
-# Down from the median size, each as long as the step up to the 90th percentile. A small unit makes
-# outliers of the odd rows, so a method that cannot resist outliers takes fewer.
+MIXED = 1 / 3  # the minority-sign share from which a target has no usual sign
+# How far the unit lies below the median size, in multiples of ln(P90 / median). A small unit makes
+# outliers of zeros and losses, so a method that is not robust takes fewer. Set on synthetic tables.
 _STEPS, _FEWER_STEPS = 4.5, 1
 
 
@@ -22,31 +22,34 @@ class WorkingScale:
     never_negative: bool
 
     def forward(self, target: Floats) -> Floats:
+        """Transform amounts to the working scale."""
         return (np.log if self.form == "log" else np.arcsinh)(target / self.unit)
 
     def inverse(self, working: Floats) -> Floats:
+        """Transform working-scale values back to amounts."""
         with np.errstate(over="ignore"):
             target = self.unit * (np.exp if self.form == "log" else np.sinh)(working)
         return np.maximum(target, 0.0) if self.never_negative else target
 
 
 def minority_sign_share(target: Floats) -> float:
-    """The share of rows that are zero, or lack the commoner sign."""
+    """Return the share of rows that are zero or have the less common sign."""
     return 1 - float(max(np.mean(target > 0), np.mean(target < 0)))
 
 
 def choose_scale(target: Floats, resists_outliers: bool = False) -> WorkingScale:
-    """asinh is straight below its unit, and a logarithm above.
+    """Return the log scale for a positive target, and otherwise asinh.
 
-    The fewer the odd rows, the further the unit lies below the usual sizes, so that one loss does
-    not change how all the other rows are treated.
+    asinh is linear below its unit and logarithmic above. The fewer the zeros and losses, the
+    further the unit lies below the usual sizes, so that one loss does not change how the other rows
+    are treated.
     """
     if target.min() > 0:
         return WorkingScale("log", float(np.median(target)), never_negative=True)
     sizes = np.abs(target[target != 0]) if target.any() else np.ones(1)
-    (middle, large), odd = np.quantile(sizes, [0.5, 0.9]), minority_sign_share(target)
+    (middle, large), minority = np.quantile(sizes, [0.5, 0.9]), minority_sign_share(target)
     # Noise that carries some rows past zero spreads the sizes too, which is no reason for logs.
-    step = max(np.log(large / middle) - 2 * odd, 0)
-    steps = (_STEPS if resists_outliers else _FEWER_STEPS) * max(1 - odd / MIXED, 0)
+    step = max(np.log(large / middle) - 2 * minority, 0)
+    steps = (_STEPS if resists_outliers else _FEWER_STEPS) * max(1 - minority / MIXED, 0)
     unit = middle * np.exp(-steps * step)
     return WorkingScale("asinh", float(unit), never_negative=bool(target.min() == 0))

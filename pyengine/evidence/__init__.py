@@ -8,7 +8,7 @@ from pyengine.evidence.contributions import Contributions
 from pyengine.evidence.driver_values import DriverColumn, readable
 from pyengine.evidence.evidence import Evidence
 from pyengine.evidence.forests import tree_count
-from pyengine.evidence.method_contest import CONTEST_HEADER, contest
+from pyengine.evidence.method_contest import CONTEST_HEADER, Contest, contest
 from pyengine.evidence.method_workings import (
     equation_text,
     fit_context,

@@ -1,4 +1,4 @@
-"""How the model did on past projects, each estimated as if it were new."""
+"""Held-out accuracy and coverage on the past projects."""
 
 from dataclasses import dataclass
 
@@ -15,6 +15,8 @@ MOST_TRAINING_ROWS = 20_000
 
 @dataclass(frozen=True)
 class FitStatistics:
+    """Error measures on held-out rows, and on the rows that were fitted."""
+
     held_out: Statistics
     training: Statistics
 
@@ -35,6 +37,8 @@ def fit_statistics(model: Predictor) -> FitStatistics:
 
 @dataclass(frozen=True)
 class Tally:
+    """How many past projects fell inside, below and above their intervals."""
+
     name: str
     covered: int
     below: int
@@ -47,11 +51,20 @@ class Tally:
 
 @dataclass(frozen=True)
 class IntervalRecord:
+    """The coverage of held-out projects at one confidence."""
+
     confidence: float
-    tallies: list[Tally]  # all past projects, then those of each value of the method column
+    tallies: list[Tally]  # all past projects, then those of each value of the selector column
 
     def cells(self) -> list[list[Cell]]:
-        header: list[Cell] = ["Projects", "Count", "Covered", "Share covered", "Below low", "Above high"]
+        header: list[Cell] = [
+            "Projects",
+            "Count",
+            "Covered",
+            "Share covered",
+            "Below low",
+            "Above high",
+        ]
         header.append("Record")
         return [header] + [
             [t.name, t.count, t.covered, t.covered / t.count, t.below, t.above, self.sentence(t)]
@@ -77,17 +90,18 @@ def interval_record(model: Predictor, confidence: float) -> IntervalRecord:
 def _subsets(model: Predictor) -> list[tuple[str, Flags]]:
     rows = model.history.rows
     methods = [column.name for column in model.schema.columns if column.role == "method"]
-    subsets = [("All", np.ones(len(rows), dtype=bool))] + [
+    return [("All", np.ones(len(rows), dtype=bool))] + [
         (f"{driver.column}: {name}", rows.values[:, index] == level)
         for index, driver in enumerate(rows.drivers)
         if driver.column in methods
         for level, name in enumerate(driver.levels)
     ]
-    return subsets
 
 
 @dataclass(frozen=True)
 class Calibration:
+    """The coverage of held-out projects at each of CONFIDENCES."""
+
     names: list[str]  # as in IntervalRecord
     share_covered: Floats  # CONFIDENCES x names
 

@@ -1,13 +1,4 @@
-"""The past projects behind an estimate, as a weighted sum that a reviewer can redo.
-
-Any method offers analogies by giving its frozen class this method:
-
-    def nearest(self, values: Floats) -> tuple[Integers, Floats]
-
-For each project it returns some of the rows that it was fitted to, and their shares, which add up
-to 1. Whatever separates the estimate from that mean of their working-scale targets is shown as one
-adjustment.
-"""
+"""The past projects behind an estimate, as a weighted sum that a reviewer can recompute."""
 
 from dataclasses import dataclass
 
@@ -22,6 +13,8 @@ from pyengine.table import Cell, History, Projects, pluralise
 
 @dataclass(frozen=True)
 class Analogies:
+    """One project's estimate, split among past projects."""
+
     history: History
     sum: WeightedSum
     estimate: float
@@ -29,7 +22,7 @@ class Analogies:
 
     @property
     def rows(self) -> Integers:
-        """Those of the history's rows that have any weight, heaviest first."""
+        """The past rows that have any weight, largest weight first."""
         weighty = np.flatnonzero(self.sum.weight)
         return weighty[np.argsort(-np.round(self.sum.weight[weighty], 12), kind="stable")]
 
@@ -37,7 +30,7 @@ class Analogies:
         return inverse_text(self.scale, f"SUMPRODUCT({weights},{values})")
 
     def cells(self, most: int | None = None) -> list[list[Cell]]:
-        """Past the first `most`, analogies are pooled in one row, which keeps the sum."""
+        """Return the table. Analogies past the first `most` are pooled in one row."""
         history, parts, rows = self.history, self.sum, self.rows
         listed, rest = np.split(rows, [len(rows) if most is None else most])
         table: list[list[Cell]] = [

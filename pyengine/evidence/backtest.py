@@ -28,7 +28,7 @@ SUMMARY = ("Scored", "Average high", "Average low", "Within 20%", "MdMRE", "Inte
 
 @dataclass(frozen=True)
 class Backtest:
-    """NaN for the actual or the estimate marks a project that is not scored; its note says why."""
+    """Estimates beside actuals. NaN marks a project that is not scored, and its note says why."""
 
     names: list[str]
     results: HeldOut
@@ -40,7 +40,7 @@ class Backtest:
 
     @property
     def error(self) -> Floats:
-        """As a share of the actual: above 0, the estimate was too high."""
+        """Each error as a share of the actual. Above 0, the estimate was too high."""
         actual = self.results.actual
         return (self.results.estimate - actual) / np.where(actual == 0, np.nan, np.abs(actual))
 
@@ -68,7 +68,7 @@ class Backtest:
         ]
 
     def cells(self) -> list[list[Cell]]:
-        """The summary stands to the right, so that the projects' rows line up with their source."""
+        """Return the projects' rows, in their source's order, with the summary to their right."""
         projects = self.project_cells()
         blank: list[Cell] = [None] * len(projects[0])
         pairs = zip_longest(projects, self.summary_cells())
@@ -82,11 +82,13 @@ def column_cells(table: Table, column: int, rows: Integers) -> ColumnCells:
 
 
 def has_actuals(model: Predictor, projects: Table) -> bool:
+    """Return whether any of the projects has a value for the target."""
     found = projects.matches(model.schema.target)
     return any(not is_blank(cell) for column in found for cell in projects.columns[column])
 
 
 def on_finished(model: Predictor, finished: Source, confidence: float) -> Backtest:
+    """Score a model on finished projects, leaving out any that its history holds."""
     read = model.schema.read_projects(finished)
     table, target = read.table, model.schema.target
     actual = read_numbers(column_cells(table, table.index(target), np.arange(len(table)))).values

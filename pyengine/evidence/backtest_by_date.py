@@ -1,4 +1,4 @@
-"""A backtest of the history itself, in date order: later projects from earlier ones."""
+"""A rolling-origin backtest: later past projects estimated from earlier ones."""
 
 from contextlib import suppress
 from dataclasses import dataclass, replace
@@ -32,7 +32,7 @@ _EARLIEST_YEAR = 1800
 
 @dataclass(frozen=True)
 class Stage:
-    """Some projects, and a model that knows only of projects dated before the first of them."""
+    """Some projects, and a model fitted only to projects dated before them."""
 
     projects: Table
     model: Predictor | None  # None if those projects cannot be fitted
@@ -48,6 +48,8 @@ class Stage:
 
 @dataclass(frozen=True)
 class RollingOrigin:
+    """The stages of a backtest by date."""
+
     history: History
     rows: Integers  # the projects of each stage in turn
     stages: list[Stage]
@@ -61,6 +63,7 @@ class RollingOrigin:
 
 
 def rolling_origin(model: Predictor, column: int) -> RollingOrigin:
+    """Refit the model at several dates in the history's column number `column`."""
     history, described = model.history, model.schema.columns[column]
     dates = _dates(history, column, sample(history.rows))
     rows = np.argsort(dates, kind="stable")[: np.isfinite(dates).sum()]
@@ -86,7 +89,7 @@ def rolling_origin(model: Predictor, column: int) -> RollingOrigin:
 
 
 def _starts(dates: Floats) -> list[int]:
-    """A stage starts only where the date changes, so that no project informs another of its day."""
+    """Where each stage starts: only where the date changes, so that one day is never split."""
     changes = np.flatnonzero(np.diff(dates)) + 1
     changes = changes[changes >= _FEWEST_EARLIER]
     if not len(changes):
@@ -97,7 +100,7 @@ def _starts(dates: Floats) -> list[int]:
 
 
 def _dates(history: History, column: int, rows: Integers) -> Floats:
-    """NaN for a project without one."""
+    """Each project's date, or NaN."""
     cells = column_cells(history.table, column, history.positions[rows])
     if history.schema.columns[column].kind == "date":
         reading = history.fitted_columns[column].reading
@@ -126,9 +129,10 @@ def _as_cell(value: float) -> Cell:
 
 
 def _knowing_only(model: Predictor, table: Table, earlier: int) -> Predictor:
-    """The table is read afresh, so that later projects lend no categories, words or ranges.
+    """Refit on the first `earlier` rows, read afresh so that later ones lend them nothing.
 
-    They stay in it without their actuals, since the Columns table may name their methods.
+    Later rows stay in the table without their actuals, since the Columns table may name their
+    levels.
     """
     schema, target = model.schema, table.index(model.schema.target)
     known = [*table.columns[target][:earlier], *[None] * (len(table) - earlier)]
@@ -139,7 +143,7 @@ def _knowing_only(model: Predictor, table: Table, earlier: int) -> Predictor:
 
 
 def finish_column(history: History) -> str | None:
-    """Of the columns of dates, the one that runs latest; failing that, a column of years."""
+    """Return the date or year column with the latest values, or None if there is none."""
     rows, latest = sample(history.rows), {}
     for index, column in enumerate(history.schema.columns):
         is_year = (

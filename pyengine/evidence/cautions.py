@@ -6,14 +6,15 @@ from pyengine.core import WIDEST
 from pyengine.prediction import Predictor
 from pyengine.table import format_number, pluralise
 
-_OUTLIER_RATIO = 10  # times the median miss
+_OUTLIER_RATIO = 10  # times the median absolute error
 _LEAST_RATIO = 5
 _OFTEN = 0.15
-# Between these, vast misses are the history's own heavy tail. Past them, they are a second unit.
+# Between these, outliers are the history's own heavy tail. Past them, they are a second unit.
 _FEW_ROWS, _LARGE_SHARE = 3, 0.05
 
 
 def history_cautions(model: Predictor) -> list[str]:
+    """Return the warnings about a model's history that belong beside its estimates."""
     return [*model.history.warnings(), *_outliers(model), *_of_both_signs(model)]
 
 
@@ -31,18 +32,22 @@ def _of_both_signs(model: Predictor) -> list[str]:
 
 
 def _outliers(model: Predictor) -> list[str]:
-    """A slip that leaves a cost within its column's range shows only against the drivers."""
+    """Name the past project with by far the largest held-out error, which may be mistyped."""
     history, scale, table = model.history, model.estimator.scale, model.history.table
     actual, centre = history.rows.target, model.require_training().held_out.centre
     estimate, residuals = scale.inverse(centre), np.abs(scale.forward(actual) - centre)
-    is_vast = residuals > max(_OUTLIER_RATIO * np.nanmedian(residuals), np.log(_LEAST_RATIO))
-    rows = np.flatnonzero(is_vast & (actual * estimate > 0))
+    is_outlier = residuals > max(_OUTLIER_RATIO * np.nanmedian(residuals), np.log(_LEAST_RATIO))
+    rows = np.flatnonzero(is_outlier & (actual * estimate > 0))
     if not len(rows) or _FEW_ROWS < len(rows) < _LARGE_SHARE * len(actual):
         return []
     worst, target = rows[residuals[rows].argmax()], model.schema.target
-    others = f" {pluralise(len(rows) - 1, 'other row')} missed vastly too." if len(rows) > 1 else ""
+    others = (
+        f" {pluralise(len(rows) - 1, 'other row')} had very large errors too."
+        if len(rows) > 1
+        else ""
+    )
     return [
         f"{table.address(history.positions[worst], table.index(target))}: {target} is "
-        f"{format_number(actual[worst])}, where the other projects suggest {format_number(estimate[worst])}. "
-        f"Check the row, since it widens every interval.{others}"
+        f"{format_number(actual[worst])}, where the other projects suggest "
+        f"{format_number(estimate[worst])}. Check the row, since it widens every interval.{others}"
     ]

@@ -1,4 +1,4 @@
-"""From the typical project to this one: each driver's share of the way, as Shapley values."""
+"""Shapley values: each driver's part in the step from the typical project to this one."""
 
 from collections.abc import Callable
 from dataclasses import dataclass, replace
@@ -18,7 +18,7 @@ _FEWEST_ORDERS = 4
 
 @dataclass(frozen=True)
 class Contributions:
-    """Largest first. On the working scale, `start` plus the `steps` is the estimate."""
+    """Drivers' contributions, largest first. `start` + `steps` is the working-scale estimate."""
 
     columns: list[str]
     typical: list[Cell]
@@ -34,11 +34,12 @@ class Contributions:
 
     @property
     def chief_driver(self) -> str | None:
+        """The driver with the largest contribution, among those that apply."""
         applying = zip(self.columns, self.own, strict=True)
         return next((name for name, entry in applying if entry != DOES_NOT_APPLY), None)
 
     def pooled(self, most: int) -> "Contributions":
-        """With one step for all the drivers past the first `most`."""
+        """Return the contributions with all drivers past the first `most` pooled in one step."""
         if len(self.columns) <= most + 1:
             return self
         return replace(
@@ -65,6 +66,7 @@ class Contributions:
 
 
 def contributions(past: DriverValues, project: Projects) -> Contributions:
+    """Return the Shapley values of one project, against the typical past project."""
     own, typical, columns = past.filled(project.values)[0], past.typical, past.columns
     differing = [
         number
@@ -75,12 +77,12 @@ def contributions(past: DriverValues, project: Projects) -> Contributions:
     for place, number in enumerate(differing):
         member[place, columns[number].drivers] = True
 
-    def worth(changed: Flags) -> Floats:
+    def value_of(changed: Flags) -> Floats:
         return past.centres(np.where(changed @ member, own, typical))
 
     steps = np.zeros(len(columns))
     shapley = _exact if len(differing) <= _MOST_EXACT else _sampled
-    start, steps[differing] = shapley(worth, len(differing))
+    start, steps[differing] = shapley(value_of, len(differing))
     if np.isnan(start + steps.sum()):
         raise InputError(
             f"The method {past.model.method} gives no estimate for some mixtures of this project "
@@ -97,11 +99,11 @@ def contributions(past: DriverValues, project: Projects) -> Contributions:
     return Contributions(names, usual, entered, start, steps[order], past.model.estimator.scale)
 
 
-def _exact(worth: Callable[[Flags], Floats], count: int) -> tuple[float, Floats]:
-    """The worth of changing nothing, and each column's mean step over every order of changes."""
+def _exact(value_of: Callable[[Flags], Floats], count: int) -> tuple[float, Floats]:
+    """The baseline, and each column's exact Shapley value."""
     bits = 1 << np.arange(count)
     changed = (np.arange(1 << count)[:, None] & bits) > 0
-    centres = worth(changed)
+    centres = value_of(changed)
     chance = np.array([1 / (count * comb(count - 1, before)) for before in range(count)])
     steps = np.empty(count)
     for column, bit in enumerate(bits):
@@ -112,12 +114,12 @@ def _exact(worth: Callable[[Flags], Floats], count: int) -> tuple[float, Floats]
     return float(centres[0]), steps
 
 
-def _sampled(worth: Callable[[Flags], Floats], count: int) -> tuple[float, Floats]:
-    """Each order is also walked backwards, which is exact for drivers that act in pairs."""
+def _sampled(value_of: Callable[[Flags], Floats], count: int) -> tuple[float, Floats]:
+    """The same by sampling. Each order is also reversed, which is exact for pairwise effects."""
     random = np.random.RandomState(0)
     pairs = max(_FORECASTS // (2 * count), _FEWEST_ORDERS)
     turn = np.array([random.permutation(count) for _ in range(pairs)])
     turn = np.vstack([turn, count - 1 - turn])
     changed = turn[:, None, :] < np.arange(count + 1)[:, None]
-    centres = worth(changed.reshape(-1, count)).reshape(len(turn), count + 1)
+    centres = value_of(changed.reshape(-1, count)).reshape(len(turn), count + 1)
     return float(centres[0, 0]), np.take_along_axis(np.diff(centres), turn, axis=1).mean(axis=0)

@@ -1,4 +1,4 @@
-"""Values to try a driver at. Each is some past project's, so a text column's words go together."""
+"""Typical and example values of each driver, all taken from past projects."""
 
 from dataclasses import dataclass
 from functools import cached_property
@@ -23,13 +23,15 @@ DOES_NOT_APPLY = "does not apply"
 
 
 def inapplicable(schema: Schema, values: Floats) -> Flags:
-    """The inputs that each row's method has no use for, as against those typed as such."""
+    """Return which inputs the selector column switches off in each row."""
     stand_ins = np.where(values == NOT_APPLICABLE, UNKNOWN, values)
     return schema.grey_out(stand_ins) == NOT_APPLICABLE
 
 
 @dataclass(frozen=True)
 class DriverColumn:
+    """A column of the history, and the numeric drivers that it gives."""
+
     name: str
     kind: str  # as in the Columns table
     drivers: Integers
@@ -60,7 +62,7 @@ class DriverValues:
         raise InputError(f'"{name}" is not one of the drivers ({known}). Choose one of those.')
 
     def examples(self, column: DriverColumn, most: int) -> Integers:
-        """Rows that span an ordered column from end to end, or hold its commonest values."""
+        """Return rows whose values span an ordered column, or are its commonest."""
         values = self.values[:, column.drivers]
         known = np.flatnonzero(np.isfinite(values).all(axis=1))
         _, first, counts = np.unique(values[known], axis=0, return_index=True, return_counts=True)
@@ -78,18 +80,18 @@ class DriverValues:
 
     @cached_property
     def typical(self) -> Floats:
-        """With every input filled in, whatever the typical method."""
+        """The typical project's driver values, with every input filled in."""
         typical = np.empty(self.values.shape[1])
         for column, row in zip(self.columns, self.typical_rows, strict=True):
             typical[column.drivers] = self.values[row, column.drivers]
         return typical
 
     def filled(self, values: Floats) -> Floats:
-        """With typical values for greyed inputs, which another method may bring into play."""
+        """Return `values` with typical ones for the inputs that do not apply."""
         return np.where(inapplicable(self.model.schema, values), self.typical, values)
 
     def centres(self, values: Floats) -> Floats:
-        """Working-scale estimates, of made-up projects too."""
+        """Return the working-scale estimate of each row of driver values."""
         return self.model.estimator.fitted.forecast(self.model.schema.grey_out(values)).centre
 
     def cell(self, column: DriverColumn, row: int) -> Cell:
@@ -110,5 +112,5 @@ class DriverValues:
 
 
 def readable(column: DriverColumn, entry: Cell) -> Cell:
-    """For a list of several drivers' values, where no number format could mark out the dates."""
+    """Return an entry with any date as text, for a list that mixes several drivers."""
     return format_date(entry) if column.kind == "date" and isinstance(entry, float) else entry

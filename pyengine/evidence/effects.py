@@ -30,6 +30,7 @@ class Effect:
 
 
 def effect(past: DriverValues, driver: str) -> Effect:
+    """Return the partial dependence of the estimate on one driver."""
     column = past.column(driver)
     applies = ~inapplicable(past.model.schema, past.values)[:, column.drivers[0]]
     projects = past.filled(past.values[applies][:_AVERAGED])
@@ -49,6 +50,8 @@ def effect(past: DriverValues, driver: str) -> Effect:
 
 @dataclass(frozen=True)
 class WhatIf:
+    """One project's estimates at several values of a driver."""
+
     column: DriverColumn
     values: list[Cell]
     estimates: Estimates
@@ -65,7 +68,7 @@ def what_if(
     values: Sequence[Cell] | None,
     confidence: object,
 ) -> WhatIf:
-    """The values go through the reader, so they get the notes and refusals of any input."""
+    """Estimate a project at each value. The values get the notes and refusals of any input."""
     model, column = past.model, past.column(driver)
     read = model.schema.read_projects(only_row(model.schema.locate_projects(project)))
     if inapplicable(model.schema, read.values)[0, column.drivers[0]]:

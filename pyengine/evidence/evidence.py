@@ -1,4 +1,4 @@
-"""`model.evidence`: every kind of evidence in one place, with refits made once and kept."""
+"""`model.evidence`: every kind of evidence, with cross-validation fits made once and kept."""
 
 from collections.abc import Sequence
 from functools import cached_property
@@ -20,34 +20,45 @@ from pyengine.table import Cell, Projects, Source
 
 
 class Evidence:
-    """Each result has `cells()`. A `project` is a table of one project, with its header."""
+    """A model's evidence. Each result has `cells()`, the rows that a worksheet function returns.
+
+    A `project` argument is one project, in any form that `predict` takes.
+    """
 
     def __init__(self, model: Predictor) -> None:
         self._model = model
         self._replays: dict[int, RollingOrigin] = {}
 
     def statistics(self) -> accuracy.FitStatistics:
+        """Return error measures on held-out projects, beside those on the training rows."""
         return accuracy.fit_statistics(self._model)
 
     def interval_record(self, confidence: object = DEFAULT_CONFIDENCE) -> accuracy.IntervalRecord:
+        """Return how often the interval covered held-out past projects."""
         return accuracy.interval_record(self._model, read_confidence(confidence))
 
     def calibration(self) -> accuracy.Calibration:
+        """Return the coverage of held-out projects at each confidence from 10% to 95%."""
         return accuracy.calibration(self._model)
 
     def importance(self) -> Importance:
+        """Return each driver's permutation importance on held-out projects."""
         return self._importance
 
     def effect(self, driver: str) -> effects.Effect:
+        """Return the average estimate at several values of a driver (its partial dependence)."""
         return effects.effect(self._past, driver)
 
     def selection(self) -> Selection:
+        """Return which drivers selection keeps, and at which step it drops the others."""
         return self._selection
 
     def contributions(self, project: Source) -> Contributions:
+        """Return how much each driver moves this estimate from a typical project's."""
         return contributions(self._past, only_project(self._model, project))
 
     def analogies(self, project: Source) -> Analogies:
+        """Return the estimate as a weighted sum over past projects."""
         return analogies(self._model, self._decomposer, only_project(self._model, project))
 
     def what_if(
@@ -57,19 +68,24 @@ class Evidence:
         values: Sequence[Cell] | None = None,
         confidence: object = DEFAULT_CONFIDENCE,
     ) -> effects.WhatIf:
+        """Return the project's estimate at each of `values` of a driver, or over its past range."""
         return effects.what_if(self._past, project, driver, values, confidence)
 
     def tree_errors(self) -> forests.TreeErrors:
+        """Return the held-out error as the number of trees grows."""
         forests.require_trees(self._model, 2)  # so that a refusal need not wait for the refits
         return self._tree_errors
 
     def tree_rules(self, tree: int = 1, depth: int = rules.USUAL_DEPTH) -> rules.Rules:
+        """Return the top `depth` levels of one tree, counted from 1, as rules."""
         return rules.tree_rules(self._model, tree, depth)
 
     def backtest(self, finished: Source, confidence: object = DEFAULT_CONFIDENCE) -> Backtest:
+        """Score the model on finished projects that the history does not hold."""
         return on_finished(self._model, finished, read_confidence(confidence))
 
     def backtest_by_date(self, date: str, confidence: object = DEFAULT_CONFIDENCE) -> Backtest:
+        """Estimate later past projects from earlier ones, in the order of the column `date`."""
         share, column = read_confidence(confidence), self._model.history.table.index(date)
         if column not in self._replays:
             self._replays[column] = rolling_origin(self._model, column)
@@ -101,7 +117,7 @@ class Evidence:
 
 
 def only_project(model: Predictor, project: Source) -> Projects:
-    """Refused, for the same reason, if it cannot be estimated."""
+    """Read the one project to explain. Raises InputError if it has no estimate."""
     table = only_row(model.schema.locate_projects(project))
     estimates = model.predict(table)
     if np.isnan(estimates.estimate[0]):

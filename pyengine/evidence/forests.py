@@ -17,13 +17,14 @@ _POINTS = 14
 
 
 def tree_count(model: Predictor) -> int:
-    """Of a method whose frozen class has `trees` over `terms`; 0 for any other."""
+    """Return the number of trees in a model: 0 unless its fitted form has `trees` over `terms`."""
     fitted = model.unwrapped.fitted
     trees, terms = getattr(fitted, "trees", None), getattr(fitted, "terms", None)
     return len(trees.roots) if isinstance(trees, Trees) and isinstance(terms, Terms) else 0
 
 
 def require_trees(model: Predictor, fewest: int) -> None:
+    """Raise InputError unless the model has at least `fewest` trees."""
     if (count := tree_count(model)) < fewest:
         has = "only one tree" if count else "no trees"
         raise InputError(
@@ -32,11 +33,14 @@ def require_trees(model: Predictor, fewest: int) -> None:
 
 
 def with_trees(forest: Any, chosen: slice) -> Any:
+    """Return a copy of a fitted forest with only the chosen trees."""
     return replace(forest, trees=replace(forest.trees, roots=forest.trees.roots[chosen]))
 
 
 @dataclass(frozen=True)
 class TreeErrors:
+    """The held-out error of the first n trees, for several n."""
+
     trees: Integers
     error: Floats  # held-out root mean square, on the working scale
 

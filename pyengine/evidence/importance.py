@@ -16,7 +16,7 @@ _MOST_SHUFFLES = 20
 
 @dataclass(frozen=True)
 class Importance:
-    """Most important first. 1 means that shuffling doubles the squared working-scale error."""
+    """Drivers, most important first. A `rise` of 1 means that shuffling doubles the MSE."""
 
     columns: list[str]
     rise: Floats
@@ -54,9 +54,9 @@ def importance(model: Predictor, refits: Refits) -> Importance:
 def _shuffled(
     schema: Schema, values: Floats, drivers: Integers, random: np.random.RandomState
 ) -> Floats:
-    """Among the rows where the column applies, so that no row is one that could not be entered.
+    """Shuffle a column among the rows where it applies, so that every row remains possible.
 
-    A row that is given another method takes the inputs that it lacked from the same donor.
+    A row that gets another selector value takes the inputs that it lacked from the same donor row.
     """
     grey, donor = inapplicable(schema, values), np.arange(len(values))
     applying = np.flatnonzero(~grey[:, drivers[0]])
@@ -77,7 +77,7 @@ def _squared_errors(refits: Refits, variants: list[Floats]) -> Floats:
 
 
 def _standard_error(rises: Floats, group: Integers) -> Floats:
-    """Of each column's mean, with a group's rows counted as one piece of evidence."""
+    """The standard error of each column's mean, clustered by group."""
     member = np.unique(group, return_inverse=True)[1]
     groups = member.max() + 1
     squares = [(np.bincount(member, rise - rise.mean()) ** 2).sum() for rise in rises]

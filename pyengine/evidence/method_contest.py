@@ -1,4 +1,4 @@
-"""Every method on the same held-out folds, ranked, and whether the lead is more than noise."""
+"""The contest: every method on the same folds, ranked, with the significance of the lead."""
 
 from dataclasses import dataclass, replace
 
@@ -40,6 +40,8 @@ _TIE = 1e-9
 
 @dataclass(frozen=True)
 class Standing:
+    """One method's place in the contest."""
+
     name: str
     model: Predictor
     error: float  # the mean size of held-out errors, on the working scale
@@ -47,7 +49,7 @@ class Standing:
     refused: int
 
     def record(self, confidence: float) -> list[float]:
-        """Typical error, bias, coverage and width, as shares."""
+        """Return the median error, bias, coverage and interval width, as shares."""
         past = self.model.held_out(confidence)
         errors, held = (
             relative(np.nan_to_num(past.estimate) - past.actual, past.actual),
@@ -64,6 +66,8 @@ class Standing:
 
 @dataclass(frozen=True)
 class Contest:
+    """The methods, ranked by held-out error."""
+
     standings: list[Standing]  # the best first
     absent: dict[str, str]  # each method that could not take part, and why
 
@@ -83,7 +87,7 @@ class Contest:
         )
 
     def cells(self, confidence: float, projects: Source | None = None) -> list[list[Cell]]:
-        """With a column of estimates for each project that is not blank."""
+        """Return the table, with a column of estimates for each project that is not blank."""
         estimates = [_estimates(each.model, projects) for each in self.standings]
         count = len(estimates[0])
         names = ["Estimate"] if count == 1 else [f"Estimate {n + 1}" for n in range(count)]
@@ -124,7 +128,10 @@ def _estimates(model: Predictor, projects: Source | None) -> list[Cell]:
 
 
 def contest(model: Predictor) -> Contest:
-    """On the model's history. The model competes too, unless it is a contender as it stands."""
+    """Cross-validate every method on a model's history.
+
+    A model with options of its own competes too, beside its method's defaults.
+    """
     rows = model.history.rows
     scale = find_method(DEFAULT_METHOD).scale(rows)  # so that the model in use sways no score
     if len(rows) > MOST_CONTEST_ROWS:

@@ -65,7 +65,7 @@ def equation_text(model: Predictor) -> str:
 
 
 def stacked(blocks: Iterable[Block]) -> list[list[Cell]]:
-    """One under another, each with its heading in the first column and its words in the second."""
+    """Return blocks one under another, each headed by its title and its sentence."""
     cells: list[list[Cell]] = []
     for block in blocks:
         first, *rest = textwrap.wrap(block.about, MAX_TEXT - 5) or [""]
@@ -78,6 +78,7 @@ def stacked(blocks: Iterable[Block]) -> list[list[Cell]]:
 def new_projects(
     schema: Schema, source: Source | None, name: Callable[[int], str] = lambda n: f"Project {n + 1}"
 ) -> NewProjects:
+    """Read the projects that a method's workings describe. `name` labels each by its row."""
     if source is None:
         return NewProjects([], np.empty((0, len(schema.drivers))), [], [])
     read = schema.read_projects(source)

@@ -15,7 +15,7 @@ ANGLE_BANDS = ((5, "excellent"), (10, "pretty good"), (15, "marginal"), (180, "p
 
 @dataclass(frozen=True)
 class Statistics:
-    """NaN where a figure has no meaning. Relative errors leave out rows whose divisor is zero."""
+    """Error measures. NaN marks one that is undefined. Relative errors skip a divisor of zero."""
 
     count: int
     r2: float
@@ -37,18 +37,22 @@ class Statistics:
 
 
 def mean(figures: np.ndarray) -> float:
+    """Return the mean, or NaN if there are no figures."""
     return float(figures.mean()) if len(figures) else np.nan
 
 
 def median(figures: Floats) -> float:
+    """Return the median, or NaN if there are no figures."""
     return float(np.median(figures)) if len(figures) else np.nan
 
 
 def relative(error: Floats, divisor: Floats) -> Floats:
+    """Return each error over the size of its divisor, leaving out divisors of zero."""
     return error[divisor != 0] / np.abs(divisor[divisor != 0])
 
 
 def statistics(actual: Floats, estimate: Floats) -> Statistics:
+    """Return the error measures of any estimates against their actuals, both given as arrays."""
     error = estimate - actual
     of_actual, of_estimate = np.abs(relative(error, actual)), relative(error, estimate)
     mse = mean(error**2)
@@ -74,6 +78,8 @@ def statistics(actual: Floats, estimate: Floats) -> Statistics:
 
 
 class Measure(NamedTuple):
+    """How a report names and explains one field of Statistics."""
+
     name: str
     field: str
     unit: Literal["count", "ratio", "amount", "square", "share", "degrees", "word"]
@@ -107,6 +113,8 @@ MEASURES = (
 
 
 def statistics_cells(columns: Mapping[str, Statistics]) -> list[list[Cell]]:
+    """Return a table with a row for each measure and a column for each set of statistics."""
+
     def shown(figure: float | str) -> Cell:
         return "n/a" if figure == "" or (isinstance(figure, float) and np.isnan(figure)) else figure
 

@@ -26,6 +26,8 @@ _MANY_ROWS, _FEWER_FOLDS = 40, 5
 
 @dataclass(frozen=True)
 class Refits:
+    """The method as fitted without each fold."""
+
     rows: Rows  # the history, or a sample of a long one
     target: Floats  # on the working scale
     splits: list[Flags]
@@ -43,11 +45,12 @@ class Refits:
 
 
 def sample(rows: Rows) -> Integers:
-    """The rows on which evidence is worked out."""
+    """Return the rows that evidence uses: all of them, or a sample of a long history."""
     return np.arange(min(len(rows), MOST_EVIDENCE_ROWS))
 
 
 def refit(model: Predictor) -> Refits:
+    """Fit the model's method without each fold in turn."""
     rows, scale = model.history.rows.take(sample(model.history.rows)), model.estimator.scale
     splits = folds(rows.group, _FEWER_FOLDS if rows.groups > _MANY_ROWS else FOLDS)
     scored = np.cumsum([rows.take(held).groups for held in splits])

@@ -20,6 +20,8 @@ USUAL_DEPTH, MOST_DEPTH = 3, 8
 
 @dataclass(frozen=True)
 class Rule:
+    """One branch of a tree, and the past projects that follow it."""
+
     text: str
     rows: Integers  # of the history, or of a sample of a long one
     median_actual: float
@@ -39,6 +41,7 @@ class Rules:
 
 
 def tree_rules(model: Predictor, tree: int, depth: int) -> Rules:
+    """Return the top `depth` levels of one tree, counted from 1, as rules."""
     require_trees(model, 1)
     forest: Any = model.unwrapped.fitted
     kept = model.unwrapped.kept

@@ -13,6 +13,8 @@ OUTCOMES = ("Dropped at threshold", "Dropped at interpretation", "Dropped at pre
 
 @dataclass(frozen=True)
 class Selection:
+    """The outcome of driver selection for each column."""
+
     columns: list[str]  # in the order of the steps' arrays
     steps: SelectionSteps
 
@@ -35,7 +37,7 @@ class Selection:
 
 
 def selection(model: Predictor) -> Selection:
-    """The model's own selection or, with the switch off, the one that it would make."""
+    """Return the model's own selection or, if that is off, the one that it would make."""
     fitted = model.estimator.fitted
     if isinstance(fitted, Selected):
         steps = fitted.steps

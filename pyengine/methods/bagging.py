@@ -1,4 +1,4 @@
-"""Extremely randomised trees, each grown on some of the groups, and averages over their leaves."""
+"""Extremely randomised trees, each grown on a subsample of the groups."""
 
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
@@ -16,13 +16,15 @@ _MOST_LEAVES = 5000
 
 @dataclass(frozen=True)
 class Bag:
+    """Grown trees, with the leaf of every row and which rows each tree was grown on."""
+
     trees: Trees
     leaves: Integers  # trees x rows
     drawn: Flags  # trees x rows
     weight: Floats
 
     def leaf_means(self, quantity: Floats) -> Floats:
-        """For each node, the mean of the quantity over the rows that grew it; 0 off the leaves."""
+        """Return each leaf's weighted mean of `quantity` over in-bag rows; 0 for other nodes."""
         leaves, row = self.leaves[self.drawn], self.drawn.nonzero()[1]
         nodes = len(self.trees.term)
         weight = np.bincount(leaves, self.weight[row], nodes)
@@ -30,12 +32,12 @@ class Bag:
         return total / np.where(weight > 0, weight, 1)
 
     def out_of_bag(self, leaf_values: Floats) -> Floats:
-        """For each row, the mean over the trees that never saw its group."""
+        """Return each row's mean leaf value over the trees that were not grown on its group."""
         return leaf_values[self.leaves].mean(axis=0, where=~self.drawn)
 
 
 def draw(group: Integers, trees: int, seed: int) -> Flags:
-    """Trees x rows. Each run of three trees cuts the groups in three, so all rows get left out."""
+    """Return trees x rows: which rows are in bag. Each group is out of one tree in every three."""
     random = np.random.RandomState(seed)
     _, member = np.unique(group, return_inverse=True)
     groups = member.max() + 1
@@ -47,11 +49,12 @@ def draw(group: Integers, trees: int, seed: int) -> Flags:
 
 
 def _leaf_share(weight: Floats) -> float:
-    """A heavy row's share of the weight. Alone in a leaf, a light row would count in full."""
+    """The least share of the weight in a leaf, so that a light row is never alone in one."""
     return min(0.5, 0.99 * float(weight @ weight / weight.sum() ** 2))
 
 
 def grow(matrix: Floats, target: Floats, rows: Rows, trees: int, seed: int) -> Bag:
+    """Grow `trees` trees that estimate `target` from `matrix`."""
     from sklearn import config_context
     from sklearn.tree import ExtraTreeRegressor
 

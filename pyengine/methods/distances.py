@@ -1,4 +1,4 @@
-"""Where projects lie beside one another, for the methods that go by distance."""
+"""Distances between projects, for nearest neighbours and support vectors."""
 
 from dataclasses import dataclass
 
@@ -11,17 +11,18 @@ _PAIRS = 1 << 21  # distances worked out at once
 
 @dataclass(frozen=True)
 class FeatureSpace:
-    """Each term stretched by how much it matters, so that idle drivers do not decide distances."""
+    """Terms scaled by their relevance, so that irrelevant drivers do not decide distances."""
 
     terms: Terms
     scaling: Floats
 
-    def place(self, values: Floats) -> Floats:
+    def coordinates(self, values: Floats) -> Floats:
+        """Return projects x terms: each project's coordinates."""
         return self.terms.matrix(values) * self.scaling
 
 
 def fit_feature_space(rows: Rows, target: Floats) -> FeatureSpace:
-    """A term matters as much as its slope in a ridge regression. Places get unit variance."""
+    """Scale each term by its ridge regression slope, to a total variance of 1."""
     from sklearn.linear_model import RidgeCV
 
     terms = learn_terms(rows, min_rows=2)
@@ -33,9 +34,11 @@ def fit_feature_space(rows: Rows, target: Floats) -> FeatureSpace:
 
 
 def squared_distances(points: Floats, others: Floats) -> Floats:
+    """Return the squared Euclidean distance between each of `points` and each of `others`."""
     lengths = (points**2).sum(axis=1)[:, None] + (others**2).sum(axis=1)
     return np.maximum(lengths - 2 * points @ others.T, 0)
 
 
 def in_batches(points: Floats, others: int) -> list[Floats]:
+    """Split `points` so that each batch's distances to `others` points fit in memory."""
     return np.array_split(points, len(points) * others // _PAIRS + 1)

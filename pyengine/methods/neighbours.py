@@ -36,6 +36,8 @@ _GRID = 2.0**30  # squared distances are rounded to it, so that ties fall alike 
 
 @dataclass(frozen=True)
 class Neighbours:
+    """Every past project's coordinates and target, and how many of them to average."""
+
     space: FeatureSpace
     points: Matrix  # of the history's rows, in their order
     targets: Floats  # on the working scale
@@ -43,8 +45,8 @@ class Neighbours:
     count: int
 
     def nearest(self, values: Floats) -> tuple[Integers, Floats]:
-        """Projects x count: the neighbours' rows, nearest first, and their shares in it."""
-        batches = in_batches(self.space.place(values), len(self.points))
+        """Return each project's neighbours as rows, nearest first, and their weights."""
+        batches = in_batches(self.space.coordinates(values), len(self.points))
         found = [_nearest(squared_distances(each, self.points), self.count) for each in batches]
         rows = np.concatenate([rows for rows, _ in found])
         weights = np.concatenate([closeness for _, closeness in found]) * self.weight[rows]
@@ -59,7 +61,7 @@ class Neighbours:
 
 
 def _nearest(squares: Floats, count: int) -> tuple[Integers, Floats]:
-    """The earlier row wins a tie."""
+    """The nearest rows and their inverse distances. The earlier row wins a tie."""
     squares = np.round(squares * _GRID) / _GRID
     keys = squares + np.arange(squares.shape[1]) / (2 * _GRID * squares.shape[1])
     rows = np.argpartition(keys, count - 1, axis=1)[:, :count]
@@ -68,7 +70,7 @@ def _nearest(squares: Floats, count: int) -> tuple[Integers, Floats]:
 
 
 def _best_count(points: Floats, target: Floats, rows: Rows) -> int:
-    """The count that best estimates past projects from outside their own groups."""
+    """The number of neighbours with the least leave-one-group-out error."""
     tried = slice(_TUNING_ROWS)
     squares = squared_distances(points[tried], points)
     squares[rows.group[tried, None] == rows.group] = 1e30
@@ -79,10 +81,11 @@ def _best_count(points: Floats, target: Floats, rows: Rows) -> int:
 
 
 def fit(rows: Rows, scale: WorkingScale, neighbours: int) -> Fit:
+    """Fit the distance and, if `neighbours` is 0, the number of neighbours."""
     limit_rows(MOST_ROWS, rows, "Nearest neighbours")
     target = scale.forward(rows.target)
     space = fit_feature_space(rows, target)
-    points = space.place(rows.values)
+    points = space.coordinates(rows.values)
     count = min(neighbours, len(rows)) or _best_count(points, target, rows)
     return Fit(Neighbours(space, points, target, rows.weight, count))
 

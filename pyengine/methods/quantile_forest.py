@@ -35,6 +35,8 @@ _MOST_DRAWS, _SAMPLE = 20_000, 500
 
 @dataclass(frozen=True)
 class QuantileForest:
+    """Trees, with the past targets in each leaf (Meinshausen, 2006)."""
+
     terms: Terms
     trees: Trees
     targets: Floats  # the history's, on the working scale, rising
@@ -49,7 +51,7 @@ class QuantileForest:
         return self.trees.leaves(tree_matrix(self.terms, values))
 
     def quantiles(self, leaves: Integers, voting: Flags | bool = True) -> Floats:
-        """Projects x LEVELS: quantiles of the past projects that share a leaf with each."""
+        """Return projects x LEVELS: quantiles of the past projects in each project's leaves."""
         first = self.first_member[leaves]
         sizes = (self.first_member[leaves + 1] - first) * voting
         parts = np.array_split(np.arange(len(leaves)), sizes.sum() // _POOLED + 1)
@@ -83,6 +85,7 @@ def _as_forecast(quantiles: Floats, least_spread: float) -> Forecast:
 
 
 def grow(matrix: Floats, target: Floats, weight: Floats, trees: int, seed: int) -> Any:
+    """Fit quantile-forest's own regressor."""
     from quantile_forest import RandomForestQuantileRegressor
 
     # The regression defaults of R's quantregForest, which BPD$aves uses.
@@ -98,6 +101,7 @@ def grow(matrix: Floats, target: Floats, weight: Floats, trees: int, seed: int) 
 
 
 def fit(rows: Rows, scale: WorkingScale, trees: int, seed: int) -> Fit:
+    """Grow the forest, with out-of-bag forecasts if enough trees left each group out."""
     terms = learn_terms(rows, min_rows=2)
     matrix, target = tree_matrix(terms, rows.values), scale.forward(rows.target)
     forest = grow(matrix, target, rows.weight, trees, seed)

@@ -35,6 +35,8 @@ _TUNING_ROWS, _TUNING_FOLDS = 5000, 4
 
 @dataclass(frozen=True)
 class RegressionTree:
+    """One tree, with the mean and the number of past projects in each leaf."""
+
     terms: Terms
     trees: Trees  # of one tree
     centre: Floats  # for each leaf: the mean of its rows, on the working scale
@@ -47,7 +49,7 @@ class RegressionTree:
         return plain_forecast(self.centre[self.leaves(values)])
 
     def paths(self, node: int = 0) -> Iterator[tuple[int, list[tuple[int, float, bool]]]]:
-        """Each leaf, with the term, threshold and side of every split on the way to it."""
+        """Yield each leaf, with the term, threshold and side of every split on the way to it."""
         children = self.trees.children[node].tolist()
         if children[0] == node:
             yield node, []
@@ -61,7 +63,7 @@ class RegressionTree:
 
 
 def grow(matrix: Floats, target: Floats, weight: Floats, leaves: int, leaf_rows: int) -> Any:
-    """Best split first, so that the tree of k leaves is the first 2k - 1 nodes of any larger."""
+    """Grow a tree best split first, so that any smaller tree is a prefix of its nodes."""
     from sklearn import config_context
     from sklearn.tree import DecisionTreeRegressor
 
@@ -71,6 +73,7 @@ def grow(matrix: Floats, target: Floats, weight: Floats, leaves: int, leaf_rows:
 
 
 def _best_leaves(matrix: Floats, target: Floats, rows: Rows, leaf_rows: int) -> int:
+    """The number of leaves with the least cross-validated error."""
     tried, errors = slice(_TUNING_ROWS), np.zeros(MOST_LEAVES)
     matrix, target, weight = matrix[tried], target[tried], rows.weight[tried]
     for held in folds(rows.group[tried], _TUNING_FOLDS):
@@ -84,6 +87,7 @@ def _best_leaves(matrix: Floats, target: Floats, rows: Rows, leaf_rows: int) -> 
 
 
 def fit(rows: Rows, scale: WorkingScale, leaves: int, leaf_rows: int) -> Fit:
+    """Grow the tree. If `leaves` is 0, cross-validation chooses their number."""
     terms, target = learn_terms(rows, min_rows=2), scale.forward(rows.target)
     matrix, scaled = tree_matrix(terms, rows.values), on_grid(target)
     leaves = max(leaves, 2) if leaves else _best_leaves(matrix, scaled, rows, leaf_rows)

@@ -23,10 +23,12 @@ _STATES = {GAP: ("is known", "is unknown"), NOT_APPLYING: ("applies", "does not 
 
 @dataclass(frozen=True)
 class SplitWording:
+    """Words a tree's splits."""
+
     context: FitContext  # of a method whose trees split on `terms`
 
     def rule(self, path: list[Split]) -> str:
-        """Of two splits on the same side of one term, the later is the tighter."""
+        """Return the conditions on a path from the root, joined by "and"."""
         tightest = {(term, above): threshold for term, threshold, above in path}
         conditions = [self._condition(term, at, above) for (term, above), at in tightest.items()]
         return " and ".join(dict.fromkeys(conditions)) or "Every project"
@@ -67,7 +69,7 @@ class SplitWording:
         return f"{driver.column} is {level}" + f" or {beyond}" * (level != end)
 
     def _nearest_rank(self, driver: int, rank: int, above: bool) -> int:
-        """A built-in scale has levels that the analyst may never have used, such as Very weak."""
+        """The nearest rank that the history has, since a built-in scale may have unused ones."""
         ranks = self._past(driver)
         side = ranks[np.isfinite(ranks) & ((ranks >= rank) if above else (ranks <= rank))]
         return int(side.min() if above else side.max()) if len(side) else rank

@@ -1,4 +1,4 @@
-"""Which drivers an equation uses: those that the analyst names, or those that earn a place."""
+"""Which drivers an equation uses: those that the analyst names, or those chosen stepwise."""
 
 from collections.abc import Sequence
 
@@ -23,11 +23,12 @@ _NOTHING_NEW = 1e-10  # the share of a term's variance that the other terms must
 
 
 def is_stepwise(stepwise: str, drivers: str) -> bool:
+    """Return whether these settings of the two options ask for stepwise selection."""
     return not drivers if stepwise == "auto" else stepwise == "yes"
 
 
 def named_drivers(drivers: Sequence[Driver], names: str) -> Integers:
-    """The drivers of the columns in a list, in its order. All of them, for "all" or none."""
+    """Return the drivers of the listed columns, in that order. Blank or "all" gives every one."""
     columns = [name_key(driver.column) for driver in drivers]
     if not names or (names.lower() == "all" and name_key(names) not in columns):
         return np.arange(len(drivers))
@@ -44,9 +45,9 @@ def named_drivers(drivers: Sequence[Driver], names: str) -> Integers:
 def choose_terms(
     matrix: Floats, target: Floats, weight: Floats, stepwise: bool, constant: bool = True
 ) -> Integers:
-    """Columns for a line, leaving out any that others already determine.
+    """Return the columns of `matrix` to regress on, without any that are collinear with others.
 
-    Stepwise, each step adds or drops the column that most improves Schwarz's criterion (BIC).
+    If `stepwise`, each step adds or drops the column that most improves Schwarz's criterion (BIC).
     """
     products = _correlations(np.column_stack([matrix, target]), weight, constant)
     chosen = np.zeros(matrix.shape[1], dtype=bool)
@@ -80,7 +81,7 @@ def _correlations(matrix: Floats, weight: Floats, about_mean: bool) -> Floats:
 
 
 def _sweep(products: Floats, term: int | np.integer) -> None:
-    """Takes a term into the regression, or out again, which turns the sign of its diagonal."""
+    """The sweep operator: takes a term into the regression, or out again."""
     pivot, column = products[term, term], products[:, term].copy()
     products -= np.outer(column, column) / pivot
     products[term, :] = products[:, term] = column / abs(pivot)

@@ -36,12 +36,15 @@ _GAMMA = 0.5
 
 
 def kernel_between(kernel: str, points: Floats, others: Floats) -> Floats:
+    """Return the linear kernel, the radial basis kernel or their sum."""
     straight = points @ others.T * (kernel != "radial")
     return straight + (kernel != "linear") * np.exp(-_GAMMA * squared_distances(points, others))
 
 
 @dataclass(frozen=True)
 class SupportVectors:
+    """The support vectors, their dual coefficients and the intercept (`level`)."""
+
     space: FeatureSpace
     kernel: str
     penalty: float
@@ -50,7 +53,7 @@ class SupportVectors:
     level: float
 
     def forecast(self, values: Floats) -> Forecast:
-        batches = in_batches(self.space.place(values), len(self.points))
+        batches = in_batches(self.space.coordinates(values), len(self.points))
         parts = [
             kernel_between(self.kernel, each, self.points) @ self.dual_coef for each in batches
         ]
@@ -58,6 +61,7 @@ class SupportVectors:
 
 
 def fit_svr(gram: Floats, target: Floats, weight: Floats, penalty: float, margin: float) -> Any:
+    """Fit scikit-learn's SVR to a precomputed kernel matrix."""
     from sklearn import config_context
     from sklearn.svm import SVR
 
@@ -66,10 +70,10 @@ def fit_svr(gram: Floats, target: Floats, weight: Floats, penalty: float, margin
 
 
 def _best_penalty(gram: Floats, target: Floats, rows: Rows, margin: float) -> float:
-    def errors(penalty: float, taught: Integers, held: Integers) -> float:
-        among = gram[np.ix_(taught, taught)]
-        fitted = fit_svr(among, target[taught], rows.weight[taught], penalty, margin)
-        estimate = gram[np.ix_(held, taught[fitted.support_])] @ fitted.dual_coef_[0]
+    def errors(penalty: float, train: Integers, held: Integers) -> float:
+        among = gram[np.ix_(train, train)]
+        fitted = fit_svr(among, target[train], rows.weight[train], penalty, margin)
+        estimate = gram[np.ix_(held, train[fitted.support_])] @ fitted.dual_coef_[0]
         return rows.weight[held] @ np.abs(estimate + fitted.intercept_[0] - target[held])
 
     splits = folds(rows.group[:_TUNING_ROWS], _TUNING_FOLDS)
@@ -78,10 +82,11 @@ def _best_penalty(gram: Floats, target: Floats, rows: Rows, margin: float) -> fl
 
 
 def fit(rows: Rows, scale: WorkingScale, kernel: str, penalty: float, margin: float) -> Fit:
+    """Fit the regression. If `penalty` is 0, cross-validation chooses it."""
     limit_rows(MOST_ROWS, rows, "Support vector regression")
     target = scale.forward(rows.target)
     space, scaled, unit = fit_feature_space(rows, target), on_grid(target), float(target.std())
-    points = space.place(rows.values)
+    points = space.coordinates(rows.values)
     gram = kernel_between(kernel, points, points)
     penalty = penalty or _best_penalty(gram, scaled, rows, margin)
     fitted = fit_svr(gram, scaled, rows.weight, penalty, margin)

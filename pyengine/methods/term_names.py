@@ -6,6 +6,7 @@ from pyengine.core import FIRST_LEVEL, NOT_APPLYING, PLAIN, Driver
 
 
 def term_name(driver: Driver, state: int) -> str:
+    """Return a term's name, such as "Weight" or "[Site is North]"."""
     if state >= FIRST_LEVEL:
         return f"[{driver.column} is {driver.levels[state - FIRST_LEVEL]}]"
     if state != PLAIN:
@@ -19,7 +20,7 @@ def term_name(driver: Driver, state: int) -> str:
 
 
 def notation(names: Sequence[str], drivers: Iterable[Driver]) -> str:
-    """What a reader must be told of these terms' names."""
+    """Return the sentences that explain any brackets and ranks in these names."""
     words = " A statement in square brackets is 1 if true, and 0 if not."
     words *= any(name.startswith("[") for name in names)
     scales: dict[tuple[str, ...], list[str]] = {}

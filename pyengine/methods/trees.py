@@ -15,7 +15,7 @@ _STRIDE = 4  # steps between looks at who has arrived
 
 @dataclass(frozen=True)
 class Trees:
-    """Nodes are numbered across all trees. A leaf is its own child."""
+    """Trees as flat arrays. Nodes are numbered across all trees, and a leaf is its own child."""
 
     roots: Integers
     term: Integers
@@ -24,7 +24,7 @@ class Trees:
     depth: int
 
     def leaves(self, matrix: Floats) -> Integers:
-        """Projects x trees: the leaf in which each project lands."""
+        """Return projects x trees: the leaf in which each project lands."""
         size = max(_WALKERS // len(self.roots), 1)
         starts = range(0, max(len(matrix), 1), size)
         return np.concatenate([self._walk(matrix[start : start + size]) for start in starts])
@@ -46,7 +46,7 @@ class Trees:
         return leaves.reshape(len(matrix), len(self.roots))
 
     def is_consistent(self) -> bool:
-        """Each child comes after its parent and in the same tree, so every walk ends."""
+        """Whether each child follows its parent in the same tree, so that every walk ends."""
         nodes, roots = np.arange(len(self.term))[:, None], self.roots
         if not (0 < len(roots) <= MOST_TREES and roots[0] == 0 and 0 <= self.depth <= MOST_DEPTH):
             return False
@@ -66,7 +66,7 @@ class Trees:
 
 
 def flatten_trees(estimators: Sequence[Any]) -> Trees:
-    """From scikit-learn trees. A tree's node n becomes node `roots[tree] + n`."""
+    """Convert scikit-learn trees. A tree's node n becomes node `roots[tree] + n`."""
     trees = [estimator.tree_ for estimator in estimators]
     sizes = np.array([tree.node_count for tree in trees])
     roots = np.cumsum(sizes) - sizes
@@ -92,5 +92,5 @@ def _float32_boundary(threshold: Floats) -> Floats:
 
 
 def on_grid(target: Floats) -> Floats:
-    """Standardised and rounded, so that last-digit noise cannot tip the choice between splits."""
+    """Return the target standardised and rounded, so that rounding noise cannot change a split."""
     return np.round((target - target.mean()) / (target.std() or 1.0) * 2**20) / 2**20

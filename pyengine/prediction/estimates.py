@@ -15,7 +15,10 @@ _SHOWN = 10  # rows in a repr
 
 @dataclass(frozen=True, repr=False)
 class Estimates:
-    """One entry per project. NaN marks a row that is blank or could not be estimated."""
+    """The estimate, low, high and note of each project.
+
+    NaN marks a row that is blank or could not be estimated, and its note says why.
+    """
 
     estimate: Floats
     low: Floats
@@ -43,11 +46,12 @@ class Estimates:
 
     @staticmethod
     def failed(blank: Flags, reason: str) -> "Estimates":
+        """Return estimates that all failed for one reason."""
         nothing = np.full(len(blank), np.nan)
         return Estimates(nothing, nothing, nothing, [one_note([reason])] * len(blank), blank)
 
     def cells(self) -> list[list[Cell]]:
-        """With a header. A failed row holds real errors, so that SUM cannot skip it."""
+        """Return rows under a header. A failed row holds errors, so that SUM cannot skip it."""
         table: list[list[Cell]] = [list(ESTIMATES_HEADER)]
         figures = np.column_stack([self.estimate, self.low, self.high]).tolist()
         failures = np.isnan(self.estimate).tolist()
@@ -60,13 +64,13 @@ class Estimates:
 
 
 def failed_cells(blank: int | Iterable[bool], reason: str) -> list[list[Cell]]:
-    """Cells for a refused call, given the number of projects or whether each is blank."""
+    """Return the cells of a refused call, given the number of projects or whether each is blank."""
     flags = np.zeros(blank, dtype=bool) if isinstance(blank, int) else np.fromiter(blank, bool)
     return Estimates.failed(flags, reason).cells()
 
 
 def one_note(remarks: list[str]) -> str:
-    """As many whole remarks as fit, and a count of the rest."""
+    """Join remarks into a note that fits a cell, with a count of any that do not."""
     note = " ".join(remarks)
     kept = len(remarks)
     while len(note) > MAX_TEXT and kept > 1:

@@ -1,4 +1,4 @@
-"""A fitted model: projects as analysts hold them in, estimates out."""
+"""A calibrated estimator joined to the schema that reads its projects."""
 
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, fields
@@ -31,7 +31,10 @@ _UNUSUAL_MIX = "The history says little about this mix of drivers, so the interv
 
 @dataclass(frozen=True)
 class HeldOut:
-    """Each past project as estimated without it, in the order of the history's `rows`."""
+    """Each past project's actual, and its estimate and interval from a fit that left it out.
+
+    The arrays follow the history's `rows`. They hold NaN where the method gave no estimate.
+    """
 
     actual: Floats
     estimate: Floats
@@ -40,7 +43,7 @@ class HeldOut:
 
     @property
     def sides(self) -> Floats:
-        """-1 for an actual below its interval, 1 for one above, 0 for one held; NaN if unscored."""
+        """-1 for an actual below its interval, 1 above, 0 inside, and NaN if there is none."""
         # Leeway for rounding, where an interval has no width or ends on an actual.
         leeway = 1e-12 * np.abs(self.actual)
         return np.sign(self.actual - np.clip(self.actual, self.low - leeway, self.high + leeway))
@@ -48,7 +51,7 @@ class HeldOut:
 
 @dataclass(frozen=True)
 class Training:
-    """What a fresh fit knows and a saved model does not."""
+    """What a newly fitted model has and a saved one lacks."""
 
     history: History
     held_out: CalibratedForecast
@@ -59,6 +62,13 @@ class Training:
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Predictor:
+    """A model's estimating part. `pyengine.Model` adds its evidence and saving.
+
+    Every `projects` argument is a file's path, a DataFrame, a list of rows under a header, a list
+    of dicts, or one project as a dict or Series. Results have one entry for each row, with NaN for
+    a row that is blank or cannot be estimated.
+    """
+
     method: str
     options: Mapping[str, Setting]
     schema: Schema
@@ -67,7 +77,10 @@ class Predictor:
     training: Training | None = None
 
     def predict(self, projects: Source, confidence: object = DEFAULT_CONFIDENCE) -> Estimates:
-        """The estimate and the prediction interval of each project."""
+        """Return each project's estimate, prediction interval and note.
+
+        `confidence` may be written 0.7, 70 or "70%".
+        """
         confidence = read_confidence(confidence)
         read = self.schema.read_projects(projects)
         distribution = self.distribution(read)
@@ -86,19 +99,21 @@ class Predictor:
         return Estimates(estimate, low, high, notes, np.asarray(read.blank, dtype=bool), index)
 
     def quantiles(self, projects: Source, levels: object) -> Floats:
+        """Return projects x levels, such as [0.5, 0.8]. One level gives a flat array."""
         if isinstance(levels, str) or not isinstance(levels, Iterable):
             return self.quantiles(projects, [levels])[:, 0]
         return self.distribution(projects).quantiles(np.array([*map(read_level, levels)]))
 
     def mean(self, projects: Source) -> Floats:
+        """Return each project's mean. Means add up across projects, and medians do not."""
         return self.distribution(projects).mean()
 
     def chance_under(self, projects: Source, budget: float | Floats) -> Floats:
-        """Each project's chance of coming in at or under the budget."""
+        """Return each project's chance of costing no more than the budget, or its own budget."""
         return self.distribution(projects).chance_under(budget)
 
     def distribution(self, projects: Source | Projects) -> Distribution:
-        """With NaN for a row that is blank or cannot be estimated."""
+        """Return each project's predictive distribution."""
         read = projects if isinstance(projects, Projects) else self.schema.read_projects(projects)
         usable = ~np.asarray(read.blank, dtype=bool)
         usable &= np.array([not problem for problem in read.problems], dtype=bool)
@@ -143,20 +158,24 @@ class Predictor:
         ]
 
     def require_training(self) -> Training:
+        """Return the history and held-out forecasts. Raises InputError for a saved model."""
         if self.training is None:
             raise InputError("A saved model holds no history. Fit it again to see its evidence.")
         return self.training
 
     @property
     def history(self) -> History:
+        """The past projects, as they were read. A saved model has none."""
         return self.require_training().history
 
     @cached_property
     def held_out_distribution(self) -> Distribution:
+        """Each past project's predictive distribution, from a fit that left it out."""
         return held_out_distribution(
             self.history.rows, self.estimator.scale, self.require_training().held_out
         )
 
     def held_out(self, confidence: object = DEFAULT_CONFIDENCE) -> HeldOut:
+        """Return each past project's actual, and its held-out estimate and interval."""
         interval = self.held_out_distribution.interval(read_confidence(confidence))
         return HeldOut(self.history.rows.target, *interval)

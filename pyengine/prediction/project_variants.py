@@ -10,6 +10,7 @@ from pyengine.table import Cell, Table, is_blank, name_key
 
 
 def only_row(projects: Table) -> Table:
+    """Return a table's one row that is not blank, or raise InputError."""
     rows = zip(*projects.columns, strict=True)
     filled = np.flatnonzero([not all(map(is_blank, row)) for row in rows])
     if len(filled) != 1:
@@ -18,7 +19,7 @@ def only_row(projects: Table) -> Table:
 
 
 def variants(project: Table, name: str, values: Sequence[Cell]) -> Table:
-    """Given a table of one row, which need not have the named column. That column comes last."""
+    """Return a one-row table repeated, with each of `values` in the named column, placed last."""
     kept = [index for index, own in enumerate(project.names) if name_key(own) != name_key(name)]
     names, tried = (*(project.names[i] for i in kept), name), max(project.column_positions) + 1
     repeated = project.take(np.zeros(len(values), dtype=int))

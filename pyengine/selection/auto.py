@@ -1,4 +1,4 @@
-"""`auto`: the forest, unless another method beats it on held-out rows by more than noise."""
+"""`auto`: the forest, unless another method is significantly better on held-out rows."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, make_dataclass, replace
@@ -27,6 +27,8 @@ def _field(method: str) -> str:
 
 @dataclass(frozen=True)
 class ChosenMethod:
+    """The method that won, by name."""
+
     method: str
 
     @property
@@ -51,15 +53,16 @@ Winner = make_dataclass(
 
 
 def choose(entries: list[Contender], rows: Rows, target: Floats) -> tuple[Contender, Floats]:
-    """The winner, and each row's forecast by the method that won without that row's fold."""
+    """Return the winner, and each row's forecast by the method that won without its fold."""
     centres = np.array([entry.held_out.centre for entry in entries])
-    errors, honest = np.abs(centres - target), np.empty(len(rows))
+    errors, nested = np.abs(centres - target), np.empty(len(rows))
     for held in folds(rows.group):
-        honest[held] = centres[winner(errors[:, ~held], rows.take(~held)), held]
-    return entries[winner(errors, rows)], honest
+        nested[held] = centres[winner(errors[:, ~held], rows.take(~held)), held]
+    return entries[winner(errors, rows)], nested
 
 
 def fit(rows: Rows, scale: WorkingScale) -> Fit:
+    """Cross-validate every method, and keep the winner."""
     entries = [entry for entry in enter_all(rows, lambda _: scale)[0] if not entry.refused]
     won, centre = choose(entries, rows, scale.forward(rows.target))
     choice = Winner(won.name, **{_field(won.name): won.fitted})

@@ -1,4 +1,4 @@
-"""The methods that compete, their held-out forecasts, and the test of one's lead over another."""
+"""Each method's held-out forecasts, and the significance test between two methods."""
 
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -30,6 +30,8 @@ SIGNIFICANCE = 0.05  # a lead that chance would give more often than this is noi
 
 @dataclass(frozen=True)
 class Contender:
+    """A method fitted with its default options, and its held-out forecasts."""
+
     name: str
     scale: WorkingScale
     fitter: Fitter
@@ -45,7 +47,7 @@ class Contender:
 
 
 def enter(method: Method, rows: Rows, scale: WorkingScale, refit: bool) -> Contender:
-    """With `refit`, even a method with its own route to held-out forecasts takes the folds."""
+    """Fit and cross-validate one method. With `refit`, out-of-bag forecasts are not used."""
     if not method.is_quick:
         limit_rows(MOST_CONTEST_ROWS, rows, "In a contest, this method")
     fitter = partial(method.fit, **read_options(method.options, {}))
@@ -61,7 +63,7 @@ def enter(method: Method, rows: Rows, scale: WorkingScale, refit: bool) -> Conte
 def enter_all(
     rows: Rows, scale_of: Callable[[Method], WorkingScale], refit: bool = False
 ) -> tuple[list[Contender], dict[str, str]]:
-    """Each method with its default options, the forest first, and why any other stayed out."""
+    """Return every method that can be fitted, the forest first, and why each other cannot."""
     first, *challengers = CONTENDERS
     entries, absent = [enter(first, rows, scale_of(first), refit)], {}
     for method in challengers:
@@ -73,7 +75,7 @@ def enter_all(
 
 
 def lead_p_value(lead: Floats, rows: Rows) -> float:
-    """How often chance alone would give a mean lead this large, counting each group once."""
+    """Return the one-sided p-value of a mean difference in errors, clustered by group."""
     from scipy.special import stdtr
 
     mean = np.average(lead, weights=rows.weight)
@@ -86,9 +88,9 @@ def lead_p_value(lead: Floats, rows: Rows) -> float:
 
 
 def winner(errors: Floats, rows: Rows) -> int:
-    """Given methods x rows: the first, or the best of those that beat it by more than noise.
+    """Return the row of methods x errors that wins: the first, unless another is clearly better.
 
-    The more challengers there are, the more one will lead by luck, so each must lead by more.
+    Each challenger's lead must be significant after a Bonferroni correction.
     """
     clear = [
         index

@@ -1,7 +1,6 @@
-"""Driver selection in VSURF's three steps, wrapped round any method.
+"""Driver selection in the three steps of VSURF (Genuer, Poggi and Tuleau-Malot), for any method.
 
-The wrapper offers no held-out forecast of its own, so calibration refits it, and selects again,
-in every fold: reported errors and intervals include the luck of the selection.
+Calibration repeats the selection in every fold, so reported errors and intervals allow for it.
 """
 
 from collections.abc import Callable, Sequence
@@ -50,7 +49,7 @@ class ColumnScorer(Protocol):
 
 @dataclass(frozen=True)
 class SelectionSteps:
-    """A selection's record. The arrays run from the most important column to the least."""
+    """The results of each step. The arrays run from the most important column to the least."""
 
     ranked: Integers
     importance: Floats
@@ -63,6 +62,8 @@ class SelectionSteps:
 
 @dataclass(frozen=True)
 class Selected(Generic[FittedType]):
+    """A method fitted to the drivers that selection kept."""
+
     kept: Integers  # drivers
     inner: FittedType
     steps: SelectionSteps
@@ -75,6 +76,7 @@ class Selected(Generic[FittedType]):
 
 
 def three_steps(scorer: ColumnScorer) -> SelectionSteps:
+    """Run VSURF's threshold, interpretation and prediction steps."""
     by_forest = np.round(scorer.importances(), 12)
     ranked = np.argsort(-by_forest.mean(axis=0), kind="stable")
     importance, spread = by_forest.mean(axis=0)[ranked], by_forest.std(axis=0)[ranked]
@@ -118,6 +120,7 @@ def _prediction(
 
 
 def select(rows: Rows, scale: WorkingScale, seed: int = 0) -> SelectionSteps:
+    """Select columns with the screening forests, on a sample of a long history."""
     if not rows.drivers or np.ptp(rows.group) == 0:
         raise InputError(
             "There are no drivers to select from, or too few distinct projects to judge them. "

@@ -17,11 +17,12 @@ MethodCells = Cell | Sequence[Sequence[Cell]]
 
 
 def options_of(method: Method) -> tuple[Option, ...]:
-    """Its own, and the one that every method has."""
+    """Return a method's own options, and `select_drivers`, which every method has."""
     return (*method.options, SELECT_DRIVERS)
 
 
 def fitter_of(method: Method, settings: dict[str, Setting]) -> Fitter:
+    """Return the function that fits a method with these settings."""
     own = partial(method.fit, **{option.name: settings[option.name] for option in method.options})
     if not settings[SELECT_DRIVERS.name]:
         return own
@@ -34,6 +35,7 @@ def fitter_of(method: Method, settings: dict[str, Setting]) -> Fitter:
 
 
 def find_method(name: object) -> Method:
+    """Return the method of this name, in any case. Blank gives the default."""
     names = {plain_name(known): method for known, method in METHODS.items()}
     wanted = plain_name(name or DEFAULT_METHOD)
     if wanted not in names:
@@ -42,14 +44,14 @@ def find_method(name: object) -> Method:
 
 
 def read_method(cells: MethodCells) -> tuple[str, dict[str, Any]]:
-    """The method's name and options, from its name or from rows of an option and its value."""
+    """Return a method's name and options, from its name or from rows of option and value."""
     given = stated_settings(cells)
     method = find_method(given.pop("method", None))
     return method.name, read_options(options_of(method), given)
 
 
 def stated_settings(cells: MethodCells) -> dict[str, Cell]:
-    """The values that are not blank, by their plain names. The method's is "method"."""
+    """Return the settings that are not blank, by name. The method itself is under "method"."""
     rows = [[cells]] if cells is None or isinstance(cells, str | float | int | CellError) else cells
     given: dict[str, Cell] = {}
     for row in rows:

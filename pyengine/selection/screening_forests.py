@@ -1,6 +1,6 @@
-"""The small forests that judge columns for driver selection.
+"""Small forests that score columns for driver selection.
 
-Each tree stands on a sparse straight line, as the default method's do on its trend. Plain trees
+Each tree corrects a sparse linear fit, as the default method's trees correct its trend. Plain trees
 struggle to tell a modest driver from noise.
 """
 
@@ -16,6 +16,8 @@ _TREE_SHARE = 0.6  # of a tree's correction, as single trees are noisy
 
 
 class ScreeningForests:
+    """Out-of-bag importances and errors of a history's columns."""
+
     def __init__(self, rows: Rows, target: Floats, seed: int) -> None:
         terms, columns = learn_terms(rows, min_rows=2, levels=100), column_numbers(rows.drivers)
         self.matrix, self.column = terms.matrix(rows.values), columns[terms.driver]
@@ -44,7 +46,7 @@ class ScreeningForests:
         return np.round((self.target - estimate) ** 2, 12)
 
     def _grow(self, matrix: Floats, trees: int) -> tuple[Floats, Floats, Bag, Floats]:
-        """Each tree's slopes and its line at every row; the trees; each leaf's correction."""
+        """Return each tree's slopes, its linear fit at every row, the trees and the leaf values."""
         drawn = draw(self.rows.group, trees, self.seed)
         slopes, lines = _sparse_lines(padded(matrix), self.target, drawn, self.rows.weight)
         residuals = self.target - lines.mean(axis=0, where=~drawn)
@@ -55,7 +57,7 @@ class ScreeningForests:
 def _sparse_lines(
     matrix: Floats, target: Floats, drawn: Flags, weight: Floats
 ) -> tuple[Floats, Floats]:
-    """For all trees at once: step along whichever term explains most, until none is worth it."""
+    """Forward stagewise regression, for all trees at once."""
     share = drawn * weight / (drawn @ weight)[:, None]
     means = share @ matrix
     variances = share @ matrix**2 - means**2

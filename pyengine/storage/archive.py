@@ -42,6 +42,7 @@ class _Contents(Generic[FittedType]):
 
 
 def to_bytes(model: Predictor) -> bytes:
+    """Return the saved form of a model. The same model always gives the same bytes."""
     packed = io.BytesIO()
     with zipfile.ZipFile(packed, "w") as archive:
 
@@ -67,12 +68,13 @@ def to_bytes(model: Predictor) -> bytes:
 
 
 def sealed(data: bytes) -> bytes:
-    """With the zip's comment, which ends it, set to the SHA-256 of all that comes before."""
+    """Return the archive with its comment set to the SHA-256 of every byte before it."""
     body = data[:-_CHECKSUM_LENGTH]
     return body + hashlib.sha256(body).hexdigest().encode()
 
 
 def from_bytes(data: bytes, source: str) -> Predictor:
+    """Read and validate a saved model. `source` names it in any error."""
     try:
         with zipfile.ZipFile(io.BytesIO(data)) as archive:
             _refuse_large(archive, source)
@@ -97,6 +99,7 @@ def from_bytes(data: bytes, source: str) -> Predictor:
 
 
 def damaged(source: str) -> InputError:
+    """Return the error for data that is not a valid model."""
     return InputError(
         f"{source} is damaged, has been edited, or is not a Costgrove model. Get a fresh copy, or "
         "deploy or save it again."
@@ -125,7 +128,7 @@ def _refuse_newer(document: Any, source: str) -> None:
 
 
 def _member(archive: zipfile.ZipFile, name: str) -> bytes:
-    """Only for deflate, and only if given a size, does zipfile stop unpacking at that size."""
+    """Read one member. zipfile stops at the stated size only for deflate, and only if told to."""
     entry = archive.getinfo(name)
     if entry.compress_type not in (zipfile.ZIP_DEFLATED, zipfile.ZIP_STORED):
         raise ValueError(f"{name} is not deflated")
@@ -134,7 +137,7 @@ def _member(archive: zipfile.ZipFile, name: str) -> bytes:
 
 
 def _array(data: bytes) -> np.ndarray:
-    """np.load would set aside as much memory as the header asks for."""
+    """Read an .npy member. np.load would allocate whatever size its header claims."""
     stream = io.BytesIO(data)
     np.lib.format.read_magic(stream)
     shape, by_columns, kind = np.lib.format.read_array_header_1_0(stream)
@@ -162,6 +165,7 @@ def _model(archive: zipfile.ZipFile, document: Any) -> tuple[Predictor, Floats]:
 
 
 def is_model_file(path: Path) -> bool:
+    """Return whether a file is a saved model, by its suffix or its content."""
     if path.suffix.lower() == SUFFIX:
         return True
     try:
@@ -172,6 +176,7 @@ def is_model_file(path: Path) -> bool:
 
 
 def read_model_file(path: str | PathLike[str]) -> bytes:
+    """Return a model file's bytes, unless it is too large."""
     try:
         if Path(path).stat().st_size > MOST_BYTES:
             raise _too_large(str(path))

@@ -11,10 +11,10 @@ _RENAMED = {
     "surface": {"doubt": "posterior", "likeness": "kernel", "pulls": "dual_coef"},
     "likeness": {"stretch": "scaling", "level_gap": "level_distance", "anchors": "inducing_points"},
     "space": {"stretch": "scaling"},
-    **dict.fromkeys(
-        ("frozen", "inner", "nearest_neighbours", "support_vector"),
-        {"places": "points", "pulls": "dual_coef"},  # noqa: RUF024
-    ),
+    **{
+        holder: {"places": "points", "pulls": "dual_coef"}
+        for holder in ("frozen", "inner", "nearest_neighbours", "support_vector")
+    },
 }
 
 

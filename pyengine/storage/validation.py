@@ -1,4 +1,4 @@
-"""Checks on a model that came from outside, so that using it takes bounded time and memory."""
+"""Checks on a loaded model, so that using it takes bounded time and memory."""
 
 from collections.abc import Callable, Iterator
 from dataclasses import fields, is_dataclass
@@ -50,7 +50,7 @@ def validation_errors(part: Any) -> Iterator[str]:
 
 
 def probe_quantiles(model: Predictor) -> Floats:
-    """Quantiles of three made-up projects: every driver lowest, highest, and unknown."""
+    """Return the quantiles of three synthetic projects: every driver lowest, highest, unknown."""
     values = np.full((3, len(model.schema.drivers)), UNKNOWN)
     for encoder in model.schema.encoders:
         for slot in encoder.slots:

@@ -3,6 +3,7 @@
 import csv
 import json
 import os
+import pickle
 import subprocess
 import sys
 import zipfile
@@ -14,6 +15,7 @@ import pytest
 from numpy.testing import assert_allclose, assert_array_equal
 
 import pyengine
+from pyengine.core.protocol import Method
 from pyengine.table import CellError
 from tests.engine import synthetic
 from tests.engine.synthetic import changed, figures
@@ -57,6 +59,20 @@ def answer(model):
 
 def log_width(result):
     return np.log(result.high / result.low)[0]
+
+
+def test_a_method_says_whether_it_holds_past_projects(method):
+    declared = pyengine.METHODS[method]
+    assert isinstance(declared.holds_past_projects, bool)
+    with pytest.raises(TypeError, match="holds_past_projects"):
+        Method(declared.name, declared.summary, declared.fit, declared.fitted_type, reveals="")
+
+
+def test_a_pickled_model_keeps_its_numbers_and_its_evidence(model, answer):
+    statistics = model.evidence.statistics()
+    again = pickle.loads(pickle.dumps(model))
+    assert_array_equal(figures(again.predict(PROJECTS)), answer)
+    assert again.evidence.statistics().held_out.mdmre == statistics.held_out.mdmre
 
 
 def test_wider_confidence_contains_narrower(model):

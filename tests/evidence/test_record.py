@@ -76,4 +76,4 @@ def test_the_record_counts_each_method_apart(by_method):
         assert tally.below == (past.actual < past.low)[own].sum()
         assert tally.above == (past.actual > past.high)[own].sum()
     calibration = by_method.evidence.calibration().cells()
-    assert next(row for row in calibration if row[0] == 0.8)[1] == found["All"].held / 60
+    assert next(row for row in calibration if row[0] == 0.8)[1] == found["All"].covered / 60

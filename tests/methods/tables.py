@@ -1,6 +1,5 @@
 import pyengine
 from addin import call
-from pyengine.selection.unwrapping import unwrap
 
 
 def table(**columns):
@@ -22,4 +21,4 @@ def reason(cells):
 
 
 def fitted(history, method, **options):
-    return unwrap(pyengine.fit(history, "Cost", method, **options)).fitted
+    return pyengine.fit(history, "Cost", method, **options).unwrapped.fitted

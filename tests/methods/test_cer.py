@@ -13,7 +13,6 @@ from scipy.optimize import curve_fit, minimize
 import pyengine
 from addin import CellError, call
 from pyengine.methods.stepwise import choose_terms
-from pyengine.selection.unwrapping import unwrap
 from tests.engine import synthetic
 from tests.methods.tables import cer, fitted, labelled, reason, table
 
@@ -71,7 +70,7 @@ def test_the_classical_interval_and_the_estimate_are_the_equations():
     plain, mean = (pyengine.fit(POWER, "Cost", "cer", ping=ping) for ping in (False, True))
     assert plain.predict(table(x=[500])).estimate[0] == digits("44.1453")
     assert mean.predict(table(x=[500])).estimate[0] == approx(44.1453 * 1.006768, rel=2e-6)
-    assert unwrap(mean).fitted.gives == "mean"
+    assert mean.unwrapped.fitted.gives == "mean"
 
 
 def test_tiny_drivers():

@@ -11,10 +11,9 @@ from pyengine.core.rows import Rows
 from pyengine.core.splits import folds
 from pyengine.evidence.method_contest import OF_HISTORY, OF_METHODS, contest
 from pyengine.methods import CONTENDERS, neighbours
-from pyengine.methods.cer import solving
+from pyengine.methods.cer import METHOD as CER
 from pyengine.selection import auto, contenders
 from pyengine.selection.contenders import Contender, lead_p_value, winner
-from pyengine.selection.unwrapping import unwrap
 from pyengine.table import read_history
 from tests.engine import synthetic
 from tests.methods.tables import labelled, reason, table
@@ -81,12 +80,12 @@ def test_the_averages_are_plain(compared):
 def test_it_says_when_the_forest_loses_and_auto_then_leaves_it():
     note = labelled(call("COST_COMPARE", steps(), "Cost"))["forest"][-1]
     assert note.startswith("The forest loses to") and "more than noise" in note
-    assert unwrap(pyengine.fit(steps(), "Cost", "auto")).method != "forest"
+    assert pyengine.fit(steps(), "Cost", "auto").unwrapped.method.name != "forest"
 
 
 @pytest.fixture
 def quick_contest(monkeypatch):
-    monkeypatch.setattr(contenders, "CONTENDERS", (solving.METHOD, neighbours.METHOD))
+    monkeypatch.setattr(contenders, "CONTENDERS", (CER, neighbours.METHOD))
 
 
 def test_the_method_in_use_does_not_change_the_scores_of_savings(quick_contest):

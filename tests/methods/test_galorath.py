@@ -26,16 +26,16 @@ def parts(method, **options):
 def test_neighbours():
     own, values, target, new, logs = parts("nearest neighbours", neighbours=4)
     oracle = KNeighborsRegressor(4, weights=lambda distance: 1 / (distance + 0.1))
-    oracle.fit(own.space.place(values), target)
-    assert_allclose(logs, oracle.predict(own.space.place(new)), rtol=1e-7)
+    oracle.fit(own.space.coordinates(values), target)
+    assert_allclose(logs, oracle.predict(own.space.coordinates(new)), rtol=1e-7)
 
 
 @pytest.mark.parametrize(("kernel", "theirs"), [("radial", "rbf"), ("linear", "linear")])
 def test_support_vectors(kernel, theirs):
     own, values, target, new, logs = parts("support vector", kernel=kernel, penalty=1)
     oracle = SVR(kernel=theirs, gamma=0.5, C=target.std(), epsilon=0.1 * target.std())
-    oracle.fit(own.space.place(values), target)
-    assert_allclose(logs, oracle.predict(own.space.place(new)), atol=0.005)
+    oracle.fit(own.space.coordinates(values), target)
+    assert_allclose(logs, oracle.predict(own.space.coordinates(new)), atol=0.005)
 
 
 def test_the_tree():

@@ -7,7 +7,6 @@ import pyengine
 from addin import call
 from pyengine.evidence.metrics import statistics
 from pyengine.methods.network import layers, training
-from pyengine.selection.unwrapping import unwrap
 from pyengine.storage.archive import from_bytes, to_bytes
 from tests.engine import synthetic
 from tests.methods.tables import fitted, labelled, table
@@ -115,7 +114,7 @@ def test_an_adaptive_network_favours_the_marked_rows():
     favoured = [history[0], *(row for row in history[1:] if row[1] > 1)]
     assert fitted_errors(adaptive, favoured).mmre < fitted_errors(plain, favoured).mmre / 2
     # Its stopping rows are the marked ones, which lie nearer the fit than the others do.
-    assert unwrap(adaptive).fitted.curve[:, 1].min() < unwrap(weighted).fitted.curve[:, 1].min()
+    assert adaptive.unwrapped.fitted.curve[:, 1].min() < weighted.unwrapped.fitted.curve[:, 1].min()
     with pytest.raises(pyengine.InputError, match="role weight"):
         pyengine.fit(HISTORY, "Cost", "network", adaptive=True)
 
@@ -126,8 +125,8 @@ def test_the_genetic_curve_is_the_spe_and_the_penalty_removes_bias():
         pyengine.fit(history, "Cost", "network", training="genetic", bias_penalty=p, **QUICK)
         for p in (0, 2)
     )
-    assert unwrap(free).fitted.curve[-1, 0] == pytest.approx(fitted_errors(free, history).spe)
-    assert (np.diff(unwrap(free).fitted.curve[:, 0]) <= 0).all()
+    assert free.unwrapped.fitted.curve[-1, 0] == pytest.approx(fitted_errors(free, history).spe)
+    assert (np.diff(free.unwrapped.fitted.curve[:, 0]) <= 0).all()
     assert abs(fitted_errors(fair, history).bias) < 0.02 < fitted_errors(free, history).bias
 
 

@@ -1,4 +1,4 @@
-"""A failure here means that models which people have saved no longer work. Mend the code."""
+"""A failure here means that models which people have saved no longer work. Fix the code."""
 
 import numpy as np
 import pytest

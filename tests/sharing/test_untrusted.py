@@ -42,7 +42,7 @@ def header_alone(shape):
 
 
 def edited(place, change):
-    """`change` gets the array or value at a dotted place in the frozen forest."""
+    """`change` gets the array or value at a dotted place in the forest, as format 2 names it."""
     parts = every_part(io.BytesIO(saved()))
     holder = document = json.loads(parts["model.json"])
     *path, last = f"estimator.frozen.{place}".split(".")

@@ -30,7 +30,7 @@ class Variables:
     """The equation's terms, one to an entry. With x the value of a term's `driver`, it is:
 
     - for the state PLAIN: ln((x + shift) / unit) where `logged`, and otherwise x itself;
-    - for the state GREYED: 1 if the driver does not apply, and otherwise 0;
+    - for the state NOT_APPLYING: 1 if the driver does not apply, and otherwise 0;
     - for the state FIRST_LEVEL + k: 1 if the category is its level k, and otherwise 0.
 
     A PLAIN term is `unknown` if x is unknown or does not apply. A level's term is `unknown` if the
@@ -45,6 +45,7 @@ class Variables:
     unknown: Floats  # the term's mean in the history
 
     def matrix(self, values: Floats) -> Floats:
+        """Return projects x terms."""
         x = values[:, self.driver]
         size = (x + self.shift) / self.unit
         number = np.where(self.logged, np.log(np.where(size > 0, size, np.nan)), x)
@@ -54,6 +55,7 @@ class Variables:
         return np.where(known, np.where(is_number, number, marked), self.unknown)
 
     def whitening(self, history: Floats) -> Floats:
+        """Return W such that |(terms - means) @ W|² is a project's leverage."""
         apart = self.matrix(history) - self.unknown
         length = np.linalg.norm(apart, axis=0)
         length[length == 0] = 1
@@ -64,7 +66,7 @@ class Variables:
         return Variables(*(part[chosen] for part in vars(self).values()))
 
     def names(self, drivers: Sequence[Driver]) -> list[str]:
-        """What stands for each term in the equation: for a logged one, what is raised."""
+        """Return each term's name. For a logged term, it names the quantity that is raised."""
         names = []
         for index, state, shift, unit in zip(
             self.driver, self.state, self.shift, self.unit, strict=True
@@ -77,12 +79,12 @@ class Variables:
 
 @dataclass(frozen=True)
 class Equation:
-    """With s the sum of `slopes` times the variables' terms, the estimate is:
+    """A fitted CER. With s the sum of `slopes` times the terms, the estimate is:
 
     - factor and linear: constant + s. A factor's constant is 0.
     - power and triad: constant + multiplier * exp(s). A power's constant is 0.
 
-    There is none if it is negative where `scale.never_negative`, or zero on the log scale.
+    A project gets no estimate if that value is impossible on the working scale.
     """
 
     form: Form
@@ -96,6 +98,7 @@ class Equation:
     whitening: Matrix
 
     def value(self, values: Floats) -> Floats:
+        """Return the equation's value for each project, in the target's units."""
         total = (self.variables.matrix(values) * self.slopes).sum(axis=1)
         with np.errstate(over="ignore"):
             varying = self.multiplier * np.exp(total) if self.form in PRODUCTS else total
@@ -124,6 +127,7 @@ class Equation:
         )
 
     def text(self, target: str, drivers: Sequence[Driver]) -> str:
+        """Return the equation as a reader would write it."""
         terms = list(zip(self.variables.names(drivers), self.slopes.tolist(), strict=True))
         digits = self._digits()
         if self.form in PRODUCTS:
@@ -140,7 +144,7 @@ class Equation:
         return " ".join([target, "=", parts[0], *added])
 
     def _digits(self) -> int:
-        """Six, and more where the parts of a sum nearly cancel, as a date and its constant do."""
+        """Significant digits to show: six, and more where the terms nearly cancel."""
         if self.form in PRODUCTS:
             return 6
         parts = np.append(self.slopes * self.variables.unknown, self.constant)

@@ -15,7 +15,7 @@ LEAST_SQUARES, LOG_LEAST_SQUARES, MUPE, ZMPE = FITS = (
     "mupe",
     "zmpe",
 )
-_REWEIGHTINGS, _SETTLED = 200, 1e-9
+_REWEIGHTINGS, _TOLERANCE = 200, 1e-9
 _WORST_CONDITION = 1e9
 
 # From estimates to each row's error, and how fast that error changes with its estimate.
@@ -42,7 +42,7 @@ class Curve:
         return self.design.shape[1] + (self.form == "triad")
 
     def at(self, coefficients: Floats) -> tuple[Floats, Floats]:
-        """The estimates, and their gradients."""
+        """Return the estimates, and their gradients in the coefficients."""
         design = self.design
         if self.form not in PRODUCTS:
             return design @ coefficients, design
@@ -53,7 +53,7 @@ class Curve:
         return coefficients[0] + product, np.hstack([design[:, :1], gradient])
 
     def times(self, coefficients: Floats, factor: float) -> Floats:
-        """The coefficients of this multiple of the curve."""
+        """Return the coefficients of the curve multiplied by `factor`."""
         if self.form not in PRODUCTS:
             return coefficients * factor
         scaled, is_triad = coefficients.copy(), int(self.form == "triad")
@@ -63,11 +63,12 @@ class Curve:
 
 
 def residual_df(curve: Curve, fit: str) -> int:
-    """ZMPE's constraint costs a degree of freedom, but for a factor, which it alone decides."""
+    """Return the residual degrees of freedom. ZMPE's constraint costs one, except in a factor."""
     return len(curve.terms) - curve.size - (fit == ZMPE and curve.size > 1)
 
 
 def solve(curve: Curve, fit: str, actual: Floats, weight: Floats) -> Floats:
+    """Return the coefficients that minimise the errors of `fit`, or raise InputError."""
     if residual_df(curve, fit) < 1:
         raise InputError(
             f"{len(actual)} projects leave no degrees of freedom for a {curve.form} CER with "
@@ -75,16 +76,17 @@ def solve(curve: Curve, fit: str, actual: Floats, weight: Floats) -> Floats:
         )
     root = np.sqrt(weight)
     if curve.form not in PRODUCTS and fit == LEAST_SQUARES:
-        return _line(curve.design, actual, root)
+        return _least_squares(curve.design, actual, root)
     if curve.form == "power" and fit == LOG_LEAST_SQUARES:
-        return _line(curve.design, np.log(actual), root)
+        return _least_squares(curve.design, np.log(actual), root)
     # In units of a typical cost, so that the search's tolerances mean the same for any currency.
     unit = float(np.median(actual))
     with np.errstate(all="ignore"):
         return curve.times(_search(curve, fit, actual / unit, root), unit)
 
 
-def _line(design: Floats, target: Floats, root: Floats) -> Floats:
+def _least_squares(design: Floats, target: Floats, root: Floats) -> Floats:
+    """Weighted linear least squares. `root` is the square root of the weights."""
     lengths = np.linalg.norm(design, axis=0)
     return np.linalg.lstsq(design / lengths * root[:, None], target * root)[0] / lengths
 
@@ -109,9 +111,9 @@ def _search(curve: Curve, fit: str, actual: Floats, root: Floats) -> Floats:
 
 
 def _start(curve: Curve, actual: Floats, root: Floats) -> Floats:
-    """A curve that is above zero on every row."""
+    """Starting coefficients that give every row an estimate above zero."""
     if curve.form in PRODUCTS:
-        power = _line(curve.design, np.log(actual), root)
+        power = _least_squares(curve.design, np.log(actual), root)
         return np.append([0.0] * (curve.form == "triad"), power)
     if curve.form == "linear":
         return np.append(1.0, np.zeros(curve.size - 1))
@@ -128,9 +130,9 @@ def _reweight(curve: Curve, actual: Floats, root: Floats, found: Floats) -> Floa
     """MUPE: least squares, with each error divided by the previous round's estimate."""
     for _ in range(_REWEIGHTINGS):
         estimate, gradient = curve.at(found)
-        step = _line(gradient / estimate[:, None], actual / estimate - 1, root)
+        step = _least_squares(gradient / estimate[:, None], actual / estimate - 1, root)
         change = np.abs(gradient @ step / estimate).max()
-        if change < _SETTLED:
+        if change < _TOLERANCE:
             return found + step
         # Whole steps can overshoot for ever, or carry an estimate below zero.
         found = found + step * min(0.7, 0.3 / change)
@@ -158,6 +160,6 @@ def _minimise(curve: Curve, errors: Errors, root: Floats, start: Floats) -> Floa
 
 def _not_converged(curve: Curve) -> InputError:
     return InputError(
-        f"The {curve.form} CER did not converge: the history does not settle its coefficients. "
+        f"The {curve.form} CER did not converge: the history does not determine its coefficients. "
         "Name fewer drivers, or use a power CER by log least squares."
     )

@@ -1,4 +1,4 @@
-"""Cost estimating relationships by regression: choosing the terms, and fitting the equation."""
+"""Chooses a CER's terms and solves for its coefficients."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
@@ -47,16 +47,17 @@ class Cer:
 
     @cached_property
     def estimates(self) -> Floats:
-        """Of the history's rows, before any PING factor."""
+        """The fitted value of each past project, before any PING factor."""
         return self.curve.at(self.coefficients)[0]
 
     @property
     def df(self) -> int:
+        """The residual degrees of freedom."""
         return regression.residual_df(self.curve, self.fit)
 
     @property
     def ping(self) -> float:
-        """What turns the median of a log least squares fit into its mean."""
+        """The PING factor, which turns the median of a log least squares fit into its mean."""
         squares = self.rows.weight @ np.log(self.rows.target / self.estimates) ** 2
         return float(np.exp((1 - self.curve.size / len(self.rows)) * squares / self.df / 2))
 
@@ -81,6 +82,7 @@ class Cer:
 def solve_cer(
     rows: Rows, scale: WorkingScale, form: Any, fit: str, drivers: str, stepwise: str, ping: bool
 ) -> Cer:
+    """Solve a CER. The arguments after `scale` are the method's options."""
     positive, any_table = rows.target.min() > 0, form == "auto" and not drivers
     if form == "auto":
         form = "power" if scale.form == "log" else "linear"
@@ -118,7 +120,7 @@ def _choose(terms: Floats, rows: Rows, form: Form, fit: str, stepwise: bool) -> 
 
 
 def _variables(rows: Rows, form: Form, named: str, choosing: bool, any_table: bool) -> Variables:
-    """Every term that these drivers could give."""
+    """The candidate terms of the named drivers."""
     terms: list[tuple[int, int, bool, float, float]] = []
     for index in named_drivers(rows.drivers, named).tolist():
         driver, column = rows.drivers[index], rows.values[:, index]
@@ -151,7 +153,7 @@ def _variables(rows: Rows, form: Form, named: str, choosing: bool, any_table: bo
 
 
 def _log_transform(known: Floats, any_table: bool) -> tuple[bool, float, float]:
-    """Whether a number is logged, its shift and its unit. A shift makes room for a zero."""
+    """Whether a number is logged, the shift that allows for zeros, and its unit."""
     least = known.min()
     if least < 0:
         return False, 0, 1
@@ -165,7 +167,7 @@ def _log_transform(known: Floats, any_table: bool) -> tuple[bool, float, float]:
 
 
 def _levels(known: Floats, choosing: bool) -> list[int]:
-    """A level seen once would only be fitted to its own error, so it is never chosen."""
+    """The levels that may get a term. Stepwise never chooses one that occurs once."""
     counts = np.bincount(known[known >= 0].astype(int))
     commonest = np.argsort(-counts, kind="stable")[: (counts > choosing).sum()]
     # The commonest level is the base, unless stepwise may find that it alone differs.
@@ -173,6 +175,7 @@ def _levels(known: Floats, choosing: bool) -> list[int]:
 
 
 def fit_cer(rows: Rows, scale: WorkingScale, **options: Any) -> Fit:
+    """Solve a CER, and keep only its equation."""
     equation = solve_cer(rows, scale, **options).equation
     return Fit(equation, gives_mean=equation.gives == "mean")
 

@@ -1,4 +1,4 @@
-"""A CER's classical statistics, from the linear regression that matches it at the solution."""
+"""A CER's classical statistics, from its linearisation at the solution."""
 
 from dataclasses import dataclass
 from functools import cached_property
@@ -28,7 +28,7 @@ class CerStatistics:
 
     @cached_property
     def _root(self) -> Floats:
-        """Times its own transpose and the error variance, it is the coefficients' covariance."""
+        """R such that R Rᵀ times the error variance is the coefficients' covariance."""
         weighted = self._gradient(self.cer.curve) * np.sqrt(self.cer.rows.weight)[:, None]
         return np.linalg.inv(np.linalg.qr(weighted, mode="r"))
 
@@ -66,7 +66,7 @@ class CerStatistics:
 
     @cached_property
     def _total_squares(self) -> float:
-        """About the best constant or, for a factor by any fit but logs, about zero."""
+        """The total sum of squares: about the mean or, for a factor not in logs, about zero."""
         cer = self.cer
         actual, weight = cer.rows.target, cer.rows.weight
         if cer.fit == LOG_LEAST_SQUARES:
@@ -101,7 +101,7 @@ class CerStatistics:
 
     @property
     def bias(self) -> float:
-        """Above zero, estimates run high."""
+        """The mean percent error. Above zero, estimates run high."""
         return float(-np.average(self._percent_errors, weights=self.cer.rows.weight))
 
     def _fit_variance(self, curve: Curve) -> Floats:
@@ -113,7 +113,7 @@ class CerStatistics:
 
     @property
     def _left(self) -> Floats:
-        """A row that alone sets a coefficient has no error to judge."""
+        """1 - leverage, or NaN for a row that alone determines a coefficient."""
         return np.where(self.leverage < 1 - 1e-9, 1 - self.leverage, np.nan)
 
     @property
@@ -126,7 +126,7 @@ class CerStatistics:
 
     @property
     def vif(self) -> Floats:
-        """For each of the variables' terms. A factor has no constant, so its are not centred."""
+        """Each term's variance inflation factor: uncentred for a factor CER."""
         curve, weight = self.cer.curve, self.cer.rows.weight
         centre = np.average(curve.terms, axis=0, weights=weight) * (curve.form != "factor")
         apart = (curve.terms - centre) * np.sqrt(weight)[:, None]
@@ -134,7 +134,7 @@ class CerStatistics:
         return np.linalg.inv(unit.T @ unit).diagonal().astype(float)
 
     def interval(self, values: Floats, confidence: float) -> tuple[Floats, Floats]:
-        """The textbook prediction interval, which trusts the form and the choice of drivers."""
+        """Return the textbook prediction interval, which assumes the form and the drivers."""
         from scipy.special import stdtrit
 
         cer = self.cer

@@ -39,7 +39,7 @@ def diagnostics(context: FitContext) -> list[Block]:
 
 
 def _imputed_values(cer: Cer) -> list[Block]:
-    """Without these, a reader could not recompute the fit of a history that has gaps."""
+    """What stands for each unknown value, which a reader needs to recompute the fit."""
     variables = cer.variables
     if np.isfinite(cer.rows.values[:, variables.driver]).all():
         return []

@@ -87,6 +87,8 @@ _LEEWAY = 0.25  # how far a multiplier given as a number may lie past the publis
 
 @dataclass(frozen=True)
 class CocomoEstimate:
+    """The effort and schedule that a published COCOMO model gives."""
+
     effort: float  # person-months
     months: float
     exponent: float
@@ -94,26 +96,30 @@ class CocomoEstimate:
 
 
 def letters(text: object) -> str:
+    """Return only the letters and digits of a text, in lower case."""
     return "".join(filter(str.isalnum, str(text).lower()))
 
 
 def rank_of(rating: str) -> int | None:
+    """Return a rating's position in RATINGS, or None if it is not one."""
     return next((r for r, names in enumerate(_SPELLINGS) if letters(rating) in names.split()), None)
 
 
 def rated(values: Values, rating: str) -> float | None:
+    """Return a cost driver's value at a rating, or None if it has no such rating."""
     rank = rank_of(rating)
     return None if rank is None else values[rank]
 
 
 def number_limits(name: str, values: Values) -> tuple[float, float]:
-    """Wide enough for interpolated values, and too narrow for ratings coded 1 to 6."""
+    """Return the range of values accepted as numbers, which excludes ratings coded 1 to 6."""
     known = [value for value in values if value is not None]
     leeway = 0 if name in SCALE_FACTORS else _LEEWAY
     return round(min(known) - leeway, 2), round(max(known) + leeway, 2)
 
 
 def not_a_rating(name: str, values: Values, given: object) -> str:
+    """Return the message that refuses a cost driver's entry."""
     known = [rating for rating, value in zip(RATINGS, values, strict=True) if value is not None]
     least, most = number_limits(name, values)
     return (
@@ -149,6 +155,7 @@ def _check_size(ksloc: float) -> None:
 def cocomo_81(
     ksloc: float, mode: str, ratings: Iterable[tuple[str, str | float]] = (), basic: bool = False
 ) -> CocomoEstimate:
+    """Estimate by intermediate COCOMO 81, or by the basic model. A missing rating is nominal."""
     _check_size(ksloc)
     if letters(mode) not in MODES:
         raise InputError(f"The mode is '{mode}'. Give one of: {', '.join(MODES)}.")
@@ -162,6 +169,7 @@ def cocomo_81(
 
 
 def cocomo_ii(ksloc: float, ratings: Iterable[tuple[str, str | float]] = ()) -> CocomoEstimate:
+    """Estimate by COCOMO II.2000. A missing rating is nominal."""
     _check_size(ksloc)
     ratings = list(ratings)
     values = _read("ii", ratings)

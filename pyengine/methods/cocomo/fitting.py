@@ -100,7 +100,7 @@ _Parts = tuple[list[Factor], float, float]  # with the constant and the exponent
 
 
 def published(rows: Rows, scale: WorkingScale, size: str = "", version: str = "auto") -> Cocomo:
-    """The model as published, reading the history's columns."""
+    """Return the uncalibrated model, with its size and cost drivers matched to the columns."""
     found = {letters(driver.column).upper(): index for index, driver in enumerate(rows.drivers)}
     modes = [i for i, d in enumerate(rows.drivers) if MODES.keys() & set(map(letters, d.levels))]
     matches = {name: len(table.keys() & found.keys()) for name, table in COST_DRIVERS.items()}
@@ -170,7 +170,7 @@ def _rated(rows: Rows, name: str, driver: int, values: boehm.Values) -> Factor:
 
 
 def _mode_factors(rows: Rows, driver: int, constant: float, exponent: float) -> list[Factor]:
-    """Each mode's constant and exponent, against these."""
+    """Each mode's constant and exponent, relative to the given ones."""
     modes = [MODES.get(letters(level), (np.nan,) * 4) for level in rows.drivers[driver].levels]
     constants, _, exponents, _ = np.array(modes).T
     return [
@@ -180,6 +180,7 @@ def _mode_factors(rows: Rows, driver: int, constant: float, exponent: float) -> 
 
 
 def fit(rows: Rows, scale: WorkingScale, size: str, version: str, calibrate: str) -> Fit:
+    """Calibrate the constant and, if asked, the exponent, shrunk toward the published one."""
     model, weight = published(rows, scale, size, version), rows.weight
     residuals = scale.forward(rows.target) - model.forecast(rows.values).centre
     log_size, tilt = model.log_size(rows.values), 0.0

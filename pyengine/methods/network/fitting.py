@@ -1,4 +1,4 @@
-"""Network CERs: small enough that an analyst can read the weights."""
+"""Builds a network's inputs and outputs, and trains it."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
@@ -98,6 +98,7 @@ def fit(
     seed: int,
     **training: Any,
 ) -> Fit:
+    """Train a network. The arguments after `scale` are the method's options."""
     limit_rows(MOST_ROWS, rows, "A network")
     targets, scales = [scale.forward(rows.target)], [scale]
     usable = named_drivers(rows.drivers, drivers)

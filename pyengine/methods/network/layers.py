@@ -43,11 +43,12 @@ class Weights:
     output_bias: Floats
 
     def flat(self) -> Floats:
+        """Return the weights as one row of numbers, or one row for each member of a population."""
         lead = self.output_bias.shape[:-1]
         return np.concatenate([part.reshape(*lead, -1) for part in vars(self).values()], axis=-1)
 
     def shaped(self, flat: Floats) -> "Weights":
-        """Weights like this one set, from a row of numbers or a row for each of a population."""
+        """Return weights of this shape from the output of `flat`."""
         parts, start = [], 0
         for part in vars(self).values():
             end = start + prod(part.shape)
@@ -68,6 +69,7 @@ def expand(architecture: str, inputs: Floats) -> Floats:
 
 
 def activate(architecture: str, net: Floats) -> Floats:
+    """Return the hidden nodes' outputs for their net inputs."""
     if architecture == "radial basis":
         return np.exp(-net)
     if architecture == "gaussian":
@@ -100,7 +102,7 @@ class ForwardPass:
     outputs: Floats
 
     def back(self, output_gradient: Floats) -> Weights:
-        """A loss's gradient in the weights, given its gradient in the outputs."""
+        """Back-propagate: return a loss's gradient in the weights, from that in the outputs."""
         weights, by_project = self.weights, self.features.T
         at_net = (weights.output.mT @ output_gradient) * _slope(
             self.architecture, self.net, self.nodes
@@ -117,6 +119,7 @@ class ForwardPass:
 
 
 def forward(architecture: str, weights: Weights, features: Floats) -> ForwardPass:
+    """Run the network on features x projects."""
     net, bias = weights.hidden @ features, weights.hidden_bias[..., None]
     if architecture == "radial basis":
         lengths = (weights.hidden**2).sum(axis=-1, keepdims=True) + (features**2).sum(axis=0)
@@ -133,7 +136,7 @@ def forward(architecture: str, weights: Weights, features: Floats) -> ForwardPas
 def starting_weights(
     architecture: str, features: Floats, nodes: int, outputs: int, random: np.random.RandomState
 ) -> Weights:
-    """Nearly flat, so that early training is nearly linear. For cocomo, COCOMO itself."""
+    """Return small weights, so that training starts nearly linear. For cocomo, COCOMO's own."""
     count = len(features)
     nodes *= architecture not in POLYNOMIALS
     hidden = random.normal(0, 0.1 / np.sqrt(count or 1), (nodes, count))

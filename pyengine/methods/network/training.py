@@ -9,7 +9,7 @@ from pyengine.methods.network.layers import Weights, forward
 
 _COPIES = 4  # trained beside the network, each without some rows, to tell when to stop
 _RATE, _MOMENTUM, _MEMORY = 0.04, 0.85, 0.99
-_DECAY = 1.0  # the pull of each weight towards its start, in rows
+_DECAY = 1.0  # weight decay toward the starting weights, in rows
 _PATIENCE = 25
 _PROGRESS = 1e-3  # a smaller share of improvement does not count as any
 _SPAN = 1.0  # how far from the starting weights a new population is scattered
@@ -18,7 +18,7 @@ _INERTIA, _ATTRACTION = 0.7298, 1.4962  # Clerc and Kennedy's constriction
 
 @dataclass(frozen=True)
 class TrainingSet:
-    """What a network is to learn, with a column for each project."""
+    """The data that a network is trained on, with a column for each project."""
 
     architecture: str
     start: Weights
@@ -31,13 +31,19 @@ class TrainingSet:
 
 @dataclass(frozen=True)
 class Trained:
+    """The weights that training kept, and its learning curve."""
+
     weights: Weights
     curve: Floats  # steps x 2: the error on the training rows, and on the rows that stop training
     kept_step: int
 
 
 def back_propagate(data: TrainingSet, epochs: int, validating: Flags) -> Trained:
-    """Adam on squared error. Keeps the epoch at which `watched` rows were best estimated unseen."""
+    """Train by Adam on squared error, with early stopping.
+
+    Copies of the network train beside it, each without one fold. The epoch kept is the one at which
+    they best estimate the `validating` rows that they left out.
+    """
     left_out = np.array([np.zeros(len(validating), dtype=bool), *folds(data.group, _COPIES)])
     train = data.weight * ~left_out[:, None]
     rows = np.maximum(train.sum(axis=(1, 2)), 1)[:, None]
@@ -59,7 +65,7 @@ def back_propagate(data: TrainingSet, epochs: int, validating: Flags) -> Trained
             best, kept = flat[0].copy(), epoch
         elif epoch > kept + _PATIENCE:
             break
-        # The pull weakens with the error, so that an exact relationship is learnt exactly.
+        # Weight decay weakens with the error, so that an exact relationship is learnt exactly.
         gradient = (
             signals.back(error * train).flat() + _DECAY * curve[-1][1] * (flat - start) / rows
         )
@@ -71,7 +77,7 @@ def back_propagate(data: TrainingSet, epochs: int, validating: Flags) -> Trained
 
 @dataclass(frozen=True)
 class Search:
-    """Looks for the least standard percent error (SPE), plus a penalty on its bias."""
+    """A population search for the least standard percent error (SPE) plus a penalty on bias."""
 
     data: TrainingSet
     population: int
@@ -91,6 +97,7 @@ class Search:
         return spe + self.bias_penalty * bias, spe
 
     def scatter(self) -> Floats:
+        """Return a random population around the starting weights."""
         start = self.data.start.flat()
         members = start + self.random.uniform(-_SPAN, _SPAN, (self.population, len(start)))
         members[0] = start
@@ -103,7 +110,7 @@ class Search:
 
 
 def evolve(search: Search, tournament: int, mutation: float, elite: int, stall: int) -> Trained:
-    """NASA Glenn's genetic algorithm. A stalled population starts over; its best is remembered."""
+    """Train by NASA Glenn's genetic algorithm. A stalled population restarts."""
     members, curve = search.scatter(), []
     best, best_fitness, best_spe = members[0], np.inf, np.inf
     record, improved = np.inf, 0
@@ -128,7 +135,7 @@ def evolve(search: Search, tournament: int, mutation: float, elite: int, stall: 
 def next_generation(
     ranked: Floats, tournament: int, mutation: float, elite: int, random: np.random.RandomState
 ) -> Floats:
-    """From members in order, the fittest first."""
+    """Breed the next generation from members ranked fittest first."""
     pairs = (len(ranked) + 1) // 2
     pool = random.randint(len(ranked), size=(2, pairs, tournament)).min(axis=2)
     pool[0, -1] = 0  # the fittest mates at least once
@@ -152,7 +159,7 @@ def crossovers(pairs: int, genes: int, random: np.random.RandomState) -> Floats:
 
 
 def swarm(search: Search) -> Trained:
-    """Each particle is drawn to its own best weights and to the swarm's."""
+    """Train by particle swarm: each particle moves toward its own best weights and the swarm's."""
     places, curve = search.scatter(), []
     velocity, own_best = np.zeros_like(places), places.copy()
     own_fitness, own_spe = np.full((2, len(places)), np.inf)
