@@ -28,7 +28,6 @@ from pyengine.table.cells.values import (
     to_cell,
     truncate,
 )
-from pyengine.table.checks.findings import TOPICS
 from pyengine.table.files.opening import read_sheets
 from pyengine.table.history import History, read_history
 from pyengine.table.input_rows import (
@@ -46,26 +45,3 @@ from pyengine.table.schema.columns import COLUMNS_HEADER, KINDS, ROLES, Column, 
 from pyengine.table.schema.encoders import ColumnEncoder
 from pyengine.table.schema.quantities import ColumnCells, read_dates, read_numbers
 from pyengine.table.schema.schema import NO_DRIVER, Projects, Schema
-
-__all__ = [
-    "KINDS",
-    "ROLES",
-    "TOPICS",
-    "UNSAVED",
-    "Cell",
-    "CellError",
-    "Column",
-    "FileSource",
-    "Finding",
-    "History",
-    "Projects",
-    "Range",
-    "Schema",
-    "SheetData",
-    "Source",
-    "Table",
-    "Workbook",
-    "read_history",
-    "read_sheets",
-    "read_table",
-]

@@ -1,7 +1,7 @@
 """From a table of past projects to the rows that a method fits."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from functools import cached_property
 
 import numpy as np
@@ -9,27 +9,26 @@ import numpy as np
 from pyengine.core import NOT_APPLICABLE, Driver, Floats, Integers, Rows
 from pyengine.errors import InputError
 from pyengine.table.cells.column_scan import NUMBER, TEXT
-from pyengine.table.cells.table import Finding, Table
+from pyengine.table.cells.table import Finding
 from pyengine.table.cells.values import Cell, cell_text, is_blank
-from pyengine.table.checks.findings import findings, warnings
+from pyengine.table.checks.findings import list_findings, list_warnings
 from pyengine.table.layout.sources import Source, read_table
-from pyengine.table.schema.canonical_order import arrange, group_numbers, mixed, ranks
+from pyengine.table.schema.canonical_order import group_numbers, hash_mix, order_by_content, ranks
 from pyengine.table.schema.columns import read_column_settings
-from pyengine.table.schema.drivers import learn_columns, varying_drivers
-from pyengine.table.schema.history_columns import HistoryColumn, LearntColumn
+from pyengine.table.schema.drivers import fit_columns, varying_drivers
+from pyengine.table.schema.history_columns import FittedColumn, HistoryColumn
+from pyengine.table.schema.parsed_history import ParsedHistory
 from pyengine.table.schema.quantities import ColumnCells, read_dates, read_numbers
 from pyengine.table.schema.schema import Schema
 from pyengine.table.schema.usable_rows import UsableRows, usable_rows
 
 
-@dataclass(frozen=True, eq=False)
-class History:
-    table: Table
-    schema: Schema
-    rows: Rows
-    positions: Integers  # for each of `rows`, its index in `table`
-    left_out: tuple[Finding, ...]
-    fitted_columns: tuple[LearntColumn, ...]  # for each column of `table`
+class History(ParsedHistory):
+    """A table of past projects, read and encoded. `read_history` makes one.
+
+    `table` has the cells, `schema` how each column was read, `rows` the numbers that a method fits,
+    and `left_out` the projects that are not fitted.
+    """
 
     @cached_property
     def labels(self) -> list[str]:
@@ -37,12 +36,12 @@ class History:
         table = self.table
         labels = [index for index, c in enumerate(self.schema.columns) if c.role == "label"]
 
-        def merit(index: int) -> tuple[bool, bool, int]:
-            is_link = "links" in self.fitted_columns[index].why
+        def score(index: int) -> tuple[bool, bool, int]:
+            is_link = "links" in self.fitted_columns[index].label_reason
             distinct = len(table.scan(index).present(NUMBER, TEXT))
             return not is_link, bool(table.headings[index]), distinct
 
-        cells = table.columns[max(labels, key=merit)] if labels else [None] * len(table)
+        cells = table.columns[max(labels, key=score)] if labels else [None] * len(table)
         return [
             cell_text(cells[row]) or f"Row {table.row_positions[row] + 1}"
             for row in self.positions.tolist()
@@ -50,25 +49,25 @@ class History:
 
     def findings(self, most: int | None = 1000) -> list[Finding]:
         """Everything that `check` shows, by topic, with at most `most` lines to a topic."""
-        return findings(self, most)
+        return list_findings(self, most)
 
     def warnings(self) -> list[str]:
         """A few lines on what was left out, set aside or assumed, to go beside any estimate."""
-        return warnings(self)
+        return list_warnings(self)
 
     def parsed_columns(self) -> list[list[Cell]]:
         """The table's columns, with numbers and dates that were typed as text made numbers."""
-        return [self._tidy(index) for index in range(len(self.fitted_columns))]
+        return [self._parse_column(index) for index in range(len(self.fitted_columns))]
 
-    def _tidy(self, index: int) -> list[Cell]:
+    def _parse_column(self, index: int) -> list[Cell]:
         cells = [None if is_blank(cell) else cell for cell in self.table.columns[index]]
-        column, reading = self.fitted_columns[index].column, self.fitted_columns[index].reading
+        column, encoder = self.fitted_columns[index].column, self.fitted_columns[index].reading
         if column.kind not in ("number", "date") or column.role == "label":
             return cells
-        whole, order = ColumnCells.of(self.table, index), reading.convention if reading else ""
+        whole, order = ColumnCells.of(self.table, index), encoder.convention if encoder else ""
         try:
             read = read_numbers(whole) if column.kind == "number" else read_dates(whole, order)
-        except InputError:  # the doubt lies in cells that the fit does not use
+        except InputError:  # the ambiguity is in cells that the fit does not use
             return cells
         return [
             value if isinstance(cell, str) and np.isfinite(value) else cell
@@ -77,43 +76,50 @@ class History:
 
 
 def read_history(source: Source, target: str, columns: Source | None = None) -> History:
+    """Read past projects, and return a `History` that is ready to fit.
+
+    `source` is anything that `read_table` takes. `target` names the column to estimate. `columns`
+    is an optional Columns table, which overrides the inferred roles and types.
+
+    Raise InputError, naming the cell, if the table cannot be read unambiguously.
+    """
     if not isinstance(target, str) or not target.strip():
         target = cell_text(target) if isinstance(target, float | int) else ""
     if not target:
         raise InputError("Name the target: the column of the history that you want to estimate.")
     table = read_table(source, target)
     target_index = table.index(target)
-    choices = read_column_settings(columns, table, target_index)
-    used = usable_rows(table, [choice.role for choice in choices])
+    per_column = read_column_settings(columns, table, target_index)
+    used = usable_rows(table, [settings.role for settings in per_column])
     target_ranks = ranks(used.target)
-    unlearnt = [
-        HistoryColumn(ColumnCells.of(table, index, used.positions), choice, target_ranks)
-        for index, choice in enumerate(choices)
+    unfitted = [
+        HistoryColumn(ColumnCells.of(table, index, used.positions), settings, target_ranks)
+        for index, settings in enumerate(per_column)
     ]
-    fitted_columns = learn_columns(unlearnt, used.target)
-    fitted_columns[target_index] = replace(fitted_columns[target_index], doubts=used.doubts)
-    rows, positions = _ordered_rows(fitted_columns, used, _named_groups(unlearnt))
-    schema = _schema(table.names[target_index], fitted_columns, rows.drivers)
-    without_values = tuple(replace(column, values=()) for column in fitted_columns)
+    fitted = fit_columns(unfitted, used.target)
+    fitted[target_index] = replace(fitted[target_index], warnings=used.warnings)
+    rows, positions = _ordered_rows(fitted, used, _named_groups(unfitted))
+    schema = _schema(table.names[target_index], fitted, rows.drivers)
+    without_values = tuple(replace(column, values=()) for column in fitted)
     return History(table, schema, rows, positions, used.left_out, without_values)
 
 
 def _named_groups(columns: Sequence[HistoryColumn]) -> Floats:
     for column in columns:
-        if column.choice.role == "group":
+        if column.settings.role == "group":
             column.cells.refuse_errors()
             return column.levels.values
     return np.full(len(columns[0].cells.rows), np.nan)
 
 
 def _ordered_rows(
-    fitted_columns: Sequence[LearntColumn], used: UsableRows, named_groups: Floats
+    fitted: Sequence[FittedColumn], used: UsableRows, named_groups: Floats
 ) -> tuple[Rows, Integers]:
     """The rows and drivers in order of content, and each row's position in the table."""
-    drivers, values = varying_drivers(fitted_columns)
-    driver_order, row_hashes = arrange(drivers, values, ranks(used.target))
+    drivers, values = varying_drivers(fitted)
+    driver_order, row_hashes = order_by_content(drivers, values, ranks(used.target))
     group = group_numbers(named_groups, row_hashes, used.weight)
-    order = np.lexsort((group, mixed(ranks(used.weight), row_hashes)))
+    order = np.lexsort((group, hash_mix(ranks(used.weight), row_hashes)))
     matrix = np.empty((len(order), len(drivers)))
     for slot, index in enumerate(driver_order):
         matrix[:, slot] = values[index][order]
@@ -122,18 +128,16 @@ def _ordered_rows(
     return rows, used.positions[order]
 
 
-def _schema(
-    target: str, fitted_columns: Sequence[LearntColumn], drivers: tuple[Driver, ...]
-) -> Schema:
+def _schema(target: str, fitted: Sequence[FittedColumn], drivers: tuple[Driver, ...]) -> Schema:
     slot_of = {driver: slot for slot, driver in enumerate(drivers)}
     encoders = [
         replace(
-            reading,
-            slots=tuple(slot_of[driver] for driver in reading.drivers() if driver in slot_of),
+            encoder,
+            slots=tuple(slot_of[driver] for driver in encoder.drivers() if driver in slot_of),
             always_applied=not any(NOT_APPLICABLE in values for values in column.values),
         )
-        for column in sorted(fitted_columns, key=lambda column: column.column.role != "method")
-        if (reading := column.reading)
+        for column in sorted(fitted, key=lambda column: column.column.role != "method")
+        if (encoder := column.reading)
     ]
-    columns = tuple(column.column for column in fitted_columns)
+    columns = tuple(column.column for column in fitted)
     return Schema(target, columns, drivers, tuple(encoders))

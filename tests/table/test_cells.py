@@ -10,7 +10,7 @@ from openpyxl.utils.datetime import to_excel
 
 from pyengine.table.cells.dates import DAY_FIRST, MONTH_FIRST, parse_date
 from pyengine.table.cells.numbers import parse_number
-from pyengine.table.cells.ratings import recognise
+from pyengine.table.cells.ratings import recognise_scale
 from pyengine.table.cells.sheets import CellRange, column_index, column_letters, parse_range
 from pyengine.table.cells.values import match_key, to_cell
 
@@ -125,12 +125,12 @@ def test_other_text_is_not_a_date(text):
     ],
 )
 def test_usual_scales_are_recognised(order):
-    assert recognise(sorted(order)) == order
+    assert recognise_scale(sorted(order)) == order
 
 
 @pytest.mark.parametrize("levels", [("L", "M"), ("A", "B", "C"), ("N", "S", "W"), ("Low", "Red")])
 def test_an_unsure_order_is_not_guessed(levels):
-    assert recognise(levels) == ()
+    assert recognise_scale(levels) == ()
 
 
 @given(st.integers(0, 16_383))

@@ -133,7 +133,7 @@ def test_wbs_codes_keep_their_trailing_zero():
         ("ProjID", range(1, 21), "label"),
         ("Item No.", range(1, 21), "label"),
         ("Anything", [f"a{n}" for n in range(20)], "label"),
-        ("Who", ["John Smith", "Clara Barton", "Ngozi Okafor"] * 5, "label"),
+        ("Maker", ["John Deere", "Robert Bosch", "David Brown"] * 5, "driver"),
         ("Project manager", ["Ngozi Okafor", "Tariq Haddad"] * 5, "label"),
         ("Source", ["https://a.example/1", "https://a.example/2"] * 5, "label"),
     ],

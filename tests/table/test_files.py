@@ -4,7 +4,6 @@ import sys
 import zipfile
 
 import openpyxl
-import pandas as pd
 import pytest
 import xlwt
 from hypothesis import given, settings
@@ -22,7 +21,7 @@ def test_the_sheet_that_holds_the_target_is_found_unless_two_do(tmp_path):
     sheets = {"Notes": [["Read me"]], "Summary": [["Year", "Cost"], [2020, 5]], "Data": sample()}
     assert read_table(write_xlsx(tmp_path / "one.xlsx", sheets), "Cost").sheet == "Data"
     path = write_xlsx(tmp_path / "two.xlsx", {**sheets, "Old data ": sample(10)})
-    with pytest.raises(InputError, match=r'"Data", "Old data "\. Choose one with --sheet'):
+    with pytest.raises(InputError, match=r'"Data", "Old data "\. Choose one, as in .*sheet="Data"'):
         read_table(path, "Cost")
     assert len(read_table(FileSource(path, sheet="old data"), "Cost")) == 10
 
@@ -119,7 +118,7 @@ def test_a_damaged_workbook_is_refused_or_read_rightly(workbook, data):
         (b"X,Cost,Notes\n1,200,\n2,1,350,\n3,400,\n", "Row 3 of h.csv has 4 fields"),
         (b"<!DOCTYPE html><table>", "not an Excel workbook or a CSV file"),
         (b'X,Cost\n"a,200\nb,300\n', "Row 2 of h.csv cannot be read"),
-        (b"X;Cost\n1;1.350\n2;2.400\n", r"h.csv!B2 \(Cost\).*1.35 or 1350.*--decimal"),
+        (b"X;Cost\n1;1.350\n2;2.400\n", r"h.csv!B2 \(Cost\).*1.35 or 1350.*decimal="),
         (b"X,Kost\n1,2\n", 'Did you mean "Kost"'),
         (b"\xd0\xcf\x11\xe0 cut short", "damaged"),
     ],
@@ -211,11 +210,6 @@ def test_any_bytes_are_read_or_refused_by_name(content):
         read_text_file("h.csv", content)
     except InputError as refusal:
         assert "h.csv" in str(refusal)
-
-
-def test_a_series_is_not_a_table():
-    with pytest.raises(InputError, match="must be a list of rows"):
-        read_table(pd.Series([1, 2]))
 
 
 def test_limits_are_refused_before_the_cells_are_loaded(tmp_path, monkeypatch):

@@ -127,7 +127,7 @@ def test_projects_that_only_look_like_totals_are_kept():
 def test_a_second_table_below_is_refused_with_the_range_that_settles_it(tmp_path):
     rows = [*sample(), [], ["Rates", None, "Hours", None, None, None, "Rate"], BODY[0]]
     path = write_xlsx(tmp_path / "h.xlsx", {"S": rows})
-    with pytest.raises(InputError, match=r"S!G27.*--range A1:G26"):
+    with pytest.raises(InputError, match=r'S!G27.*range="A1:G26"'):
         read_history(path, "Cost")
     assert len(read_history(FileSource(path, range="A1:G26"), "Cost").rows) == 24
 
@@ -149,7 +149,7 @@ def test_a_group_name_is_not_taken_for_the_first_column_under_it(tmp_path):
 
 def test_a_missing_header_is_reported_and_settled(tmp_path):
     path = write_csv(tmp_path / "h.csv", BODY)
-    with pytest.raises(InputError, match=r'no header.*--header-row 0.*"Column G"'):
+    with pytest.raises(InputError, match=r'no header.*header_row=0.*"Column G"'):
         read_history(path, "Cost")
     history = read_history(FileSource(path, header_row=0), "Column G")
     assert_same_rows(history, read_history(sample(), "Cost"))

@@ -1,0 +1,1 @@
+"""Cell values and the tables that hold them: parsing numbers, dates and ratings."""

@@ -1,4 +1,4 @@
-"""A column taken apart once, so that all later work is per distinct value, not per cell."""
+"""A column parsed once, so that later work is done per distinct cell and not per row."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
@@ -9,24 +9,28 @@ from typing import Self
 import numpy as np
 
 from pyengine.core import Flags, Floats, Integers
-from pyengine.table.cells.dates import WrittenDate, are_serials, fiscal_year, is_year, parse_date
-from pyengine.table.cells.numbers import TRUTH, parse_number, rounded
+from pyengine.table.cells.dates import ParsedDate, are_serials, fiscal_year, is_year, parse_date
+from pyengine.table.cells.numbers import BOOLEAN, parse_number, rounded
 from pyengine.table.cells.values import (
     NOT_APPLICABLE_MARKERS,
     Cell,
     cell_text,
     error_in,
     is_blank,
-    is_gap,
+    is_missing_marker,
     match_key,
 )
 
-BLANK, GAP, INAPPLICABLE, ERROR, NUMBER, TEXT = range(6)
+BLANK, MISSING, INAPPLICABLE, ERROR, NUMBER, TEXT = range(6)
 
 
 @dataclass(frozen=True)
-class Scan:
-    """`codes` has an entry per row. All else has one per distinct cell, the first being blank."""
+class ColumnScan:
+    """A dictionary-encoded column.
+
+    `cells` holds the distinct cells, the first being blank, and `codes` each row's index into it.
+    The other fields, and the indices that methods take and return, refer to `cells`.
+    """
 
     codes: Integers
     cells: list[Cell]
@@ -36,7 +40,7 @@ class Scan:
     units: dict[int, str]
     currencies: dict[int, str]
     keys: dict[int, str]  # of the cells that are words
-    truths: list[int]  # TRUE and FALSE, whose numbers are 1 and 0
+    booleans: list[int]  # TRUE and FALSE, whose numbers are 1 and 0
 
     def take(self, rows: Integers) -> Self:
         return replace(self, codes=self.codes[rows])
@@ -53,16 +57,16 @@ class Scan:
         return self.state[self.codes]
 
     def present(self, *states: int) -> list[int]:
-        """The distinct cells in these states that some row holds."""
+        """Return the distinct cells in these states that occur in some row."""
         is_wanted = np.array([state in states for state in range(TEXT + 1)])
-        return self.held(is_wanted[self.state])
+        return self.present_where(is_wanted[self.state])
 
-    def held(self, chosen: Flags) -> list[int]:
-        """Those of the chosen distinct cells that some row holds."""
+    def present_where(self, chosen: Flags) -> list[int]:
+        """Return the distinct cells selected by a mask that occur in some row."""
         return (chosen & (self.counts > 0)).nonzero()[0].tolist()
 
     def numbers(self, decimal: str) -> Floats:
-        """Each distinct cell's number. The decimal mark settles only those with two readings."""
+        """Return each distinct cell's number. `decimal` decides only those that are ambiguous."""
         first, second = (self.comma, self.point) if decimal == "," else (self.point, self.comma)
         return np.where(np.isnan(first), second, first)
 
@@ -75,24 +79,25 @@ class Scan:
         return self.keys.get(index) or match_key(self.cells[index])
 
     @cached_property
-    def dates(self) -> dict[int, WrittenDate]:
+    def dates(self) -> dict[int, ParsedDate]:
         """The cells that are dates written as text."""
         # "4Q08" and "3Mar21" can pass for numbers with a unit.
         written = [*self.present(TEXT), *(i for i in self.units if self.counts[i])]
         parsed = ((index, parse_date(str(self.cells[index]))) for index in written)
         return {index: date for index, date in parsed if date}
 
-    def showing(self, mark: str) -> list[int]:
-        """The numbers that can be read only with this decimal mark."""
+    def needing_mark(self, mark: str) -> list[int]:
+        """Return the distinct numbers that can be parsed only with this decimal mark."""
         otherwise = self.point if mark == "," else self.comma
-        return self.held((self.state == NUMBER) & np.isnan(otherwise))
+        return self.present_where((self.state == NUMBER) & np.isnan(otherwise))
 
     @cached_property
     def decimal_marks(self) -> set[str]:
-        return {mark for mark in ".," if self.showing(mark)}
+        return {mark for mark in ".," if self.needing_mark(mark)}
 
 
-def scan(column: Sequence[Cell]) -> Scan:
+def scan(column: Sequence[Cell]) -> ColumnScan:
+    """Find a column's distinct cells, and classify and parse each one."""
     distinct = dict.fromkeys((None, *column))
     # As keys, TRUE and 1 are the same.
     if (0 in distinct or 1 in distinct) and bool in set(map(type, column)):
@@ -101,14 +106,14 @@ def scan(column: Sequence[Cell]) -> Scan:
     index_of = dict(zip(cells, range(len(cells)), strict=True))
     codes = np.fromiter(map(index_of.__getitem__, column), np.int32, len(column))
     state, point, comma = [NUMBER] * len(cells), [nan] * len(cells), [nan] * len(cells)
-    units, currencies, keys, truths = {}, {}, {}, []
+    units, currencies, keys, booleans = {}, {}, {}, []
     for index, cell in enumerate(cells):
         if isinstance(cell, (float, int)) and isfinite(cell):
             point[index] = comma[index] = rounded(cell)
         elif isinstance(cell, str) and (written := parse_number(cell)):
             point[index], comma[index], unit, currency = written
-            if unit == TRUTH:
-                truths.append(index)
+            if unit == BOOLEAN:
+                booleans.append(index)
             elif unit:
                 units[index] = unit
             if currency:
@@ -123,11 +128,13 @@ def scan(column: Sequence[Cell]) -> Scan:
     for index, year in _fiscal_years(keys, point).items():
         state[index], point[index], comma[index] = NUMBER, year, year
     numbers = np.array(point), np.array(comma)
-    return Scan(codes, cells, np.array(state, np.int8), *numbers, units, currencies, keys, truths)
+    return ColumnScan(
+        codes, cells, np.array(state, np.int8), *numbers, units, currencies, keys, booleans
+    )
 
 
 def _fiscal_years(words: dict[int, str], numbers: list[float]) -> dict[int, float]:
-    """Among dates, 2008-09 is a month, and among amounts FY09 is a stray."""
+    """Find fiscal years such as FY09, unless the column is mostly dates or amounts."""
     years = {index: year for index, text in words.items() if (year := fiscal_year(text))}
     if not years or are_serials(np.array(numbers)).any():
         return {}
@@ -137,4 +144,11 @@ def _fiscal_years(words: dict[int, str], numbers: list[float]) -> dict[int, floa
 
 
 def state_of_text(text_key: str) -> int:
-    return GAP if is_gap(text_key) else INAPPLICABLE if text_key in NOT_APPLICABLE_MARKERS else TEXT
+    """Classify text, given its `match_key`, as MISSING, INAPPLICABLE or TEXT."""
+    return (
+        MISSING
+        if is_missing_marker(text_key)
+        else INAPPLICABLE
+        if text_key in NOT_APPLICABLE_MARKERS
+        else TEXT
+    )

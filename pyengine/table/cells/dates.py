@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from pyengine.core import Flags, Floats
 from pyengine.table.cells.numbers import rounded
-from pyengine.table.cells.values import serial, standardise
+from pyengine.table.cells.values import normalise_text, serial
 
 DAY_FIRST, MONTH_FIRST = "day-first", "month-first"
 # 1927 to 2118. A smaller number among dates is a year or a count, not a serial.
@@ -52,7 +52,7 @@ _TWO_DIGITS = re.compile(r"\d\d")
 _FISCAL_YEAR = re.compile(rf"(?P<mark>fy ?'?)?{_ANY_YEAR}(?: ?[-/] ?(?P<end>\d\d|\d{{4}}))?")
 
 
-class WrittenDate(NamedTuple):
+class ParsedDate(NamedTuple):
     """A serial under each order of day and month, NaN where that order gives no date."""
 
     day_first: float
@@ -71,31 +71,32 @@ class WrittenDate(NamedTuple):
         return second if isnan(first) else first
 
 
-def parse_date(text: str) -> WrittenDate | None:
+def parse_date(text: str) -> ParsedDate | None:
+    """Parse a date written as text. Return None if it is not one."""
     if len(text) > 45 or not _TWO_DIGITS.search(text):
         return None
-    text = standardise(text).lower()
+    text = normalise_text(text).lower()
     found = next(filter(None, (spelling.fullmatch(text) for spelling in _SPELLINGS)), None)
     if not found:
         return None
     parts = {name: part for name, part in found.groupdict().items() if part}
     if "either" in parts:
         either, other = int(parts["either"]), int(parts["other"])
-        written = WrittenDate(_serial(parts, other, either), _serial(parts, either, other))
+        written = ParsedDate(_serial(parts, other, either), _serial(parts, either, other))
     else:
         if "quarter" in parts:
             month = 3 * int(parts["quarter"]) - 2
         else:
             month = _MONTHS.get(parts["name"], 0) if "name" in parts else int(parts["month"])
         days = _serial(parts, month, int(parts.get("day", 1)))
-        written = WrittenDate(days, days)
+        written = ParsedDate(days, days)
     return None if all(map(isnan, written)) else written
 
 
 def fiscal_year(text: str) -> float | None:
-    """The year in which it ends: 2009 for FY09, FY2009, 2008-09 and 2008/2009."""
+    """Return the year in which a fiscal year ends (2009 for FY09 or 2008-09), or else None."""
     could_be_one = len(text) < 16 and text.lstrip()[:1] in "fF12"
-    found = _FISCAL_YEAR.fullmatch(standardise(text).lower()) if could_be_one else None
+    found = _FISCAL_YEAR.fullmatch(normalise_text(text).lower()) if could_be_one else None
     if not found or not (found["mark"] or (found["end"] and len(found["year"]) == 4)):
         return None
     year = _full_year(found["year"]) + bool(found["end"])
@@ -103,6 +104,7 @@ def fiscal_year(text: str) -> float | None:
 
 
 def is_year(number: float) -> bool:
+    """Return whether a number could be a calendar year."""
     return EARLIEST_YEAR <= number <= LATEST_YEAR and number % 1 == 0
 
 
@@ -123,10 +125,11 @@ def _serial(parts: dict[str, str], month: int, day: int) -> float:
 
 
 def are_serials(numbers: Floats) -> Flags:
+    """Return which numbers are in the range of plausible date serials."""
     return (numbers >= EARLIEST_SERIAL) & (numbers <= LATEST_SERIAL)
 
 
-def date_order(dates: list[WrittenDate]) -> str:
+def date_order(dates: list[ParsedDate]) -> str:
     """The order that the unambiguous dates show, or "" if they show none or both."""
     day_first = any(isnan(date.month_first) for date in dates)
     month_first = any(isnan(date.day_first) for date in dates)
@@ -134,5 +137,6 @@ def date_order(dates: list[WrittenDate]) -> str:
 
 
 def is_date_format(number_format: str) -> bool:
+    """Return whether an Excel number format shows a date."""
     codes = re.sub(r'"[^"]*"|\[[^]]*]|[\\_*].', "", number_format).lower()
     return "yy" in codes or ("d" in codes and "m" in codes)

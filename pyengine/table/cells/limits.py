@@ -10,6 +10,7 @@ HEADER_SEARCH_ROWS = 100
 
 
 def refuse_too_many_cells(what: str, rows: int, columns: int) -> None:
+    """Raise InputError if a table is past a limit on rows, columns or cells."""
     for count, limit, unit in (
         (rows - HEADER_SEARCH_ROWS, MAX_ROWS, "rows"),
         (columns, MAX_COLUMNS, "columns"),
@@ -23,6 +24,7 @@ def refuse_too_many_cells(what: str, rows: int, columns: int) -> None:
 
 
 def refuse_too_many_bytes(what: str, size: int) -> None:
+    """Raise InputError if a file is past the size limit."""
     if size > MAX_BYTES:
         raise InputError(
             f"{what} holds {size / 1e6:,.0f} MB of data, past the limit of {MAX_BYTES / 1e6:,.0f} "

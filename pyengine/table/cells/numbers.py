@@ -7,11 +7,11 @@ from typing import NamedTuple
 import numpy as np
 
 from pyengine.core import Floats
-from pyengine.table.cells.values import standardise
+from pyengine.table.cells.values import normalise_text
 
 PERCENT = "%"
 SCALED = "thousands or millions"
-TRUTH = "true or false"
+BOOLEAN = "true or false"
 
 _CODES = "USD|EUR|GBP|JPY|CNY|RMB|CAD|AUD|NZD|CHF|SEK|NOK|DKK|INR|KRW|BRL|MXN|ZAR|SGD|HKD|PLN"
 _CURRENCY = rf"(?:US|CA|AU|NZ|HK|[ACRS])?\$|[€£¥₹₩₽₺₪]|(?:{_CODES}|kr\.?|Rs\.?|zł)(?![A-Za-z])"
@@ -58,14 +58,14 @@ class ParsedNumber(NamedTuple):
 
 
 def rounded(number: float) -> float:
-    """To the 15 digits that a spreadsheet keeps, so that cells and files agree."""
+    """Round to the 15 digits that a spreadsheet keeps, so that cells and files agree."""
     if -1e9 < number < 1e9 and round(number * 1e6) / 1e6 == number:
         return number + 0.0  # most numbers are short already, and printing them is slow
     return float(f"{number:.15g}") + 0.0
 
 
 def rounded_all(numbers: Floats) -> list[float]:
-    """As rounded() of each, but quicker for many."""
+    """Apply `rounded` to an array, faster than one number at a time."""
     is_short = (abs(numbers) < 1e9) & (np.round(numbers.clip(-1e9, 1e9), 6) == numbers)
     result = numbers + 0.0
     result[~is_short] = [float(f"{number:.15g}") for number in numbers[~is_short].tolist()]
@@ -73,18 +73,19 @@ def rounded_all(numbers: Floats) -> list[float]:
 
 
 def parse_number(text: str) -> ParsedNumber | None:
+    """Parse a number written as text, with its unit and currency. Return None if it is not one."""
     if len(text) <= 15 and _SIMPLE.fullmatch(text):
         number = float(text) + 0.0
         return ParsedNumber(number, nan if "." in text else number)
     if len(text) > 60:
         return None
-    text = standardise(text)
+    text = normalise_text(text)
     found = _WRITTEN.fullmatch(text)
     if not found:
         if dash := _ACCOUNTING_ZERO.fullmatch(text):
             return ParsedNumber(0.0, 0.0, "", _sign(dash[1] or dash[2]))
-        truth = {"true": 1.0, "false": 0.0}.get(text.lower())
-        return None if truth is None else ParsedNumber(truth, truth, TRUTH)
+        boolean = {"true": 1.0, "false": 0.0}.get(text.lower())
+        return None if boolean is None else ParsedNumber(boolean, boolean, BOOLEAN)
     marks = "".join(filter(None, found.group("open", "sign", "inner", "early", "close")))
     if marks not in ("", "+", "-", "()"):
         return None
@@ -106,7 +107,7 @@ def parse_number(text: str) -> ParsedNumber | None:
 
 
 def is_unit_of(heading: str, unit: str) -> bool:
-    """As sf is of "Floor area (sf)", and is not of "Cost per sf"."""
+    """Return whether a heading ends in this unit, as "Area (sf)" does. "Cost per sf" does not."""
     *before, last = re.findall(r"[^\W_]+|/", heading.lower()) or [""]
     return last == unit and before[-1:] not in (["per"], ["/"])
 

@@ -13,7 +13,7 @@ _N_FOR_NOMINAL = (
     "High|H|Hi, Very high|VH|V high, Extra high|XH|EH"
 )
 _N_FOR_NONE = "N, VL, L, M, H, VH, XH"
-_SPELT = (
+_SCALE_TEXTS = (
     "No|N|0, Yes|Y|1",
     _N_FOR_NOMINAL,
     "None, Extra low|XL|EL, Very low|VL|V low, Low|L|Lo, Medium|M|Med|Mid|Moderate|Nominal|Nom"
@@ -39,50 +39,54 @@ _SPELT = (
 
 Scale = tuple[tuple[str, ...], ...]  # the spellings of each rank
 _SCALES: tuple[Scale, ...] = tuple(
-    tuple(tuple(level.split("|")) for level in scale.split(", ")) for scale in _SPELT
+    tuple(tuple(level.split("|")) for level in scale.split(", ")) for scale in _SCALE_TEXTS
 )
-_GRADES = _SCALES[_SPELT.index(_LETTER_GRADES)]
-_COCOMO, _FROM_NONE = (_SCALES[_SPELT.index(spelt)] for spelt in (_N_FOR_NOMINAL, _N_FOR_NONE))
+_GRADES = _SCALES[_SCALE_TEXTS.index(_LETTER_GRADES)]
+_COCOMO, _FROM_NONE = (
+    _SCALES[_SCALE_TEXTS.index(spellings)] for spellings in (_N_FOR_NOMINAL, _N_FOR_NONE)
+)
 _JOINER = re.compile(r"[-_.](?=[a-z])")
 
 
 @lru_cache(maxsize=4096)
 def rating_key(level: str) -> str:
+    """Return a level's `match_key`, also ignoring joiners, as in very_high or very-high."""
     return _JOINER.sub("", match_key(level))
 
 
 def ranks_on(scale: Scale) -> dict[str, int]:
+    """Map the `rating_key` of every spelling on a scale to its rank."""
     return {rating_key(name): rank for rank, names in enumerate(scale) for name in names}
 
 
 _RANKS = [(scale, ranks_on(scale)) for scale in _SCALES]
 
 
-def _holding(levels: Iterable[str]) -> list[tuple[Scale, list[int]]]:
+def _matching_scales(levels: Iterable[str]) -> list[tuple[Scale, list[int]]]:
     keys = [rating_key(level) for level in levels]
     return [
         (scale, [ranks[k] for k in keys])
         for scale, ranks in _RANKS
-        if ranks.keys() >= set(keys) and _suits_its_n(scale, set(keys))
+        if ranks.keys() >= set(keys) and _n_fits_scale(scale, set(keys))
     ]
 
 
-def _suits_its_n(scale: Scale, keys: set[str]) -> bool:
-    """N is COCOMO's nominal, unless another level is the middle one: then it means none."""
+def _n_fits_scale(scale: Scale, keys: set[str]) -> bool:
+    """N means nominal, as in COCOMO, unless there is another middle level: then it means none."""
     if scale is _COCOMO:
         has_other_middle = keys & {"m", "medium", "normal", "average"}
         return bool(keys & {"nominal", "nom"} or ("n" in keys and not has_other_middle))
     return scale is not _FROM_NONE or "m" in keys
 
 
-def recognise(levels: Sequence[str], known_to_be_rating: bool = False) -> tuple[str, ...]:
+def recognise_scale(levels: Sequence[str], known_to_be_rating: bool = False) -> tuple[str, ...]:
     """The levels from lowest to highest, or () where their order is unsure.
 
     L and M are unsure, as L may be low or large. So are plain A, B and C, which name kinds as
     often as grades.
     """
     orders = set()
-    for scale, ranks in _holding(levels) if len(levels) <= len(_GRADES) else ():
+    for scale, ranks in _matching_scales(levels) if len(levels) <= len(_GRADES) else ():
         if (
             scale is not _GRADES
             or known_to_be_rating
@@ -95,8 +99,8 @@ def recognise(levels: Sequence[str], known_to_be_rating: bool = False) -> tuple[
 
 
 def whole_scale(order: Sequence[str]) -> Scale:
-    """The scale that `order` is part of, so that levels absent from the history have a rank."""
-    for scale, ranks in _holding(order):
+    """Return the standard scale that contains `order`, so that unseen levels have a rank too."""
+    for scale, ranks in _matching_scales(order):
         if len(order) > 1 and ranks == sorted(set(ranks)):
             own = dict(zip(ranks, order, strict=True))
             return tuple(

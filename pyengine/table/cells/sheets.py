@@ -37,10 +37,12 @@ class CellRange(NamedTuple):
 
 
 def column_letters(index: int) -> str:
+    """Return a column's letters: A for 0, AA for 26."""
     return (column_letters(index // 26 - 1) if index >= 26 else "") + chr(65 + index % 26)
 
 
 def column_index(letters: str) -> int:
+    """Return a column's index: 0 for A, 26 for AA."""
     return sum(26**place * (ord(c) - 64) for place, c in enumerate(reversed(letters.upper()))) - 1
 
 
@@ -51,11 +53,12 @@ def on_sheet(sheet: str, place: str) -> str:
 
 
 def cell_address(sheet: str, row: int, column: int) -> str:
+    """Return an address such as Data!B3, from a row and a column counted from 0."""
     return on_sheet(sheet, f"{column_letters(column)}{row + 1}")
 
 
 def parse_range(address: str) -> CellRange | None:
-    """Reads Excel's "'[Book.xlsx]My sheet'!$A$5:$P$205", Calc's "$Sheet.A5:P205" or "A:F"."""
+    """Parse an Excel or Calc address, such as 'My sheet'!$A$5:$P$205 or A:F, or return None."""
     sheet, _, cells = address.strip().lstrip("=").rpartition("!" if "!" in address else ".")
     found = _AREA.fullmatch(cells)
     if not found:
@@ -93,6 +96,8 @@ class SheetData:
 
 @dataclass(frozen=True)
 class Workbook:
+    """The sheets of a file, with its defined names and Excel tables."""
+
     sheets: dict[str, SheetData]
     names: dict[str, str] = field(default_factory=dict)  # defined name -> "Inputs!$A$5:$P$205"
     tables: dict[str, str] = field(default_factory=dict)  # Excel table -> address, with header

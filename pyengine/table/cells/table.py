@@ -8,16 +8,22 @@ from functools import cached_property, lru_cache
 from typing import NamedTuple, Self
 
 from pyengine.core import Integers
-from pyengine.errors import InputError
-from pyengine.table.cells.column_scan import NUMBER, Scan, scan
+from pyengine.errors import InputError, argument
+from pyengine.table.cells.column_scan import NUMBER, ColumnScan, scan
 from pyengine.table.cells.dates import date_order
 from pyengine.table.cells.numbers import PERCENT
 from pyengine.table.cells.sheets import cell_address, column_letters, on_sheet
 from pyengine.table.cells.values import DATE_FORMAT, Cell, join_names, match_key, quote
 
 
+def file_option(name: str, value: object = None) -> str:
+    """Name a `FileSource` field in a message: as a flag in a command, else as a Python call."""
+    named = argument(name, value)
+    return named if named.startswith("--") else f"FileSource(path, {named})"
+
+
 class Finding(NamedTuple):
-    """Something that the analyst should know about how a table was read."""
+    """A remark on how a table was read: the cell or column, the message, and its topic."""
 
     where: str
     what: str
@@ -27,15 +33,19 @@ class Finding(NamedTuple):
 
 @lru_cache(maxsize=4096)
 def name_key(name: str) -> str:
+    """Return the text by which column names are compared: `match_key` without underscores."""
     return match_key(name).replace("_", "")
 
 
 def default_column_name(position: int) -> str:
+    """Return the name of a column that has no heading, such as "Column L"."""
     return f"Column {column_letters(position)}"
 
 
 @dataclass(frozen=True, eq=False)
 class Table:
+    """Named columns of cells, with their positions on the sheet so that messages can cite them."""
+
     names: tuple[str, ...]  # all different
     columns: Sequence[Sequence[Cell]]
     headings: tuple[str, ...]  # as written: they may repeat, or be ""
@@ -50,12 +60,13 @@ class Table:
     separator: str = ""
     # Names a cell by its column's position, where the cells do not lie under their headers.
     cell_name: Callable[[int], str] | None = None
-    _scans: dict[int, Scan] = field(default_factory=dict, repr=False)
+    _scans: dict[int, ColumnScan] = field(default_factory=dict, repr=False)
 
     def __len__(self) -> int:
         return len(self.row_positions)
 
     def address(self, row: int, column: int) -> str:
+        """Return the sheet address of a cell, given its row and column in the table."""
         return self.address_at(row, self.column_positions[column])
 
     def address_at(self, row: int, position: int) -> str:
@@ -70,12 +81,14 @@ class Table:
         place = self.row_positions[row], self.column_positions[column]
         return self.formats_by_place.get(place, "")
 
-    def scan(self, column: int) -> Scan:
+    def scan(self, column: int) -> ColumnScan:
+        """Return a column parsed by distinct cell. The result is cached."""
         if column not in self._scans:
             self._scans[column] = scan(self.columns[column])
         return self._scans[column]
 
     def take(self, rows: Integers, skipped: Sequence[Finding] = ()) -> Self:
+        """Return a table of these rows, adding `skipped` to the list of rows not read."""
         chosen = rows.tolist()
         return replace(
             self,
@@ -107,6 +120,7 @@ class Table:
         return []
 
     def index(self, name: str) -> int:
+        """Return the index of the named column. Raise InputError if it is absent or ambiguous."""
         found = self.matches(name)
         if len(found) == 1:
             return found[0]
@@ -119,10 +133,9 @@ class Table:
                 f'"{default_column_name(self.column_positions[found[-1]])}".'
             )
         close = get_close_matches(name, self.names, 1)
+        known = join_names(self.names, 12)
         hint = f'Did you mean "{close[0]}"? ' if close else ""
-        raise InputError(
-            f"{where} has no column {quote(name)}. {hint}Its columns are {join_names(self.names, 12)}."
-        )
+        raise InputError(f"{where} has no column {quote(name)}. {hint}Its columns are {known}.")
 
     @cached_property
     def formats(self) -> tuple[str, ...]:
@@ -131,7 +144,7 @@ class Table:
         return tuple(known or _format_of(self.scan(i)) for i, known in enumerate(stored))
 
     @cached_property
-    def decimal_shown(self) -> str:
+    def inferred_decimal(self) -> str:
         """The decimal mark given, or the one on which the whole table agrees, or ""."""
         if self.decimal:
             return self.decimal
@@ -140,7 +153,7 @@ class Table:
         return marks.pop() if len(marks) == 1 else ""
 
     @cached_property
-    def date_order_shown(self) -> str:
+    def inferred_date_order(self) -> str:
         """The order of day and month given, or the one on which the whole table agrees, or ""."""
         scans = map(self.scan, range(len(self.names)))
         return self.dates or date_order([date for s in scans for date in s.dates.values()])
@@ -150,11 +163,11 @@ def row_address(sheet: str, position: int) -> str:
     return on_sheet(sheet, f"{position + 1}:{position + 1}") if sheet else f"Row {position + 1}"
 
 
-def _mostly_numbers(column: Scan) -> bool:
+def _mostly_numbers(column: ColumnScan) -> bool:
     return 2 * (column.row_states == NUMBER).sum() > (column.row_states >= NUMBER).sum()
 
 
-def _format_of(column: Scan) -> str:
+def _format_of(column: ColumnScan) -> str:
     if not _mostly_numbers(column):
         return DATE_FORMAT if 2 * len(column.dates) > len(column.keys) else ""
     numbers = column.present(NUMBER)

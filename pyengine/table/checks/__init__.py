@@ -1,0 +1,1 @@
+"""Data checks on a history that has been read."""

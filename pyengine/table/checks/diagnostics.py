@@ -1,30 +1,28 @@
-"""Signs of a misleading history: duplicates, families of rows, a disguised target, slips."""
+"""Signs of a misleading history: duplicates, outliers, target leakage and clustered rows."""
 
 from collections.abc import Iterator
 from itertools import combinations
-from typing import TYPE_CHECKING
 
 import numpy as np
 
 from pyengine.core import Floats
 from pyengine.table.cells.table import Finding
 from pyengine.table.cells.values import cell_text, join_names
-from pyengine.table.schema.canonical_order import arrange, ranks
-
-if TYPE_CHECKING:
-    from pyengine.table.history import History
+from pyengine.table.schema.canonical_order import order_by_content, ranks
+from pyengine.table.schema.parsed_history import ParsedHistory
 
 _SAMPLE_ROWS = 1_000
-_FEWEST_ROWS = 8
-_MOST_PAIRED = 40
+_MIN_ROWS = 8
+_MAX_PAIRED = 40
 _CLOSE = 0.005  # allows for rounding
-_SLIP, _DRIVER_SLIP = 15, 100  # times the next value
-_MEND = "Give the role ignore to whatever is not known before a project starts."
+_TARGET_RATIO, _DRIVER_RATIO = 15, 100  # an outlier is this many times the nearest value
+_LEAK_ADVICE = "Give the role ignore to whatever is not known before a project starts."
 
 
-def duplicates(history: "History") -> Iterator[Finding]:
+def duplicates(history: ParsedHistory) -> Iterator[Finding]:
+    """Yield each row with the same drivers and target as an earlier one."""
     rows, table = history.rows, history.table
-    same = ranks(arrange(rows.drivers, list(rows.values.T), ranks(rows.target))[1])
+    same = ranks(order_by_content(rows.drivers, list(rows.values.T), ranks(rows.target))[1])
     repeated = np.flatnonzero(np.bincount(same)[same] > 1)
     first_with: dict[int, int] = {}
     for index in repeated[np.argsort(history.positions[repeated])].tolist():
@@ -37,18 +35,18 @@ def duplicates(history: "History") -> Iterator[Finding]:
             yield Finding(table.row_address(position), what, "Duplicate")
 
 
-def slips(history: "History") -> Iterator[Finding]:
-    """A number far from the rest of its column, as when in other units, or -12 stands for -12%."""
+def outliers(history: ParsedHistory) -> Iterator[Finding]:
+    """Yield each value that is many times larger or smaller than the rest of its column."""
     rows = history.rows
-    yield from _slips(history, history.schema.target, rows.target, _SLIP)
+    yield from _outliers(history, history.schema.target, rows.target, _TARGET_RATIO)
     for driver, column in zip(rows.drivers, rows.values.T, strict=True):
         if driver.kind == "number":
-            yield from _slips(history, driver.column, column, _DRIVER_SLIP)
+            yield from _outliers(history, driver.column, column, _DRIVER_RATIO)
 
 
-def _slips(history: "History", name: str, numbers: Floats, gap: float) -> Iterator[Finding]:
+def _outliers(history: ParsedHistory, name: str, numbers: Floats, gap: float) -> Iterator[Finding]:
     sized = np.flatnonzero(np.isfinite(numbers) & (numbers != 0))
-    if len(sized) < _FEWEST_ROWS:
+    if len(sized) < _MIN_ROWS:
         return
     rising, table = sized[np.argsort(np.abs(numbers[sized]), kind="stable")], history.table
     ends = [(rising[-1], rising[-2], "larger")]
@@ -58,39 +56,41 @@ def _slips(history: "History", name: str, numbers: Floats, gap: float) -> Iterat
         small, large = sorted(np.abs(numbers[[last, beside]]).tolist())
         if large / small >= gap:
             what = (
-                f"{name} is {cell_text(float(numbers[last]))}, {large / small:,.0f} times {word} than "
-                "in any other row. Check its units, or exclude the row."
+                f"{name} is {cell_text(float(numbers[last]))}, {large / small:,.0f} times "
+                f"{word} than in any other row. Check its units, or exclude the row."
             )
             yield Finding(table.address(history.positions[last], table.index(name)), what, "Check")
 
 
-def disguised_targets(history: "History") -> Iterator[Finding]:
-    """Drivers that give the target almost exactly, alone or two together."""
+def target_leaks(history: ParsedHistory) -> Iterator[Finding]:
+    """Yield the drivers that give the target almost exactly, alone or in pairs."""
     rows, name = history.rows, history.schema.target
     target = rows.target[:_SAMPLE_ROWS]
-    if len(np.unique(target)) < _FEWEST_ROWS:
+    if len(np.unique(target)) < _MIN_ROWS:
         return
     numbers = {
         driver.column: np.where(np.isfinite(column), column, np.nan)
         for driver, column in zip(rows.drivers, rows.values[:_SAMPLE_ROWS].T, strict=True)
         if driver.kind == "number"
     }
-    likeness = {column: _rank_correlation(values, target) for column, values in numbers.items()}
-    innocent = []
-    for column in sorted(numbers, key=likeness.__getitem__, reverse=True):
+    correlation = {column: _rank_correlation(values, target) for column, values in numbers.items()}
+    remaining = []
+    for column in sorted(numbers, key=correlation.__getitem__, reverse=True):
         if _in_proportion(numbers[column], target):
-            yield Finding(column, f"Looks like {name} in other units. {_MEND}", "Check")
-        elif likeness[column] > 0.995:
-            yield Finding(column, f"Ranks the rows almost exactly as {name} does. {_MEND}", "Check")
+            yield Finding(column, f"Looks like {name} in other units. {_LEAK_ADVICE}", "Check")
+        elif correlation[column] > 0.995:
+            yield Finding(
+                column, f"Ranks the rows almost exactly as {name} does. {_LEAK_ADVICE}", "Check"
+            )
         else:
-            innocent.append(column)
-    for first, second in combinations(innocent[:_MOST_PAIRED], 2):
+            remaining.append(column)
+    for first, second in combinations(remaining[:_MAX_PAIRED], 2):
         a, b = numbers[first], numbers[second]
         with np.errstate(all="ignore"):
             formulas = {"×": a * b, "÷": a / b, "+": a + b, "−": a - b}
         for sign, result in formulas.items():
             if _in_proportion(result, target):
-                what = f"{name} follows from {first} {sign} {second}. {_MEND}"
+                what = f"{name} follows from {first} {sign} {second}. {_LEAK_ADVICE}"
                 yield Finding(f"{first}, {second}", what, "Check")
                 break
 
@@ -98,7 +98,7 @@ def disguised_targets(history: "History") -> Iterator[Finding]:
 @np.errstate(all="ignore")
 def _in_proportion(values: Floats, target: Floats) -> bool:
     known = np.isfinite(values) & (values != 0) & (target != 0)
-    if known.sum() < max(_FEWEST_ROWS, len(target) / 4):
+    if known.sum() < max(_MIN_ROWS, len(target) / 4):
         return False
     ratio = values[known] / target[known]
     middle = np.sort(ratio)[len(ratio) // 2]
@@ -111,13 +111,13 @@ def _in_proportion(values: Floats, target: Floats) -> bool:
 def _rank_correlation(values: Floats, target: Floats) -> float:
     known = ~np.isnan(values)
     first, second = ranks(values[known]), ranks(target[known])
-    if known.sum() < _FEWEST_ROWS or not (first.any() and second.any()):
+    if known.sum() < _MIN_ROWS or not (first.any() and second.any()):
         return 0.0
     return abs(float(np.corrcoef(first, second)[0, 1]))
 
 
-def suggested_groups(history: "History") -> Iterator[Finding]:
-    """Categories like programmes or parts: many, each with rows of much the same cost."""
+def suggested_groups(history: ParsedHistory) -> Iterator[Finding]:
+    """Suggest a group column: a category with many levels that explains most of the target."""
     rows = history.rows
     if any(column.role == "group" for column in history.schema.columns):
         return

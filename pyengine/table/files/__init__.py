@@ -1,0 +1,1 @@
+"""Reading workbooks and text files into sheets of raw cells."""

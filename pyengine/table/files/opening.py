@@ -15,7 +15,11 @@ _OTHER_DOCUMENTS = (b"%pdf", b"<?xml", b"<!doctype", b"<html", b"<table")
 def read_sheets(
     path: str | PathLike[str], only: str | None = None, encoding: str | None = None
 ) -> Workbook:
-    """Every sheet from A1. With `only`, the other sheets are listed but left empty."""
+    """Read a workbook or text file into a `Workbook` whose sheets start at A1.
+
+    If `only` names a sheet, the others are listed but left empty. `encoding` applies to text files.
+    Raise InputError if the file is missing, damaged or too large.
+    """
     path = Path(path)
     try:
         refuse_too_many_bytes(path.name, path.stat().st_size)
@@ -40,6 +44,7 @@ def read_sheets(
 
 
 def damaged(name: str) -> InputError:
+    """Return the error for a file that cannot be parsed."""
     return InputError(
         f"{name} is damaged, or is not an Excel workbook or a CSV file. Open it in your "
         "spreadsheet program and save a copy as .xlsx."

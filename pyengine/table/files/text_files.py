@@ -10,15 +10,17 @@ import clevercsv
 from pyengine.errors import InputError
 from pyengine.table.cells.limits import refuse_too_many_cells
 from pyengine.table.cells.sheets import SheetData
+from pyengine.table.cells.table import file_option
 
 _SEPARATORS = [",", ";", "\t", "|"]
 _DECLARED_SEPARATOR = re.compile(r'"?sep=(.)"?[ \t]*(?=[\r\n])')
 _SAMPLE_CHARACTERS = 20_000
-# Given any more to choose from, chardet misreads short Western files.
-_READ_UNASKED = ["utf-8", "utf-8-sig", "utf-16", "utf-16-le", "cp1252"]
+# Detected unless an encoding is given. With more candidates, chardet misreads short files.
+_DETECTED_ENCODINGS = ["utf-8", "utf-8-sig", "utf-16", "utf-16-le", "cp1252"]
 
 
 def read_text_file(name: str, content: bytes, encoding: str | None = None) -> SheetData:
+    """Decode a text file, detect its separator and return its fields as a sheet."""
     text = _decode(name, content, encoding)
     if declared := _DECLARED_SEPARATOR.match(text):
         separator, text = declared[1], text[declared.end() :]
@@ -50,12 +52,12 @@ def _separator(text: str) -> str:
 
 def _decode(name: str, content: bytes, given: str | None) -> str:
     encoding = given or chardet.detect(
-        content, max_bytes=len(content), include_encodings=_READ_UNASKED
+        content, max_bytes=len(content), include_encodings=_DETECTED_ENCODINGS
     ).get("encoding")
     try:
         return content.decode(encoding or "utf-8").removeprefix("\ufeff")
     except (LookupError, UnicodeError) as error:
         raise InputError(
             f"{name} cannot be read as {encoding or 'text'}. Save it as .xlsx or as CSV UTF-8, or "
-            "give --encoding a name such as cp1251 or shift_jis."
+            f"give its encoding, as in {file_option('encoding', 'cp1251')}."
         ) from error

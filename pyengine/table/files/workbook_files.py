@@ -14,8 +14,8 @@ from pyengine.errors import InputError
 from pyengine.table.cells.limits import HEADER_SEARCH_ROWS, refuse_too_many_cells
 from pyengine.table.cells.sheets import CellRange, SheetData, Workbook
 from pyengine.table.cells.values import (
+    CELL_TYPES,
     DATE_FORMAT,
-    PLAIN_TYPES,
     UNSAVED,
     Cell,
     CellError,
@@ -26,13 +26,14 @@ from pyengine.table.files.opening import COMPOUND_FILE, ZIP, damaged
 from pyengine.table.files.xlsx_parts import XlsxParts
 
 _ENCRYPTED = "EncryptedPackage".encode("utf-16-le")
-_SIGNS_OF_DAMAGE = (
+_CORRUPT_FILE_ERRORS = (
     *(calamine.CalamineError, BadZipFile, ParseError, zlib.error),
     *(EOFError, OSError, LookupError, ValueError, RuntimeError),
 )
 
 
 def read_workbook(name: str, content: bytes, only: str | None) -> Workbook:
+    """Read a workbook's bytes. If `only` names a sheet, the others are left empty."""
     try:
         return _read(name, content, only)
     except InputError:
@@ -41,7 +42,7 @@ def read_workbook(name: str, content: bytes, only: str | None) -> Workbook:
         raise InputError(
             f"{name} is protected by a password. Open it in Excel and save a copy without one."
         ) from error
-    except _SIGNS_OF_DAMAGE as error:
+    except _CORRUPT_FILE_ERRORS as error:
         raise damaged(name) from error
 
 
@@ -75,8 +76,8 @@ def _read_sheet(book: Any, name: str, parts: XlsxParts | None) -> SheetData:
             if isinstance(value, date):
                 formats.setdefault((top, left), DATE_FORMAT)
     for row in rows:
-        if not PLAIN_TYPES.issuperset(map(type, row)):
-            row[:] = map(_plain_cell, row)
+        if not CELL_TYPES.issuperset(map(type, row)):
+            row[:] = map(_to_cell, row)
     for top, left in unsaved:
         refuse_too_many_cells(f'The sheet "{name}"', top + 1, left + 1)
         rows.extend([] for _ in range(top + 1 - len(rows)))
@@ -85,5 +86,5 @@ def _read_sheet(book: Any, name: str, parts: XlsxParts | None) -> SheetData:
     return SheetData(name, rows, formats=formats, merged=merged)
 
 
-def _plain_cell(value: object) -> Cell:
+def _to_cell(value: object) -> Cell:
     return CellError(value.value) if isinstance(value, calamine.CellError) else to_cell(value)

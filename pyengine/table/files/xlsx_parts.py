@@ -22,6 +22,8 @@ _FORMULA_CELL = re.compile(
 
 
 class XlsxParts:
+    """The XML parts of an .xlsx archive."""
+
     def __init__(self, name: str, archive: ZipFile) -> None:
         refuse_too_many_bytes(name, sum(part.file_size for part in archive.infolist()))
         self._archive = archive
@@ -52,7 +54,7 @@ class XlsxParts:
     def inspect(self, sheet: str) -> tuple[dict[tuple[int, int], str], list[tuple[int, int]]]:
         """A sheet's number formats and unsaved formulas, by row and column."""
         xml = self._read(self._sheet_parts.get(sheet, ""))
-        _refuse_vast_grid(sheet, xml)
+        _refuse_huge_grid(sheet, xml)
         formats = {}
         for attributes in _FILLED_CELL.findall(xml, 0, _FORMAT_SAMPLE_BYTES):
             style, place = _STYLE.search(attributes), _place(attributes)
@@ -103,7 +105,7 @@ def _place(attributes: bytes) -> tuple[int, int] | None:
     return (int(found[2]) - 1, column_index(found[1].decode())) if found else None
 
 
-def _refuse_vast_grid(sheet: str, xml: bytes) -> None:
+def _refuse_huge_grid(sheet: str, xml: bytes) -> None:
     """calamine allocates every cell up to the last one filled, so one stray cell can cost GBs."""
     last_value = max(xml.rfind(b"v>"), xml.rfind(b"is>"), 0)
     start = xml.rfind(b' r="', 0, last_value)

@@ -1,0 +1,1 @@
+"""Finding the table on a sheet: its header, and which rows are projects."""

@@ -4,22 +4,26 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from os import PathLike
 
-from pyengine.errors import InputError
+from pyengine.errors import InputError, argument
 from pyengine.table.cells.dates import DAY_FIRST, MONTH_FIRST
 from pyengine.table.cells.limits import HEADER_SEARCH_ROWS
 from pyengine.table.cells.sheets import SheetData, Workbook
-from pyengine.table.cells.table import Table
+from pyengine.table.cells.table import Table, file_option
 from pyengine.table.cells.values import cell_text, is_blank, join_names, match_key, quote
 from pyengine.table.files.opening import read_sheets
 from pyengine.table.layout.headers import NO_HEADER, find_header, holds_number
 from pyengine.table.layout.sheet_tables import table_under
 
-_FEWEST_AMOUNTS = 5
+_MIN_AMOUNTS = 5
 
 
 @dataclass(frozen=True)
 class FileSource:
-    """A file and how to find the table in it. Whatever is None is worked out from the content."""
+    """A file, and how to find the table in it. Whatever is None is inferred from the content.
+
+    `sheet`, `table` and `range` choose the cells, and `header_row` the header. `decimal` and
+    `dates` settle ambiguous text such as 1.350 and 01/02/2024. `encoding` is for text files.
+    """
 
     path: str | PathLike[str]
     sheet: str | None = None
@@ -31,15 +35,16 @@ class FileSource:
     encoding: str | None = None
 
     def __post_init__(self) -> None:
-        if self.decimal not in (None, ".", ","):
-            raise InputError(f'--decimal must be "." or ",", not "{self.decimal}".')
-        if self.dates not in (None, DAY_FIRST, MONTH_FIRST):
-            raise InputError(f'--dates must be {DAY_FIRST} or {MONTH_FIRST}, not "{self.dates}".')
+        for name, allowed in (("decimal", (".", ",")), ("dates", (DAY_FIRST, MONTH_FIRST))):
+            if (given := getattr(self, name)) not in (None, *allowed):
+                choices = " or ".join(map(quote, allowed))
+                raise InputError(f"{argument(name, given)} is not allowed. Use {choices}.")
         if self.table and self.range:
-            raise InputError("Give either --table or --range, not both.")
+            raise InputError(f"Give either {argument('table')} or {argument('range')}, not both.")
 
 
 def table_in_file(source: FileSource, wanted: Sequence[str], unwanted: str) -> Table:
+    """Return the file's table that has the `wanted` columns, preferably without `unwanted`."""
     book = read_sheets(source.path, source.sheet, source.encoding)
     sheets = [_trimmed(sheet) for sheet in _chosen_sheets(book, source)]
     sheets = [sheet for sheet in sheets if sheet.rows]
@@ -58,8 +63,8 @@ def _table_on(sheet: SheetData, source: FileSource, wanted: Sequence[str]) -> Ta
         header = NO_HEADER
     elif not 0 <= (header := source.header_row - 1 - sheet.top) < len(sheet.rows):
         raise InputError(
-            f"--header-row must be 0 for no header, or a row from {sheet.top + 1} to "
-            f"{sheet.top + len(sheet.rows)}, not {source.header_row}."
+            f"{argument('header_row', source.header_row)} is outside the table. Use 0 for no "
+            f"header, or a row from {sheet.top + 1} to {sheet.top + len(sheet.rows)}."
         )
     return table_under(sheet, header, may_have_units=True)
 
@@ -82,12 +87,12 @@ def _chosen_sheets(book: Workbook, source: FileSource) -> list[SheetData]:
         if not sheets:
             known = join_names(list(book.sheets), 12)
             raise InputError(f'{source.path} has no sheet "{name}". Its sheets are {known}.')
-    sheets = [_merges_filled(sheet) for sheet in sheets]
+    sheets = [_fill_merged(sheet) for sheet in sheets]
     return [sheet.cut(area) for sheet in sheets] if area else sheets
 
 
-def _merges_filled(sheet: SheetData) -> SheetData:
-    """Words merged down a column describe each row. An amount does not: it would count twice."""
+def _fill_merged(sheet: SheetData) -> SheetData:
+    """Copy text merged down a column into each row. Amounts are not, as they would count twice."""
     rows = list(sheet.rows)
     for area in sheet.merged:
         corner = rows[area.top][area.left :] if area.top < len(rows) else ()
@@ -116,34 +121,34 @@ def _sheet_holding(
         length = (source.header_row or 0) + 3 * HEADER_SEARCH_ROWS
         return _table_on(replace(sheet, rows=sheet.rows[:length]), source, wanted)
 
-    def merit(sheet: SheetData, table: Table) -> tuple[int, ...]:
+    def score(sheet: SheetData, table: Table) -> tuple[int, ...]:
         found = [columns for name in wanted if (columns := table.matches(name))]
-        spelt = {cell_text(name).casefold() for name in (*table.names, *table.headings)}
+        spellings = {cell_text(name).casefold() for name in (*table.names, *table.headings)}
         return (
             len(found),
             not (unwanted and table.matches(unwanted)),
             bool(unwanted) or _is_long_enough(table, found),
             not sheet.hidden,
-            sum(cell_text(name).casefold() in spelt for name in wanted),
+            sum(cell_text(name).casefold() in spellings for name in wanted),
         )
 
     tables = [preview(sheet) for sheet in sheets]
-    merits = [merit(sheet, table) for sheet, table in zip(sheets, tables, strict=True)]
-    best = [index for index, score in enumerate(merits) if score == max(merits)]
-    if not max(merits)[0]:
+    scores = [score(sheet, table) for sheet, table in zip(sheets, tables, strict=True)]
+    best = [index for index, each in enumerate(scores) if each == max(scores)]
+    if not max(scores)[0]:
         return max(sheets, key=lambda sheet: len(sheet.rows))
     if len(best) > 1:
         names = join_names([f'"{sheets[index].name}"' for index in best], 12)
         repeats = len(tables[best[0]].matches(wanted[0]))
         also = f" The name is ambiguous too: the first has it {repeats} times." * (repeats > 1)
         raise InputError(
-            f"{len(best)} sheets have a column {quote(wanted[0])}: {names}. Choose one with "
-            f"--sheet.{also}"
+            f"{len(best)} sheets have a column {quote(wanted[0])}: {names}. Choose one, as in "
+            f"{file_option('sheet', sheets[best[0]].name)}.{also}"
         )
     return sheets[best[0]]
 
 
 def _is_long_enough(table: Table, found: list[list[int]]) -> bool:
-    """A summary sheet or an empty form may have the target's name too."""
+    """Tell a history from a summary sheet or an empty form with the same column name."""
     columns = (table.columns[index] for indexes in found for index in indexes)
-    return any(sum(map(holds_number, column)) >= _FEWEST_AMOUNTS for column in columns)
+    return any(sum(map(holds_number, column)) >= _MIN_AMOUNTS for column in columns)

@@ -6,10 +6,17 @@ from itertools import zip_longest
 
 from pyengine.table.cells.dates import parse_date
 from pyengine.table.cells.limits import HEADER_SEARCH_ROWS
-from pyengine.table.cells.numbers import PERCENT, TRUTH, parse_number
+from pyengine.table.cells.numbers import BOOLEAN, PERCENT, parse_number
 from pyengine.table.cells.sheets import SheetData
 from pyengine.table.cells.table import name_key
-from pyengine.table.cells.values import Cell, cell_text, is_blank, is_gap, match_key, plain_cells
+from pyengine.table.cells.values import (
+    Cell,
+    cell_text,
+    is_blank,
+    is_missing_marker,
+    match_key,
+    to_cells,
+)
 
 NO_HEADER = -1
 _UNIT = re.compile(
@@ -22,9 +29,10 @@ _LONGEST_UNIT = 16
 
 
 def holds_number(cell: Cell) -> bool:
+    """Return whether a cell is a number, or text that is one without a unit of measure."""
     if isinstance(cell, str):
         written = parse_number(cell)
-        return written is not None and written.unit in ("", PERCENT, TRUTH)
+        return written is not None and written.unit in ("", PERCENT, BOOLEAN)
     return isinstance(cell, float | int) and cell == cell
 
 
@@ -41,8 +49,8 @@ def count_filled(row: Sequence[Cell]) -> int:
 
 
 def find_header(sheet: SheetData, wanted: Sequence[str]) -> int:
-    """The row that holds most of the wanted names, or else the first full row of words."""
-    rows = [plain_cells(row) for row in sheet.rows[:HEADER_SEARCH_ROWS]]
+    """Return the row with most of the wanted names, else the first full row of words, else -1."""
+    rows = [to_cells(row) for row in sheet.rows[:HEADER_SEARCH_ROWS]]
     # "Price (Bidder 2)" is found by its heading, "Price".
     keys = {name_key(part) for name in wanted for part in (name, name.partition(" (")[0])} - {""}
     header = _row_naming(rows, keys)
@@ -91,23 +99,24 @@ def _is_units_row(row: Sequence[Cell]) -> bool:
 
 
 def kind_of(cell: Cell) -> str:
-    """Says "date", "number" or "word", or "" for a blank or a gap."""
+    """Return "date", "number" or "word", or "" for a blank or missing value."""
     if not isinstance(cell, str):
         return "number" if holds_number(cell) else ""
-    if is_gap(match_key(cell)):
+    if is_missing_marker(match_key(cell)):
         return ""
     return "date" if parse_date(cell) else "number" if parse_number(cell) else "word"
 
 
 def gives_units(rows: Sequence[Sequence[Cell]]) -> bool:
-    """Whether the first row does. Ratings M and H would pass for units, but not above numbers.
+    """Return whether the first row is a row of units.
 
-    Beside a unit that we know, any short word above numbers is taken for one.
+    It needs one known unit above a column of numbers, so that ratings such as M and H are not taken
+    for units. Any other short word above numbers then counts as a unit too.
     """
     if any(map(holds_number, rows[0])):
         return False
     has_known_unit = False
-    for cell, *below in zip_longest(*map(plain_cells, rows)):
+    for cell, *below in zip_longest(*map(to_cells, rows)):
         if kind := kind_of(cell):
             is_known = bool(_UNIT.fullmatch(text := cell_text(cell)))
             is_measure = not {"number", "date"}.isdisjoint(map(kind_of, below))

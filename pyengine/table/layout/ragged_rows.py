@@ -10,12 +10,12 @@ from pyengine.table.layout.headers import count_filled, kind_of
 from pyengine.table.layout.summary_rows import is_total_label
 
 _SAMPLE_ROWS = 100
-_MOST_SHORT = 0.1  # of the rows; more, and the file's writer leaves out blank ends
+_MAX_SHORT = 0.1  # if more rows than this are short, the exporter omits trailing blanks
 _NEARLY_ALL = 0.9
 
 
 def refuse_overflow(sheet: SheetData, start: int, width: int) -> None:
-    """A separator inside a value moves every later value into the wrong column."""
+    """Refuse a row with too many fields, as when a value holds an unquoted separator."""
     lengths = Counter(len(row) for row in sheet.rows[start:] if row)
     always_padded = 2 * sum(n for length, n in lengths.items() if length > width) > lengths.total()
     for index, row in enumerate(sheet.rows[start:], sheet.top + start):
@@ -29,10 +29,10 @@ def refuse_overflow(sheet: SheetData, start: int, width: int) -> None:
 
 
 def refuse_shortfall(sheet: SheetData, start: int, header: Sequence[Cell]) -> None:
-    """A short row ends in blanks, unless its values suit their columns only with a gap earlier."""
+    """Refuse a short row whose values fit their columns only if an earlier field is missing."""
     width, body = len(header), sheet.rows[start:]
     short = [n for n, row in enumerate(body) if width / 2 < len(row) < width]
-    if not 0 < len(short) <= max(2, _MOST_SHORT * len(body)):
+    if not 0 < len(short) <= max(2, _MAX_SHORT * len(body)):
         return
     full = [row for row in body if len(row) >= width][:_SAMPLE_ROWS]
     kinds = list(map(_usual_kind, zip(*full, strict=False)))

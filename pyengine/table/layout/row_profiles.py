@@ -1,4 +1,4 @@
-"""What each row of a history looks like beside the others, and what it calls itself."""
+"""The features of each row that tell projects from totals, statistics and titles."""
 
 import re
 from dataclasses import dataclass
@@ -6,11 +6,11 @@ from dataclasses import dataclass
 import numpy as np
 
 from pyengine.core import Flags, Floats, Integers
-from pyengine.table.cells.column_scan import ERROR, NUMBER, TEXT, Scan
+from pyengine.table.cells.column_scan import ERROR, NUMBER, TEXT, ColumnScan
 from pyengine.table.cells.table import Table
 from pyengine.table.cells.values import cell_text
 
-# What a row calls itself. Of two labels in one row, the later one here counts.
+# Summary labels that a row may hold, from the weakest evidence to the strongest.
 NO_LABEL, AVERAGE_IN_LABEL, PERHAPS_STATISTIC, STATISTIC, TOTAL_IN_LABEL, TOTAL = range(6)
 
 TOTAL_PREFIXES = ("grand", "sub", "overall")
@@ -23,12 +23,14 @@ _STATISTIC_KEY = re.compile(
     r"|std|sd|min|max|count|n|quartile\d):?"
 )
 _MENTIONS_TOTAL = re.compile(r"^(grand |sub-? ?)?totals?\b|\b(sub-?)?totals?:?$", re.IGNORECASE)
-_USUALLY = 0.7
-_FEWEST_NAMES = 8
+_USUAL_SHARE = 0.7
+_MIN_NAMES = 8
 
 
 @dataclass(frozen=True)
-class RowShapes:
+class RowProfiles:
+    """For each row: its cells' states, its target, its summary label and how complete it is."""
+
     states: Integers  # rows by columns
     target: Floats
     label: Integers
@@ -37,20 +39,21 @@ class RowShapes:
     sparse: Flags  # lacks half of that, or all of the words
 
 
-def row_shapes(table: Table, target: int) -> RowShapes:
+def row_profiles(table: Table, target: int) -> RowProfiles:
+    """Profile every row of a table, given the index of the target column."""
     scans = [table.scan(index) for index in range(len(table.names))]
     states = np.column_stack([scan.row_states for scan in scans])
     labels = np.column_stack([_labels(scan) for scan in scans])
     filled, words = states >= ERROR, (states == TEXT) & (labels == NO_LABEL)
     ordinary = filled.sum(axis=1) > min(1, len(scans) - 2)
-    enough = _USUALLY * max(ordinary.sum(), 1)
+    enough = _USUAL_SHARE * max(ordinary.sum(), 1)
     usual, wordy = filled[ordinary].sum(axis=0) >= enough, words[ordinary].sum(axis=0) >= enough
     usual[target] = False
     lacking = (~filled[:, usual]).sum(axis=1)
     wordless = ~filled[:, wordy].any(axis=1) & wordy.any()
     amounts = scans[target]
-    decimal = table.decimal or "".join(amounts.decimal_marks) or table.decimal_shown
-    return RowShapes(
+    decimal = table.decimal or "".join(amounts.decimal_marks) or table.inferred_decimal
+    return RowProfiles(
         states=states,
         target=amounts.numbers(decimal)[amounts.codes],
         label=labels.max(axis=1),
@@ -60,7 +63,7 @@ def row_shapes(table: Table, target: int) -> RowShapes:
     )
 
 
-def _labels(scan: Scan) -> Integers:
+def _labels(scan: ColumnScan) -> Integers:
     labels = np.zeros(len(scan.cells), np.int8)
     for index, text in scan.keys.items():
         if TOTAL_KEY.fullmatch(text):
@@ -78,6 +81,6 @@ def _labels(scan: Scan) -> Integers:
     return labels[scan.codes]
 
 
-def _holds_names(scan: Scan) -> bool:
+def _holds_names(scan: ColumnScan) -> bool:
     names = scan.present(NUMBER, TEXT)
-    return len(names) >= max(_FEWEST_NAMES, _USUALLY * scan.counts[names].sum())
+    return len(names) >= max(_MIN_NAMES, _USUAL_SHARE * scan.counts[names].sum())

@@ -1,4 +1,4 @@
-"""Makes a table of the cells under a sheet's header, with a name of its own for each column."""
+"""Makes a table of the cells under a sheet's header, with a unique name for each column."""
 
 from collections import Counter
 from collections.abc import Sequence
@@ -14,9 +14,9 @@ from pyengine.table.cells.values import (
     Cell,
     cell_text,
     is_blank,
-    plain_cells,
     quote,
     to_cell,
+    to_cells,
 )
 from pyengine.table.layout.headers import NO_HEADER, count_filled, gives_units, is_word
 from pyengine.table.layout.ragged_rows import refuse_overflow, refuse_shortfall
@@ -28,7 +28,7 @@ _tidy_heading = lru_cache(maxsize=4096)(cell_text)
 
 def table_under(sheet: SheetData, header: int, may_have_units: bool = False) -> Table:
     """The table whose header is this row of the sheet. Only a row of units is dropped below it."""
-    above = [plain_cells(row) for row in sheet.rows[: max(header, 0)]]
+    above = [to_cells(row) for row in sheet.rows[: max(header, 0)]]
     skipped = [
         Finding(row_address(sheet.name, sheet.top + index), f"Above the header: {quote(first)}.")
         for index, row in enumerate(above)
@@ -71,7 +71,7 @@ def _columns(
         refuse_overflow(sheet, start, header_width)
     given = list(zip_longest(*body))
     given += [(None,) * len(body)] * (width - len(given))
-    columns = list(map(plain_cells, given))
+    columns = list(map(to_cells, given))
     formats = [_usual_format(sheet, start, i) if sheet.formats else "" for i in range(width)]
     for index, cells in enumerate(given):
         if cells is not columns[index] and any(isinstance(cell, DATE_TYPES) for cell in cells):
@@ -104,7 +104,7 @@ def _distinct_names(headings: list[str], above: Sequence[Sequence[Cell]], left: 
     keys = list(map(name_key, names))
     if len(set(keys)) == len(keys):
         return names
-    group_rows = [_spread(row, len(names)) for row in reversed(above)]
+    group_rows = [_fill_right(row, len(names)) for row in reversed(above)]
     for repeated in [name for name, count in Counter(keys).items() if count > 1]:
         columns = [index for index, name in enumerate(keys) if name == repeated]
         choices = ([groups[index] for index in columns] for groups in group_rows)
@@ -117,8 +117,8 @@ def _distinct_names(headings: list[str], above: Sequence[Sequence[Cell]], left: 
     return names
 
 
-def _spread(row: Sequence[Cell], width: int) -> list[str]:
-    """A merged cell keeps its text in its first column only."""
+def _fill_right(row: Sequence[Cell], width: int) -> list[str]:
+    """Repeat each text in the blanks to its right, since a merged cell stores it only once."""
     texts = [cell_text(cell) for cell in row] + [""] * width
     for index in range(1, width):
         texts[index] = texts[index] or texts[index - 1]

@@ -1,34 +1,43 @@
-"""One reader for lists, ranges, DataFrames and files."""
+"""Turns any source of a table into a `Table`: rows, dicts, pandas objects, ranges and files."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Mapping, Sequence, Set
 from os import PathLike
 from typing import Any, Protocol
 
-from pyengine.errors import InputError
+import numpy as np
+
+from pyengine.errors import InputError, argument
 from pyengine.table.cells.limits import refuse_too_many_cells
 from pyengine.table.cells.sheets import Range, SheetData, parse_range
-from pyengine.table.cells.table import Table, default_column_name
-from pyengine.table.cells.values import quote
+from pyengine.table.cells.table import Table, default_column_name, file_option
+from pyengine.table.cells.values import join_names, quote
 from pyengine.table.layout.file_source import FileSource, table_in_file
 from pyengine.table.layout.headers import find_header, holds_number
 from pyengine.table.layout.project_rows import only_projects
 from pyengine.table.layout.sheet_tables import table_under
 
 
-class DataFrame(Protocol):
-    """What is used of pandas' DataFrame, so that pandas need not be installed."""
+class PandasObject(Protocol):
+    """A pandas DataFrame or Series, described so that pandas need not be installed."""
 
     @property
-    def shape(self) -> tuple[int, int]: ...
-
-    def items(self) -> Any: ...
+    def iloc(self) -> Any: ...
 
 
-Source = Sequence[Sequence[Any]] | Range | DataFrame | str | PathLike[str] | FileSource | Table
+_EMPTY = "The table is empty. It needs a header row and then a row per project."
+_InMemory = Sequence[Sequence[Any] | Mapping[str, Any]] | Mapping[str, Any] | PandasObject
+Source = _InMemory | Range | str | PathLike[str] | FileSource | Table
 
 
 def read_table(source: Source, target: str | None = None) -> Table:
-    """With a target, finds the table that holds it and takes out rows that are not projects."""
+    """Read a source as a `Table`.
+
+    `source` is a file's path, a `FileSource`, a `Range`, a list of rows with the header first, a
+    list of dicts, a dict of columns or of single values, a DataFrame, or a Series (one row).
+
+    With a `target`, the header that holds it is searched for, and rows that are not projects, such
+    as totals, are removed.
+    """
     if target is None:
         return locate_table(source, ())
     table = locate_table(source, (target,), search=True)
@@ -40,10 +49,10 @@ def read_table(source: Source, target: str | None = None) -> Table:
 def locate_table(
     source: Source, wanted: Sequence[str], unwanted: str = "", search: bool = False
 ) -> Table:
-    """The table that holds the wanted columns, with every row under its header.
+    """Return the table that holds the `wanted` columns, keeping every row under its header.
 
-    Of two sheets that hold them, one without the `unwanted` column is preferred. A file's header
-    is always searched for; that of cells is their first row, unless `search` finds a better one.
+    Of two sheets that hold them, one without the `unwanted` column is preferred. A file's header is
+    always searched for. In a list of rows it is the first row, unless `search` is true.
     """
     if isinstance(source, Table):
         return source
@@ -51,8 +60,8 @@ def locate_table(
         source = FileSource(source)
     if isinstance(source, FileSource):
         return table_in_file(source, wanted, unwanted)
-    if hasattr(source, "iloc") and hasattr(source, "columns"):
-        return _from_frame(source)
+    if (columns := _named_columns(source)) is not None:
+        return _from_columns(columns)
     sheet = _from_rows(source if isinstance(source, Range) else Range(source))  # type: ignore[arg-type]
     return table_under(sheet, max(find_header(sheet, wanted), 0) if search else 0, search)
 
@@ -61,31 +70,60 @@ def _from_rows(cells: Range) -> SheetData:
     rows: Any = cells.rows.tolist() if hasattr(cells.rows, "tolist") else cells.rows
     if not isinstance(rows, list | tuple) or not all(isinstance(r, list | tuple) for r in rows):
         raise InputError(
-            "A table must be a list of rows with the header first, a DataFrame or a file's path."
+            "A table must be a list of rows with the header first, a list of dicts, a dict, a "
+            "DataFrame, a Series or a file's path."
         )
     if not rows:
-        raise InputError("The table is empty. It needs a header row and then a row per project.")
+        raise InputError(_EMPTY)
     area = parse_range(cells.address) if cells.address else None
-    return (
-        SheetData(area.sheet, rows, area.top, area.left, cells.formats)
-        if area
-        else SheetData("", rows)
-    )
+    if not area:
+        return SheetData("", rows)
+    return SheetData(area.sheet, rows, area.top, area.left, cells.formats)
 
 
-def _from_frame(frame: Any) -> Table:
-    refuse_too_many_cells("The DataFrame", *frame.shape)
-    headings, columns = [], []
-    for name, series in frame.items():
-        headings.append(name[-1] if isinstance(name, tuple) else name)
-        narrow = str(series.dtype) in ("float16", "float32")
-        cells = list(series.to_numpy()) if narrow else series.tolist()
-        for row in series.isna().to_numpy().nonzero()[0].tolist():
-            cells[row] = None
-        columns.append(cells)
+def _named_columns(source: Any) -> list[tuple[Any, Any]] | None:
+    """Return the (name, values) pairs of a DataFrame, Series, dict or list of dicts."""
+    if hasattr(source, "iloc"):
+        frame = source.to_frame().T if source.ndim == 1 else source
+        refuse_too_many_cells("The DataFrame", *frame.shape)
+        return list(frame.items())
+    if isinstance(source, list | tuple) and all(isinstance(row, Mapping) for row in source):
+        names = dict.fromkeys(name for record in source for name in record)
+        return [(name, [record.get(name) for record in source]) for name in names]
+    if not isinstance(source, Mapping):
+        return None
+    if len({tuple(each.index) for each in source.values() if hasattr(each, "iloc")}) > 1:
+        raise InputError("The dict's Series have different indexes. Join them in a DataFrame.")
+    return list(source.items())
+
+
+def _from_columns(named: list[tuple[Any, Any]]) -> Table:
+    """Make a table of named columns. A single value is repeated in every row."""
+    if not named:
+        raise InputError(_EMPTY)
+    names = [name[-1] if isinstance(name, tuple) else name for name, _ in named]
+    columns = [_column_cells(name, values) for name, values in named]
+    lengths = {len(cells): names[i] for i, cells in enumerate(columns) if type(cells) is list}
+    if len(lengths) > 1:
+        found = join_names([f'"{name}" has {length}' for length, name in lengths.items()])
+        raise InputError(f"Every column needs the same number of values, but {found}.")
+    columns = [c if type(c) is list else [c] * max(lengths, default=1) for c in columns]
     # pandas calls a column without a name "Unnamed: 0".
-    headings = ["" if str(name).startswith("Unnamed: ") else name for name in headings]
-    return table_under(SheetData("", [headings, *zip(*columns, strict=True)]), 0)
+    header = ["" if str(name).startswith("Unnamed: ") else name for name in names]
+    return table_under(SheetData("", [header, *zip(*columns, strict=True)]), 0)
+
+
+def _column_cells(name: object, values: Any) -> Any:
+    """Return a column's values as a list, or a single value as it is."""
+    if isinstance(values, Mapping | Set) or getattr(values, "ndim", 1) > 1:
+        raise InputError(f'"{name}" must be one value, or a list with a value for each row.')
+    if hasattr(values, "iloc"):
+        narrow = str(values.dtype) in ("float16", "float32")
+        cells = list(values.to_numpy()) if narrow else values.tolist()
+        return [None if na else cell for cell, na in zip(cells, values.isna(), strict=True)]
+    if getattr(values, "ndim", 1) == 0:
+        return values[()] if isinstance(values, np.ndarray) else values
+    return list(values) if isinstance(values, Iterable) and not isinstance(values, str) else values
 
 
 def _no_header(table: Table, target: str) -> InputError:
@@ -93,6 +131,7 @@ def _no_header(table: Table, target: str) -> InputError:
     example = default_column_name(table.column_positions[numeric[-1]] if numeric else 0)
     return InputError(
         f"{table.sheet or 'The table'} seems to have no header row, so there is no column "
-        f"{quote(target)}. Add a row of names, give its number with --header-row, or use "
-        f'--header-row 0 and name the target by its letter, as in --target "{example}".'
+        f"{quote(target)}. Add a row of names. For a file, you can instead give the header's row "
+        f"number, or use {file_option('header_row', 0)} and name the target by its letter, as in "
+        f"{argument('target', example)}."
     )

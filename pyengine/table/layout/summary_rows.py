@@ -1,6 +1,7 @@
-"""Finds the rows that sum up others: totals, subtotals and statistics.
+"""Finds totals, subtotals and statistics among a table's rows.
 
-A label alone is not enough, as a supplier may be called Total: the row must act the part.
+A label is not enough, as a supplier may be called Total. The row must also add up, or lack the
+details that projects have.
 """
 
 from dataclasses import dataclass
@@ -18,34 +19,40 @@ from pyengine.table.layout.row_profiles import (
     STATISTIC,
     TOTAL_IN_LABEL,
     TOTAL_KEY,
-    RowShapes,
+    RowProfiles,
 )
 
 A_TOTAL, _A_STATISTIC = "A total of other rows.", "A statistic of other rows."
-_ROUGHLY, _CLOSELY = 1e-3, 1e-4  # totals are often rounded, or taken before their parts were
-_FEWEST_SUMMED = 8
+_LOOSE_TOLERANCE, _TIGHT_TOLERANCE = (
+    1e-3,
+    1e-4,
+)  # totals are often rounded, or taken before their parts were
+_MIN_SUMMED = 8
 
 
 def is_total_label(cell: Cell) -> bool:
+    """Return whether a cell is a word such as Total or Subtotal."""
     return isinstance(cell, str) and len(cell) < 20 and bool(TOTAL_KEY.fullmatch(match_key(cell)))
 
 
 @dataclass(frozen=True)
-class _Tally:
+class _Subtotal:
+    """The sum, count and maximum of some rows' targets."""
+
     total: float = 0.0
     count: int = 0
     largest: float = -np.inf
 
     @staticmethod
-    def of(amounts: Floats) -> "_Tally":
+    def of(amounts: Floats) -> "_Subtotal":
         known = amounts[~np.isnan(amounts)]
-        return _Tally(float(known.sum()), len(known), float(known.max(initial=-np.inf)))
+        return _Subtotal(float(known.sum()), len(known), float(known.max(initial=-np.inf)))
 
-    def __add__(self, other: "_Tally") -> "_Tally":
+    def __add__(self, other: "_Subtotal") -> "_Subtotal":
         largest = max(self.largest, other.largest)
-        return _Tally(self.total + other.total, self.count + other.count, largest)
+        return _Subtotal(self.total + other.total, self.count + other.count, largest)
 
-    def sums_to(self, amount: float, within: float = _ROUGHLY, fewest: int = 2) -> bool:
+    def sums_to(self, amount: float, within: float = _LOOSE_TOLERANCE, fewest: int = 2) -> bool:
         return self.count >= fewest and abs(amount - self.total) < within * abs(self.total)
 
     def averages(self, amount: float) -> bool:
@@ -53,83 +60,96 @@ class _Tally:
 
 
 @dataclass(frozen=True)
-class _Around:
+class _Neighbours:
     """The sets of rows that one row may sum up."""
 
-    section: _Tally  # since the last summary
-    above: _Tally
-    next_section: _Tally
-    plain_rows: _Tally  # all that look like projects
+    section: _Subtotal  # since the last summary
+    above: _Subtotal
+    next_section: _Subtotal
+    plain_rows: _Subtotal  # all that look like projects
 
 
-def find_summaries(shapes: RowShapes, live: Flags) -> dict[int, str]:
-    """What each summary among the live rows is."""
-    suspect = live & ((shapes.label > NO_LABEL) | shapes.sparse)
+def find_summaries(profiles: RowProfiles, candidates: Flags) -> dict[int, str]:
+    """Return the summary rows among the candidates, each with the reason to skip it."""
+    suspect = candidates & ((profiles.label > NO_LABEL) | profiles.sparse)
     suspects = np.flatnonzero(suspect).tolist()
-    amounts = np.where(live, shapes.target, np.nan)
-    plain_rows = _Tally.of(amounts[~suspect])
-    between = (_Tally.of(amounts[a + 1 : b]) for a, b in pairwise([-1, *suspects, len(live)]))
+    amounts = np.where(candidates, profiles.target, np.nan)
+    plain_rows = _Subtotal.of(amounts[~suspect])
+    between = (
+        _Subtotal.of(amounts[a + 1 : b]) for a, b in pairwise([-1, *suspects, len(candidates)])
+    )
     found: dict[int, str] = {}
     section = above = next(between)
     for row, following in zip(suspects, between, strict=True):
-        around = _Around(section, above, following, plain_rows)
-        if _is_statistic(shapes, row, around):
-            found[row], section = _A_STATISTIC, _Tally()
-        elif _is_total(shapes, row, around, follows_a_summary=bool(found)):
-            found[row], section = A_TOTAL, _Tally()
+        neighbours = _Neighbours(section, above, following, plain_rows)
+        if _is_statistic(profiles, row, neighbours):
+            found[row], section = _A_STATISTIC, _Subtotal()
+        elif _is_total(profiles, row, neighbours, follows_a_summary=bool(found)):
+            found[row], section = A_TOTAL, _Subtotal()
         else:
-            following += _Tally.of(amounts[row : row + 1])
+            following += _Subtotal.of(amounts[row : row + 1])
         section, above = section + following, above + following
     if found:
-        below = np.flatnonzero(live[max(found) + 1 :]) + max(found) + 1
-        if shapes.sparse[below].all():
+        below = np.flatnonzero(candidates[max(found) + 1 :]) + max(found) + 1
+        if profiles.sparse[below].all():
             found |= dict.fromkeys(below.tolist(), "A summary or note below the total.")
     return found
 
 
-def _is_statistic(shapes: RowShapes, row: int, around: _Around) -> bool:
-    amount, label = float(shapes.target[row]), shapes.label[row]
-    if not (shapes.only_labels[row] and AVERAGE_IN_LABEL <= label <= STATISTIC):
+def _is_statistic(profiles: RowProfiles, row: int, neighbours: _Neighbours) -> bool:
+    amount, label = float(profiles.target[row]), profiles.label[row]
+    if not (profiles.only_labels[row] and AVERAGE_IN_LABEL <= label <= STATISTIC):
         return False
-    if label == STATISTIC or around.above.averages(amount) or around.section.averages(amount):
+    if (
+        label == STATISTIC
+        or neighbours.above.averages(amount)
+        or neighbours.section.averages(amount)
+    ):
         return True
-    nearby = shapes.label[max(row - 1, 0) : row + 2]
+    nearby = profiles.label[max(row - 1, 0) : row + 2]
     among_statistics = np.isin(nearby, (PERHAPS_STATISTIC, STATISTIC)).sum() > 1
-    is_likely = shapes.sparse[row] or (among_statistics and len(shapes.label) > _FEWEST_SUMMED)
+    is_likely = profiles.sparse[row] or (among_statistics and len(profiles.label) > _MIN_SUMMED)
     return bool(label == PERHAPS_STATISTIC and is_likely)
 
 
-def _is_total(shapes: RowShapes, row: int, around: _Around, follows_a_summary: bool) -> bool:
-    amount, label = float(shapes.target[row]), shapes.label[row]
-    bare, sparse, has_gap = shapes.only_labels[row], shapes.sparse[row], shapes.has_gap[row]
-    tallies = around.section, around.above, around.plain_rows
+def _is_total(
+    profiles: RowProfiles, row: int, neighbours: _Neighbours, follows_a_summary: bool
+) -> bool:
+    amount, label = float(profiles.target[row]), profiles.label[row]
+    bare, sparse, has_gap = profiles.only_labels[row], profiles.sparse[row], profiles.has_gap[row]
+    subtotals = neighbours.section, neighbours.above, neighbours.plain_rows
     if label == NO_LABEL:
         # A named project with few details could match two others by chance.
         return (
-            any(tally.sums_to(amount, _CLOSELY, 2 if bare else 3) for tally in tallies)
-            or around.next_section.sums_to(amount, _CLOSELY, 3)
-            or bool(bare and follows_a_summary and around.plain_rows.averages(amount))
+            any(
+                subtotal.sums_to(amount, _TIGHT_TOLERANCE, 2 if bare else 3)
+                for subtotal in subtotals
+            )
+            or neighbours.next_section.sums_to(amount, _TIGHT_TOLERANCE, 3)
+            or bool(bare and follows_a_summary and neighbours.plain_rows.averages(amount))
         )
     if label < TOTAL_IN_LABEL:
         return False
-    adds_up = any(tally.sums_to(amount) for tally in tallies)
-    sections = around.section, around.next_section
+    adds_up = any(subtotal.sums_to(amount) for subtotal in subtotals)
+    sections = neighbours.section, neighbours.next_section
     sums_a_section = any(section.sums_to(amount, fewest=1) for section in sections)
     if sparse or ((adds_up or sums_a_section) and (bare or has_gap)):
         return True
-    stands_out = bare and (has_gap or amount > around.plain_rows.largest)
+    stands_out = bare and (has_gap or amount > neighbours.plain_rows.largest)
     return bool(label > TOTAL_IN_LABEL and (adds_up or stands_out))
 
 
-def ends_in_a_total(table: Table, shapes: RowShapes, target: int, rows: Integers) -> bool:
-    """Whatever it is called, a last row that sums all the others is no project."""
+def ends_in_a_total(table: Table, profiles: RowProfiles, target: int, rows: Integers) -> bool:
+    """Return whether the last row sums all the others, whatever its label."""
 
     def sums(amounts: Floats) -> bool:
-        total = _Tally.of(amounts[:-1])
-        return total.sums_to(amounts[-1], _CLOSELY) and abs(total.total - amounts[-1]) <= 0.5
+        total = _Subtotal.of(amounts[:-1])
+        return (
+            total.sums_to(amounts[-1], _TIGHT_TOLERANCE) and abs(total.total - amounts[-1]) <= 0.5
+        )
 
-    if len(rows) <= _FEWEST_SUMMED or not sums(shapes.target[rows]):
+    if len(rows) <= _MIN_SUMMED or not sums(profiles.target[rows]):
         return False
     others = (table.scan(index) for index in range(len(table.names)) if index != target)
-    numbers = (scan.numbers(table.decimal_shown)[scan.codes[rows]] for scan in others)
-    return shapes.has_gap[rows[-1]] or any(map(sums, numbers))
+    numbers = (scan.numbers(table.inferred_decimal)[scan.codes[rows]] for scan in others)
+    return profiles.has_gap[rows[-1]] or any(map(sums, numbers))

@@ -1,0 +1,1 @@
+"""Inferring each column's role and type, and encoding its cells as numeric drivers."""

@@ -24,21 +24,23 @@ from pyengine.table.schema.inference import is_exclusion
 ROLES = ("target", "driver", "method", "group", "label", "weight", "exclude", "ignore")
 KINDS = ("number", "date", "category", "rating", "text")
 COLUMNS_HEADER = ("Column", "Role", "Type", "Order", "Applies to")
-EVERY_METHOD = "all"
+ALL_LEVELS = "all"
 
 
 @dataclass(frozen=True)
 class Column:
+    """A column's role (one of ROLES) and type (one of KINDS), as given or inferred."""
+
     name: str
     role: str
     kind: str
     levels: tuple[str, ...] = ()  # a rating's from lowest to highest; a category's by frequency
-    applies_to: tuple[str, ...] = ()  # values of the method column; none means all
+    applies_to: tuple[str, ...] = ()  # values of the selector column; none means all
 
 
 @dataclass(frozen=True)
 class ColumnSettings:
-    """A row of the Columns table. Whatever is empty is guessed."""
+    """A row of the Columns table, and its address. Whatever is empty is inferred."""
 
     role: str = ""
     kind: str = ""
@@ -49,6 +51,7 @@ class ColumnSettings:
 
 
 def columns_table(columns: Sequence[Column]) -> list[list[Cell]]:
+    """Return the Columns table that describes these columns, header first."""
     rows: list[list[Cell]] = [list(COLUMNS_HEADER)]
     for column in columns:
         order = _join(column.levels) if column.kind == "rating" else None
@@ -69,23 +72,23 @@ def _split(cell: Cell) -> tuple[str, ...]:
 def read_column_settings(
     source: Source | None, history: Table, target: int
 ) -> list[ColumnSettings]:
-    """A Choice for each column of the history."""
+    """Read the Columns table, and return the settings of each column of `history`."""
     given = {} if source is None or _is_empty(source) else _read_rows(source, history)
-    choices = [given.get(index, ColumnSettings()) for index in range(len(history.names))]
-    for index, choice in enumerate(choices):
+    per_column = [given.get(index, ColumnSettings()) for index in range(len(history.names))]
+    for index, settings in enumerate(per_column):
         # A former target is an outcome too, so it is not known in time to be a driver.
-        if index == target or choice.role == "target":
-            choices[index] = ColumnSettings("target" if index == target else "ignore", "number")
-        elif not choice.role and is_exclusion(history.names[index]):
-            choices[index] = replace(choice, role="exclude")
+        if index == target or settings.role == "target":
+            per_column[index] = ColumnSettings("target" if index == target else "ignore", "number")
+        elif not settings.role and is_exclusion(history.names[index]):
+            per_column[index] = replace(settings, role="exclude")
     for role in ("method", "group", "weight"):
-        holders = [choice for choice in choices if choice.role == role]
+        holders = [settings for settings in per_column if settings.role == role]
         if len(holders) > 1:
             raise InputError(
                 f"Only one column can be the {role}, but {holders[0].where} and "
                 f"{holders[1].where} of the Columns table both say so. Change one."
             )
-    return choices
+    return per_column
 
 
 def _is_empty(source: Source) -> bool:
@@ -100,7 +103,7 @@ def _read_rows(source: Source, history: Table) -> dict[int, ColumnSettings]:
     places = [next(iter(table.matches(name)), None) for name in COLUMNS_HEADER]
     if places[0] is None or all(place is None for place in places[1:]):
         raise InputError(f"The Columns table needs its header row: {', '.join(COLUMNS_HEADER)}.")
-    choices = {}
+    per_column = {}
     for row in range(len(table)):
         cells = [None if place is None else table.columns[place][row] for place in places]
         where = ["" if place is None else table.address(row, place) for place in places]
@@ -112,16 +115,16 @@ def _read_rows(source: Source, history: Table) -> dict[int, ColumnSettings]:
         try:
             index = history.index(cell_text(cells[0]))
         except InputError as error:
-            raise InputError(f"Mend or clear {where[0]} of the Columns table. {error}") from None
-        if index in choices:
+            raise InputError(f"Fix or clear {where[0]} of the Columns table. {error}") from None
+        if index in per_column:
             raise InputError(
                 f"The Columns table lists {quote(cells[0])} twice. Delete the row at {where[0]}."
             )
-        choices[index] = _choice(cells, where)
-    return choices
+        per_column[index] = _parse_settings(cells, where)
+    return per_column
 
 
-def _choice(cells: list[Cell], where: list[str]) -> ColumnSettings:
+def _parse_settings(cells: list[Cell], where: list[str]) -> ColumnSettings:
     _, role, kind, order_cell, applies_to = cells
     for cell, allowed, address in ((role, ROLES, where[1]), (kind, KINDS, where[2])):
         if match_key(cell) not in ("", *allowed):

@@ -1,4 +1,4 @@
-"""How one column's cells become driver values: learnt from the history, replayed on projects."""
+"""Encoding a column's cells as driver values: fitted on the history, applied to new projects."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -9,21 +9,21 @@ from typing import NamedTuple
 import numpy as np
 
 from pyengine.core import NOT_APPLICABLE, UNKNOWN, UNSEEN, Driver
-from pyengine.table.cells.column_scan import GAP, INAPPLICABLE, state_of_text
+from pyengine.table.cells.column_scan import INAPPLICABLE, MISSING, state_of_text
 from pyengine.table.cells.dates import (
     DAY_FIRST,
     EARLIEST_SERIAL,
     LATEST_SERIAL,
     MONTH_FIRST,
-    WrittenDate,
+    ParsedDate,
     fiscal_year,
     is_year,
     parse_date,
 )
 from pyengine.table.cells.numbers import (
+    BOOLEAN,
     PERCENT,
     SCALED,
-    TRUTH,
     ParsedNumber,
     is_unit_of,
     parse_number,
@@ -31,7 +31,7 @@ from pyengine.table.cells.numbers import (
     rounded_all,
 )
 from pyengine.table.cells.ratings import Scale, ranks_on, rating_key
-from pyengine.table.cells.table import Table
+from pyengine.table.cells.table import Table, file_option
 from pyengine.table.cells.values import (
     Cell,
     cell_text,
@@ -48,23 +48,28 @@ from pyengine.table.schema.free_text import words_in
 
 _ANSWERS = {"no": 0.0, "yes": 1.0}
 _MANY_ROWS = 20
-_FURTHEST_SCALED = 2  # times the history's largest
+_MAX_SCALED_RATIO = 2  # times the history's largest
 
 
-class Read(NamedTuple):
-    """`note` and `problem` each complete a sentence that starts with the cell's address."""
+class EncodedCell(NamedTuple):
+    """A cell's value, with any note or problem. Both are worded to follow the cell's address."""
 
     value: float
     note: str = ""
     problem: str = ""
 
 
-def _refused(problem: str) -> Read:
-    return Read(UNKNOWN, problem=problem)
+def _refused(problem: str) -> EncodedCell:
+    return EncodedCell(UNKNOWN, problem=problem)
 
 
 @dataclass(frozen=True)
 class ColumnEncoder:
+    """Converts one column of new projects to driver values, as was done for the history.
+
+    Its fields are saved with the model.
+    """
+
     name: str
     kind: str
     scale: Scale = ()  # the spellings of each rank of a rating, or of each category
@@ -75,13 +80,14 @@ class ColumnEncoder:
     unit: str = ""
     currency: str = ""
     convention: str = ""  # the decimal mark, or the order of day and month
-    codes: tuple[str, ...] = ()  # keys of the stray codes in the history
-    applies_to: tuple[int, ...] = ()  # levels of the method column
-    slots: tuple[int, ...] = ()  # where the drivers() are among the schema's; none if constant
+    codes: tuple[str, ...] = ()  # match keys of text found among the history's numbers
+    applies_to: tuple[int, ...] = ()  # levels of the selector column; none means all
+    slots: tuple[int, ...] = ()  # indices of drivers() in Schema.drivers; none if constant
     is_empty: bool = False
     always_applied: bool = False  # no past project has "does not apply" here
 
     def drivers(self) -> list[Driver]:
+        """Return the drivers that this column gives: one, or several for free text."""
         words = [Driver(self.name, "word", (word,)) for word in self.words]
         if self.kind in ("number", "date"):
             return [Driver(self.name, "number")]
@@ -95,7 +101,7 @@ class ColumnEncoder:
 
     @property
     def accepts_booleans(self) -> bool:
-        """Whether TRUE and FALSE are values, which among amounts they are not."""
+        """Whether TRUE and FALSE are valid. In a column of amounts or dates they are not."""
         is_flag = {self.low, self.high} <= {0, 1} and {"0", "1"}.isdisjoint(self.codes)
         return is_flag or self.kind not in ("number", "date")
 
@@ -110,65 +116,65 @@ class ColumnEncoder:
         return {match_key(level): position for position, level in enumerate(self.levels)}
 
     @cached_property
-    def _as_spelt(self) -> dict[Cell, Read]:
-        """Spares the usual case, a value picked from a dropdown, any work."""
+    def _exact_levels(self) -> dict[Cell, EncodedCell]:
+        """The levels by their exact spelling: a fast path for values picked from a dropdown."""
         return {level: self._read_level(level, match_key(level)) for level in self.levels[:100]}
 
     @cached_property
-    def _numbered(self) -> dict[float, int]:
-        """A spreadsheet turns the code 007 into the number 7."""
+    def _numeric_levels(self) -> dict[float, int]:
+        """The levels by their numeric value, since a spreadsheet turns the code 007 into 7."""
         numbers = [(parse_number(level), position) for position, level in enumerate(self.levels)]
         return {n.point: position for n, position in reversed(numbers) if n and not n.unit}
 
     def read_column(
-        self, cells: Sequence[Cell], table: Table, methods: Sequence[float]
-    ) -> tuple[list[float], dict[int, Read]]:
-        """Each row's value, and the reads that have something to say, by row.
+        self, cells: Sequence[Cell], table: Table, selected: Sequence[float]
+    ) -> tuple[list[float], dict[int, EncodedCell]]:
+        """Return each row's value and, by row, the cells that have a note or a problem.
 
-        `methods` holds each row's level of the method column.
+        `selected` holds each row's level of the selector column.
         """
         values, unread = self._numbers_in_range(cells)
-        remarks, known = {}, dict[Cell, Read]()
+        remarks, known = {}, dict[Cell, EncodedCell]()
         for row in unread:
             cell = cell_text(cells[row]) if isinstance(cells[row], bool) else cells[row]
             read = known.get(cell) or known.setdefault(cell, self._read(cell, table))
             values[row] = read.value
             if read.note or read.problem:
                 remarks[row] = read
-        for row, method in enumerate(methods if self.applies_to else ()):
-            if method >= 0 and method not in self.applies_to:
+        for row, selector in enumerate(selected if self.applies_to else ()):
+            if selector >= 0 and selector not in self.applies_to:
                 values[row] = NOT_APPLICABLE
                 remarks.pop(row, None)
         return values, remarks
 
     def _numbers_in_range(self, cells: Sequence[Cell]) -> tuple[list[float], Sequence[int]]:
-        """Reads the usual cells of a long column at once, and gives the rows that remain."""
+        """Encode in one step the numbers within the history's range. Also return the other rows."""
         if self.kind != "number" or self.is_empty or len(cells) < _MANY_ROWS:
             return [UNKNOWN] * len(cells), range(len(cells))
         numbers = np.array([cell if type(cell) is float else UNKNOWN for cell in cells])
         in_range = (self.low <= numbers) & (numbers <= self.high)
         return rounded_all(np.where(in_range, numbers, 0)), np.flatnonzero(~in_range).tolist()
 
-    def _read(self, cell: Cell, table: Table) -> Read:
+    def _read(self, cell: Cell, table: Table) -> EncodedCell:
         is_quantity = self.kind in ("number", "date")
         if is_quantity and isinstance(cell, (float, int)) and isfinite(cell):
-            return self._judge(rounded(cell))
-        if known := self._as_spelt.get(cell):
+            return self._check_range(rounded(cell))
+        if known := self._exact_levels.get(cell):
             return known
         if is_blank(cell):
-            return self._gap("is blank")
+            return self._unknown("is blank")
         if error := error_in(cell):
             return _refused(describe_error(error))
         text = match_key(cell)
         state = state_of_text(text)
         if state == INAPPLICABLE and self.always_applied:
-            return self._gap(f"is {quote(cell)}, which no past project is")
+            return self._unknown(f"is {quote(cell)}, which no past project is")
         if state == INAPPLICABLE:
-            return Read(NOT_APPLICABLE)
-        if state == GAP and text not in self._positions:
-            return self._gap(f"is {quote(cell)}")
+            return EncodedCell(NOT_APPLICABLE)
+        if state == MISSING and text not in self._positions:
+            return self._unknown(f"is {quote(cell)}")
         if self.is_empty:
-            return self._judge(UNKNOWN)
+            return self._check_range(UNKNOWN)
         return (
             self._read_quantity(str(cell), table) if is_quantity else self._read_level(cell, text)
         )
@@ -184,101 +190,110 @@ class ColumnEncoder:
             [word in held if known else gap for held, gap, known in rows] for word in self.words
         ]
 
-    def _gap(self, what: str) -> Read:
-        return Read(UNKNOWN, f"{what}, so it is taken as unknown." if self.slots else "")
+    def _unknown(self, what: str) -> EncodedCell:
+        return EncodedCell(UNKNOWN, f"{what}, so it is taken as unknown." if self.slots else "")
 
-    def _read_level(self, cell: Cell, text: str) -> Read:
+    def _read_level(self, cell: Cell, text: str) -> EncodedCell:
         position = self._positions.get(rating_key(text) if self.kind == "rating" else text)
         if position is None and (number := parse_number(cell_text(cell))) and not number.unit:
-            position = self._numbered.get(number.point)
+            position = self._numeric_levels.get(number.point)
         if position is not None:
             if self.kind != "rating" or self.low <= position <= self.high:
-                return Read(position)
+                return EncodedCell(position)
             ends = self.levels[int(self.low)], self.levels[int(self.high)]
-            return Read(position, f"is {quote(cell)}, outside the history ({' to '.join(ends)}).")
+            return EncodedCell(
+                position, f"is {quote(cell)}, outside the history ({' to '.join(ends)})."
+            )
         if self.kind == "text":
             familiar = not words_in(cell_text(cell)).isdisjoint(self.words)
-            return Read(UNSEEN, "" if familiar else "has none of the history's commoner words.")
+            return EncodedCell(
+                UNSEEN, "" if familiar else "has none of the history's commoner words."
+            )
         if self.kind == "rating":
             used = join_names(self.levels[int(self.low) : int(self.high) + 1], 8)
-            return Read(UNKNOWN, f"is {quote(cell)}, not on its scale ({used}): taken as unknown.")
-        known = join_names(
-            [quote(level)[1:-1] for level in self.levels[:5]] + [*self.levels[5:]], 5
-        )
-        return Read(UNSEEN, f"is {quote(cell)}, which is not in the history ({known}).")
+            return EncodedCell(
+                UNKNOWN, f"is {quote(cell)}, not on its scale ({used}): taken as unknown."
+            )
+        first = [quote(level)[1:-1] for level in self.levels[:5]]
+        known = join_names([*first, *self.levels[5:]], 5)
+        return EncodedCell(UNSEEN, f"is {quote(cell)}, which is not in the history ({known}).")
 
-    def _read_quantity(self, text: str, table: Table) -> Read:
+    def _read_quantity(self, text: str, table: Table) -> EncodedCell:
         number = parse_number(text)
-        if number and self._suits(number):
+        if number and self._accepts_unit(number):
             return self._read_number(number, table)
         if is_year(self.low) and is_year(self.high) and (year := fiscal_year(text)):
-            return self._judge(year)
+            return self._check_range(year)
         holds_serials = self.low >= EARLIEST_SERIAL and self.high <= LATEST_SERIAL
         if (self.kind == "date" or holds_serials) and (date := parse_date(text)):
             return self._read_date(date, table)
         if match_key(text) in self.codes:
-            return self._gap(f"is the code {quote(text)}")
+            return self._unknown(f"is the code {quote(text)}")
         if match_key(text) in _ANSWERS and (self.low, self.high) == (0, 1):
-            return Read(_ANSWERS[match_key(text)])
+            return EncodedCell(_ANSWERS[match_key(text)])
         if not self.slots:
-            return self._judge(UNKNOWN)
+            return self._check_range(UNKNOWN)
         if number and number.unit == SCALED:
             return _refused(
-                f"holds {quote(text)}, but the history only reaches {format_number(self.high)}. Enter it "
-                "as a plain number, in the history's unit."
+                f"holds {quote(text)}, but the history only reaches {format_number(self.high)}. "
+                "Enter it as a plain number, in the history's unit."
             )
         unit = self.unit_name and f" of {self.unit_name}"
         return _refused(f"holds {quote(text)}. Enter a {self.kind}{unit}, or leave it blank.")
 
-    def _suits(self, number: ParsedNumber) -> bool:
-        """Far beyond the history's range, $1.2M may have been typed into a column of thousands."""
-        if number.unit == TRUTH:
+    def _accepts_unit(self, number: ParsedNumber) -> bool:
+        """Check the unit. $1.2M far above the history fails, as the column may be in thousands."""
+        if number.unit == BOOLEAN:
             return self.accepts_booleans
         if not self.unit and is_unit_of(self.name, number.unit):
             return True
         largest = max(abs(self.low), abs(self.high))
-        is_near = abs(number.value(self.convention)) <= _FURTHEST_SCALED * largest
+        is_near = abs(number.value(self.convention)) <= _MAX_SCALED_RATIO * largest
         return number.unit in ("", self.unit, PERCENT) or (number.unit == SCALED and is_near)
 
-    def _read_number(self, number: ParsedNumber, table: Table) -> Read:
+    def _read_number(self, number: ParsedNumber, table: Table) -> EncodedCell:
         if number.currency and self.currency not in ("", number.currency):
             return _refused(f"is in {number.currency}. Convert it to {self.currency}.")
         decimal = self._decimal_mark(table) if number.is_ambiguous else "."
         if not decimal:
             either = f"{cell_text(number.point)} or {cell_text(number.comma)}"
-            return _refused(f"could be {either}. Store it as a number, or use --decimal.")
-        return self._judge(number.value(decimal))
+            fix = f"Store it as a number or, for a file, use {file_option('decimal')}"
+            return _refused(f"could be {either}. {fix}.")
+        return self._check_range(number.value(decimal))
 
-    def _read_date(self, date: WrittenDate, table: Table) -> Read:
-        order = (table.date_order_shown or self.convention) if date.is_ambiguous else DAY_FIRST
+    def _read_date(self, date: ParsedDate, table: Table) -> EncodedCell:
+        order = (table.inferred_date_order or self.convention) if date.is_ambiguous else DAY_FIRST
         if order not in (DAY_FIRST, MONTH_FIRST):
             either = " or ".join(map(format_date, date))
-            return _refused(f"could be {either}. Write the year first, or use --dates.")
-        return self._judge(date.value(order))
+            fix = f"Write the year first or, for a file, use {file_option('dates')}"
+            return _refused(f"could be {either}. {fix}.")
+        return self._check_range(date.value(order))
 
     def _decimal_mark(self, table: Table) -> str:
-        """A text file has one convention, but typed cells may not follow each other."""
-        shown = table.decimal_shown
+        """Return the decimal mark for an ambiguous number, or "" if the evidence conflicts."""
+        shown = table.inferred_decimal
         if table.decimal or (shown and table.separator):
             return shown
         if table.separator == ";" or {shown, self.convention} == {".", ","}:
             return ""
         return shown or self.convention or "."
 
-    def _judge(self, value: float) -> Read:
+    def _check_range(self, value: float) -> EncodedCell:
         if self.is_empty:
-            return Read(value, "is blank throughout the history, so it has no effect.")
+            return EncodedCell(value, "is blank throughout the history, so it has no effect.")
         if self.low <= value <= self.high:
-            return Read(value)
+            return EncodedCell(value)
         shown = format_date if self.kind == "date" else format_number
         if not self.slots:
-            return Read(value, f"has no effect: it is {shown(self.low)} throughout the history.")
+            return EncodedCell(
+                value, f"has no effect: it is {shown(self.low)} throughout the history."
+            )
         span = f"{shown(self.low)} to {shown(self.high)}"
         if self.low > 0 and (value < 0 or (value == 0 and not self.zero_is_possible)):
             return _refused(
-                f"is {format_number(value)}, but the history runs from {span}. Enter a value above zero, "
-                "or leave it blank if it is unknown."
+                f"is {format_number(value)}, but the history runs from {span}. Enter a value "
+                "above zero, or leave it blank if it is unknown."
             )
         if self.kind == "date" and value < EARLIEST_SERIAL <= self.low:
             return _refused(f"holds {format_number(value)}. Enter a whole date, or leave it blank.")
-        return Read(value, f"is {shown(value)}, outside the history ({span}).")
+        return EncodedCell(value, f"is {shown(value)}, outside the history ({span}).")

@@ -1,4 +1,4 @@
-"""Settles one column's role and type, and learns how to read it."""
+"""Decides one column's role and type, and fits its encoder."""
 
 from dataclasses import dataclass, replace
 from functools import cached_property
@@ -7,9 +7,9 @@ import numpy as np
 
 from pyengine.core import NOT_APPLICABLE, Flags, Floats, Integers
 from pyengine.errors import InputError
-from pyengine.table.cells.column_scan import GAP, NUMBER, TEXT
+from pyengine.table.cells.column_scan import MISSING, NUMBER, TEXT
 from pyengine.table.cells.numbers import parse_number
-from pyengine.table.cells.ratings import ranks_on, rating_key, recognise, whole_scale
+from pyengine.table.cells.ratings import ranks_on, rating_key, recognise_scale, whole_scale
 from pyengine.table.cells.table import Finding
 from pyengine.table.cells.values import join_names, match_key, quote
 from pyengine.table.schema import inference
@@ -20,17 +20,17 @@ from pyengine.table.schema.levels import Levels, find_levels
 from pyengine.table.schema.quantities import ColumnCells, Quantities, read_dates, read_numbers
 
 _HARDLY_REPEATS = "its values hardly repeat"
-_MOST_CODES = 50
+_MAX_CODES = 50
 _LARGEST_FIRST_COUNT = 3
 _NEGLIGIBLE_SHARE = 0.01
 
 
 @dataclass(frozen=True)
 class HistoryColumn:
-    """A column of the rows that will be fitted, with what the analyst said about it."""
+    """A column of the rows to be fitted, with the analyst's settings for it."""
 
     cells: ColumnCells
-    choice: ColumnSettings
+    settings: ColumnSettings
     target_ranks: Integers
 
     @cached_property
@@ -44,7 +44,7 @@ class HistoryColumn:
     @cached_property
     def usual_order(self) -> tuple[str, ...]:
         """The levels from lowest to highest, if they are on a known scale."""
-        return recognise(self.levels.names)
+        return recognise_scale(self.levels.names)
 
     @cached_property
     def vocabulary(self) -> Vocabulary:
@@ -55,19 +55,22 @@ class HistoryColumn:
 
 
 @dataclass(frozen=True)
-class LearntColumn:
+class FittedColumn:
+    """A column's role and type and, for a driver, its encoder and encoded values."""
+
     column: Column
     cells: ColumnCells
     reading: ColumnEncoder | None = None  # of a driver
-    values: tuple[Floats, ...] = ()  # for each of reading.drivers()
-    strays: tuple[int, ...] = ()
-    doubts: tuple[Finding, ...] = ()
-    why: str = ""  # completes "not a driver: ..."
+    values: tuple[Floats, ...] = ()  # for each driver of the encoder
+    unparsed: tuple[int, ...] = ()  # the distinct cells that were set aside
+    warnings: tuple[Finding, ...] = ()
+    label_reason: str = ""  # completes "not a driver: ..."
 
-    def greyed(self, rows: Flags, method: Levels, applies_to: list[int]) -> "LearntColumn":
+    def masked(self, rows: Flags, selector: Levels, applies_to: list[int]) -> "FittedColumn":
+        """Return a copy in which these rows are not applicable."""
         if self.reading is None:
             return self
-        names = tuple(method.names[level] for level in applies_to)
+        names = tuple(selector.names[level] for level in applies_to)
         return replace(
             self,
             column=replace(self.column, applies_to=names),
@@ -76,22 +79,26 @@ class LearntColumn:
         )
 
 
-def learn(column: HistoryColumn, use_words: bool = False) -> LearntColumn:
-    cells, choice = column.cells, column.choice
+def fit_column(column: HistoryColumn, use_words: bool = False) -> FittedColumn:
+    """Decide a column's role and type, and encode it if it is a driver."""
+    cells, settings = column.cells, column.settings
     kind = "text" if use_words else _kind(column)
-    role, why = choice.role, ""
+    role, label_reason = settings.role, ""
     if not role:
-        why = "" if use_words else _why_not_a_driver(column, kind)
-        role = "label" if why else "driver"
+        label_reason = "" if use_words else _why_not_a_driver(column, kind)
+        role = "label" if label_reason else "driver"
     if role not in ("driver", "method"):
-        if why and kind == "category" and not choice.kind:
+        if label_reason and kind == "category" and not settings.kind:
             kind = "text"
-        return LearntColumn(
-            Column(cells.name, role, kind), cells, why=why, doubts=_label_doubts(cells, why)
+        return FittedColumn(
+            Column(cells.name, role, kind),
+            cells,
+            label_reason=label_reason,
+            warnings=_label_warnings(cells, label_reason),
         )
     cells.refuse_errors()
     if kind in ("number", "date"):
-        read = read_numbers(cells) if kind == "number" else read_dates(cells, choice.dates)
+        read = read_numbers(cells) if kind == "number" else read_dates(cells, settings.dates)
         return _quantity(cells, kind, read)
     if kind == "rating":
         return _rating(column)
@@ -99,14 +106,15 @@ def learn(column: HistoryColumn, use_words: bool = False) -> LearntColumn:
 
 
 def may_use_words(column: HistoryColumn) -> bool:
-    choice = column.choice
-    if choice.kind or choice.order or choice.role not in ("", "driver"):
+    """Return whether a column is free text whose words could become drivers."""
+    settings = column.settings
+    if settings.kind or settings.order or settings.role not in ("", "driver"):
         return False
     if column.quantity_kind or not inference.is_prose(column.levels):
         return False
     if _is_unnamed(column.cells):
         return False
-    is_label = inference.why_only_a_label(column.cells.name, column.levels)
+    is_label = inference.label_content(column.cells.name, column.levels)
     return not is_label and bool(column.vocabulary)
 
 
@@ -115,65 +123,67 @@ def _is_unnamed(cells: ColumnCells) -> bool:
 
 
 def _kind(column: HistoryColumn) -> str:
-    choice = column.choice
-    if choice.role == "method":
+    settings = column.settings
+    if settings.role == "method":
         return "category"
-    if choice.kind == "date" and inference.holds_years(column.cells):
+    if settings.kind == "date" and inference.holds_years(column.cells):
         return "number"  # as a serial, 2009 would be a day in 1905
-    if choice.kind in ("number", "date", "text"):
-        return choice.kind
-    if choice.order:
+    if settings.kind in ("number", "date", "text"):
+        return settings.kind
+    if settings.order:
         # An Order that we guessed may be left behind when the Type is changed to category.
-        left_behind = list(map(match_key, column.usual_order)) == list(map(match_key, choice.order))
-        return "category" if choice.kind == "category" and left_behind else "rating"
-    if choice.kind == "category":
+        left_behind = list(map(match_key, column.usual_order)) == list(
+            map(match_key, settings.order)
+        )
+        return "category" if settings.kind == "category" and left_behind else "rating"
+    if settings.kind == "category":
         return "category"
-    if not choice.kind and column.quantity_kind:
+    if not settings.kind and column.quantity_kind:
         return column.quantity_kind
     return "rating" if _order(column) else "category"
 
 
 def _order(column: HistoryColumn) -> tuple[str, ...]:
-    choice, names = column.choice, column.levels.names
-    if choice.order or choice.kind != "rating":
-        return choice.order or column.usual_order
+    settings, names = column.settings, column.levels.names
+    if settings.order or settings.kind != "rating":
+        return settings.order or column.usual_order
     if column.quantity_kind:
         numbers = {name: number.value(".") for name in names if (number := parse_number(name))}
         return tuple(sorted(numbers, key=numbers.__getitem__)) if len(numbers) == len(names) else ()
-    return recognise(names, known_to_be_rating=True)
+    return recognise_scale(names, known_to_be_rating=True)
 
 
 def _why_not_a_driver(column: HistoryColumn, kind: str) -> str:
     cells = column.cells
     if _is_unnamed(cells):
         return "it has no name"
-    if column.choice.kind or kind in ("date", "rating"):
+    if column.settings.kind or kind in ("date", "rating"):
         return ""
     if kind == "number":
         return "it holds ID numbers" if inference.is_numeric_id(cells) else ""
-    if held := inference.why_only_a_label(cells.name, column.levels):
+    if held := inference.label_content(cells.name, column.levels):
         return f"it holds {held}"
     if inference.holds_comments(cells, column.levels):
         return "it holds comments"
     return "" if inference.repeats(column.levels) else _HARDLY_REPEATS
 
 
-def _label_doubts(cells: ColumnCells, why: str) -> tuple[Finding, ...]:
-    if why != _HARDLY_REPEATS or not (odd := inference.mixes_numbers_and_words(cells)):
+def _label_warnings(cells: ColumnCells, label_reason: str) -> tuple[Finding, ...]:
+    if label_reason != _HARDLY_REPEATS or not (odd := inference.mixes_numbers_and_words(cells)):
         return ()
     index = cells.first(odd)
     what = (
         f"The column is not a driver, as it mixes numbers with cells like "
-        f"{quote(cells.scan.cells[index])}. Mend them, or set its type to number."
+        f"{quote(cells.scan.cells[index])}. Fix them, or set its type to number."
     )
     return (Finding(cells.place(index), what, "Check"),)
 
 
-def _quantity(cells: ColumnCells, kind: str, read: Quantities) -> LearntColumn:
+def _quantity(cells: ColumnCells, kind: str, read: Quantities) -> FittedColumn:
     known = read.values[np.isfinite(read.values)]
     low, high = (float(known.min()), float(known.max())) if len(known) else (0.0, 0.0)
-    codes = sorted((-cells.scan.counts[i], cells.scan.key(i)) for i in read.strays)
-    reading = ColumnEncoder(
+    codes = sorted((-cells.scan.counts[i], cells.scan.key(i)) for i in read.unparsed)
+    encoder = ColumnEncoder(
         cells.name,
         kind,
         low=low,
@@ -182,22 +192,24 @@ def _quantity(cells: ColumnCells, kind: str, read: Quantities) -> LearntColumn:
         unit=cells.unit,
         currency=read.currency,
         convention=read.convention,
-        codes=tuple(code for _, code in codes[:_MOST_CODES]),
+        codes=tuple(code for _, code in codes[:_MAX_CODES]),
         is_empty=not len(known),
     )
     described = Column(cells.name, "driver", kind)
-    return LearntColumn(described, cells, reading, (read.values,), tuple(read.strays), read.doubts)
+    return FittedColumn(
+        described, cells, encoder, (read.values,), tuple(read.unparsed), read.warnings
+    )
 
 
 def _reaches_zero(known: Floats) -> bool:
-    """A count that happens to start at 1, or an amount that already comes close to nothing."""
+    """Return whether zero is plausible: the values are small counts, or come close to it."""
     if not len(known):
         return True
     is_count = known.min() <= _LARGEST_FIRST_COUNT and (known % 1 == 0).all()
     return bool(is_count or known.min() <= _NEGLIGIBLE_SHARE * np.median(known))
 
 
-def _rating(column: HistoryColumn) -> LearntColumn:
+def _rating(column: HistoryColumn) -> FittedColumn:
     cells, levels, order = column.cells, column.levels, _order(column)
     scale = whole_scale(order)
     rank_of = ranks_on(scale)
@@ -205,37 +217,37 @@ def _rating(column: HistoryColumn) -> LearntColumn:
     if unlisted := [i for i in present if rating_key(cells.scan.key(i)) not in rank_of]:
         raise InputError(
             f"{cells.holding(unlisted)}, which is not in the column's Order "
-            f"({join_names(order, 12)}). Mend the cell, or add it to the Order in the Columns table."
+            f"({join_names(order, 12)}). Fix the cell, or add it to the Order in the Columns table."
         )
     ranks = np.array([rank_of.get(rating_key(name), np.nan) for name in levels.keys], float)
     known = ranks[~np.isnan(ranks)].tolist()
     low, high = min(known, default=0.0), max(known, default=0.0)
-    reading = ColumnEncoder(cells.name, "rating", scale, low=low, high=high, is_empty=not known)
+    encoder = ColumnEncoder(cells.name, "rating", scale, low=low, high=high, is_empty=not known)
     described = Column(cells.name, "driver", "rating", order)
-    return LearntColumn(described, cells, reading, (levels.per_row(ranks),))
+    return FittedColumn(described, cells, encoder, (levels.per_row(ranks),))
 
 
-def _category(column: HistoryColumn, role: str, kind: str) -> LearntColumn:
+def _category(column: HistoryColumn, role: str, kind: str) -> FittedColumn:
     cells, levels = column.cells, column.levels
     words = column.vocabulary if kind == "text" else {}
     as_category = not words or int(levels.counts.sum()) >= 2 * len(levels.names)
     names = levels.names if as_category else ()
     scale = tuple((name,) for name in names)
-    reading = ColumnEncoder(
+    encoder = ColumnEncoder(
         cells.name, kind if words else "category", scale, tuple(words), is_empty=not levels.names
     )
     values = [levels.values] * as_category + word_columns(levels, words)
-    described, doubts = Column(cells.name, role, kind, names), _rating_doubts(column, role)
-    return LearntColumn(described, cells, reading, tuple(values), doubts=doubts)
+    described, warnings = Column(cells.name, role, kind, names), _rating_warnings(column, role)
+    return FittedColumn(described, cells, encoder, tuple(values), warnings=warnings)
 
 
-def _rating_doubts(column: HistoryColumn, role: str) -> tuple[Finding, ...]:
+def _rating_warnings(column: HistoryColumn, role: str) -> tuple[Finding, ...]:
     cells = column.cells
-    if column.choice.kind == "rating" and role == "driver":
+    if column.settings.kind == "rating" and role == "driver":
         what = "Read as categories, as the order is unsure. List it under Order, lowest first."
         return (Finding(cells.name, what, "Check"),)
-    if not column.choice.kind and (odd := inference.odd_rating(column.levels)):
+    if not column.settings.kind and (odd := inference.odd_rating(column.levels)):
         held = [i for i in cells.scan.present(NUMBER, TEXT) if cells.scan.key(i) == match_key(odd)]
         what = f'The column is read as categories, not ratings, as "{odd}" is not on its scale.'
-        return (Finding(cells.place(*held or cells.scan.present(GAP)), what, "Check"),)
+        return (Finding(cells.place(*held or cells.scan.present(MISSING)), what, "Check"),)
     return ()

@@ -1,4 +1,4 @@
-"""Guesses what a column is from what it holds. A name only breaks a tie that content cannot."""
+"""Infers what a column is from its values. Its name decides only where the values cannot."""
 
 import re
 from functools import lru_cache
@@ -16,11 +16,11 @@ from pyengine.table.cells.dates import (
     is_year,
     parse_date,
 )
-from pyengine.table.cells.ratings import recognise
+from pyengine.table.cells.ratings import recognise_scale
 from pyengine.table.schema.levels import Levels
 from pyengine.table.schema.quantities import ColumnCells
 
-MOST_METHODS = 12
+FEW_LEVELS = 12
 _SAMPLE = 300
 _THING = (
     "project|proj|record|row|case|item|task|job|order|invoice|contract|part|line|ticket|shipment|po"
@@ -44,41 +44,29 @@ _EXCLUDE_NAME = re.compile(r"excluded?( reason| because)?|exclusion( reason)?")
 _NAME_PART = r"[^\W\d_a-z](?:[^\W\d_A-Z][\w'’-]*|\.?|['’]\w+)"
 _PERSON = re.compile(rf"{_NAME_PART}(?:,? (?:van |von |de |der |al )*{_NAME_PART}){{1,2}}")
 _LINK = re.compile(r"(https?://|www\.)\S+|\S+@\S+\.\w+", re.IGNORECASE)
-_GIVEN_NAMES = frozenset(
-    re.findall(
-        r"\w+",
-        """ahmed aisha alan alex ali alice amy ana andrew ann anna anne anthony barbara ben bill bob
-        brian carlos carol charles chen chris clara dan daniel dave david elena elizabeth emily emma
-        eric fatima frank gary george hans helen henry ian ivan jack james jane jason jean jennifer
-        jessica jim joe john jose joseph juan julia karen kate kevin laura linda lisa luis maria
-        mark mary matthew michael mike mohammed nancy olga omar patricia paul peter pierre priya raj
-        richard robert sam sara sarah scott sofia stephen steve steven susan thomas tim tom wei
-        william yuki""",
-    )
-)
 
 
 @lru_cache(maxsize=4096)
-def _spoken(name: str) -> str:
-    """Both ProjID and Proj_ID give "proj id"."""
+def _as_words(name: str) -> str:
+    """Split a name into lower-case words: ProjID and Proj_ID both give "proj id"."""
     return " ".join(re.findall(r"[^\W_]+|#", re.sub(r"(?<=[a-z])(?=[A-Z])", " ", name))).lower()
 
 
 def quantity_kind(cells: ColumnCells) -> str:
-    """Says "number" or "date" if the column is one but for stray codes, and otherwise ""."""
+    """Return "number" or "date" if nearly all of the column is one, and otherwise ""."""
     scan = cells.scan
-    misfits = set(cells.misfits)
-    numbers = [index for index in scan.present(NUMBER) if index not in misfits]
-    others = scan.present(TEXT) + cells.misfits
+    incomparable = set(cells.incomparable)
+    numbers = [index for index in scan.present(NUMBER) if index not in incomparable]
+    others = scan.present(TEXT) + cells.incomparable
     values = scan.point[numbers]
     if _could_be_dates(cells, others):
         dates = {*scan.dates, *compress(numbers, values >= EARLIEST_SERIAL)}
-        strays = [index for index in (*others, *numbers) if index not in dates]
-        if _outnumber(cells, list(dates), strays):
+        unparsed = [index for index in (*others, *numbers) if index not in dates]
+        if _mostly_parsed(cells, list(dates), unparsed):
             return "date"
-    if not _outnumber(cells, numbers, others) or _is_outline(cells):
+    if not _mostly_parsed(cells, numbers, others) or _is_outline(cells):
         return ""
-    if _DATE_NAME.fullmatch(_spoken(cells.name)) and not scan.currencies:
+    if _DATE_NAME.fullmatch(_as_words(cells.name)) and not scan.currencies:
         serials, years = are_serials(values), (values >= EARLIEST_YEAR) & (values <= LATEST_YEAR)
         if (serials | years).all() and serials.sum() > years.sum():
             return "date"
@@ -92,32 +80,32 @@ def holds_years(cells: ColumnCells) -> bool:
 
 
 def _could_be_dates(cells: ColumnCells, written: list[int]) -> bool:
-    """Spares a large column of plain words the parsing of every cell."""
+    """Return whether any text is a date. A long column is only sampled, for speed."""
     if len(written) > 10 * _SAMPLE:
         texts = sorted(str(cells.scan.cells[index]) for index in written)
         return any(map(parse_date, texts[:: len(texts) // _SAMPLE]))
     return bool(cells.scan.dates)
 
 
-def _outnumber(cells: ColumnCells, readable: list[int], strays: list[int]) -> bool:
-    good, bad = int(cells.scan.counts[readable].sum()), int(cells.scan.counts[strays].sum())
+def _mostly_parsed(cells: ColumnCells, readable: list[int], unparsed: list[int]) -> bool:
+    good, bad = int(cells.scan.counts[readable].sum()), int(cells.scan.counts[unparsed].sum())
     if bad <= 0.1 * (good + bad) or (bad == 1 and good > 1):
         return True
-    few_codes = len(readable) >= max(5, 3 * len(strays))
+    few_codes = len(readable) >= max(5, 3 * len(unparsed))
     varied = len(readable) >= min(10, 0.8 * good)
     return few_codes or (varied and good >= 1.5 * bad)
 
 
 def _is_outline(cells: ColumnCells) -> bool:
-    """WBS codes, where 1.1 and 1.10 are different things."""
-    if not re.search(r"\b(wbs|cbs|code|section|version)\b", _spoken(cells.name)):
+    """Return whether the column holds WBS codes, in which 1.1 and 1.10 differ."""
+    if not re.search(r"\b(wbs|cbs|code|section|version)\b", _as_words(cells.name)):
         return False
     texts = {cell for index in cells.scan.present(NUMBER) if (cell := cells.scan.cells[index])}
     return any(isinstance(text, str) and "." in text and f"{text}0" in texts for text in texts)
 
 
 def is_numeric_id(cells: ColumnCells) -> bool:
-    """Whole numbers that hardly repeat may be sizes or IDs, so the name must suggest IDs."""
+    """Return whether the column holds IDs. Distinct integers may be sizes, so the name counts."""
     if not _may_name_ids(cells.name):
         return False
     numbers = cells.scan.present(NUMBER)
@@ -126,11 +114,11 @@ def is_numeric_id(cells: ColumnCells) -> bool:
         return False
     hardly_repeat = len(numbers) >= 0.8 * cells.scan.counts[numbers].sum()
     count_the_rows = np.ptp(values) < 2 * len(cells.table)
-    return bool(hardly_repeat and (count_the_rows or _ID_NAME.fullmatch(_spoken(cells.name))))
+    return bool(hardly_repeat and (count_the_rows or _ID_NAME.fullmatch(_as_words(cells.name))))
 
 
 def _may_name_ids(name: str) -> bool:
-    return any(pattern.fullmatch(_spoken(name)) for pattern in (_ID_NAME, _ID_OR_AMOUNT_NAME))
+    return any(pattern.fullmatch(_as_words(name)) for pattern in (_ID_NAME, _ID_OR_AMOUNT_NAME))
 
 
 def mixes_numbers_and_words(cells: ColumnCells) -> list[int]:
@@ -138,46 +126,47 @@ def mixes_numbers_and_words(cells: ColumnCells) -> list[int]:
     scan = cells.scan
     numbers, words = ((scan.row_states == state).sum() for state in (NUMBER, TEXT))
     is_coded = _may_name_ids(cells.name) or len(set(scan.units.values())) > 3
-    return [] if is_coded or numbers < words else scan.present(TEXT) + cells.misfits
+    return [] if is_coded or numbers < words else scan.present(TEXT) + cells.incomparable
 
 
 def odd_rating(levels: Levels) -> str:
     """The one rare value, perhaps mistyped, without which the levels would be a known scale."""
     names = levels.names
-    if 3 < len(names) <= MOST_METHODS and not recognise(names):
+    if 3 < len(names) <= FEW_LEVELS and not recognise_scale(names):
         for name, count in zip(names, levels.counts, strict=True):
-            if count <= 0.1 * levels.counts.sum() and recognise([n for n in names if n != name]):
+            if count <= 0.1 * levels.counts.sum() and recognise_scale(
+                [n for n in names if n != name]
+            ):
                 return name
     return ""
 
 
 def is_exclusion(name: str) -> bool:
-    return bool(_EXCLUDE_NAME.fullmatch(_spoken(name)))
+    return bool(_EXCLUDE_NAME.fullmatch(_as_words(name)))
 
 
 def is_named_method(name: str) -> bool:
-    return "method" in _spoken(name).split()
+    return "method" in _as_words(name).split()
 
 
-def why_only_a_label(name: str, levels: Levels) -> str:
+def label_content(name: str, levels: Levels) -> str:
+    """Return what makes a column a label (links, people's names or IDs), or else ""."""
     sample = levels.names[:_SAMPLE]
     if 2 * sum(bool(_LINK.fullmatch(text)) for text in sample) > len(sample):
         return "links or e-mail addresses"
-    if _STAFF_NAME.fullmatch(_spoken(name)):  # surnames and user names look like any category
+    if _STAFF_NAME.fullmatch(_as_words(name)):  # surnames and user names look like any category
         return "people's names"
-    people = [text for text in sample if _PERSON.fullmatch(text)]
-    if len(people) >= 0.7 * len(sample) > 0:
-        known = sum(not _GIVEN_NAMES.isdisjoint(text.lower().split()) for text in people)
-        if known >= max(2, 0.4 * len(people)) or _PERSON_NAME.fullmatch(_spoken(name)):
-            return "people's names"
+    people = sum(bool(_PERSON.fullmatch(text)) for text in sample)
+    if people >= 0.7 * len(sample) > 0 and _PERSON_NAME.fullmatch(_as_words(name)):
+        return "people's names"
     is_id = _may_name_ids(name) and 2 * len(levels.names) > levels.counts.sum()
-    return "IDs" if is_id and len(levels.names) > MOST_METHODS else ""
+    return "IDs" if is_id and len(levels.names) > FEW_LEVELS else ""
 
 
 def holds_comments(cells: ColumnCells, levels: Levels) -> bool:
-    """A remark on a few rows may recur, but it is no category, and it must not be shared as one."""
+    """Return whether the column holds remarks, which must not be fitted or shared as categories."""
     sample = levels.names[:_SAMPLE]
-    name, is_sparse = _spoken(cells.name), 3 * levels.counts.sum() < len(cells.rows)
+    name, is_sparse = _as_words(cells.name), 3 * levels.counts.sum() < len(cells.rows)
     has_phrases = 2 * sum(len(text.split()) > 2 for text in sample) > len(sample)
     is_suspect = is_sparse or _PERHAPS_COMMENT_NAME.fullmatch(name)
     return bool(_COMMENT_NAME.fullmatch(name) or (is_suspect and has_phrases))
@@ -186,12 +175,13 @@ def holds_comments(cells: ColumnCells, levels: Levels) -> bool:
 def repeats(levels: Levels) -> bool:
     """Whether values recur enough for one project to say something about another."""
     # Among many levels, a row entered twice is not a sign that its name is a category.
-    counts = levels.counts if len(levels.names) <= MOST_METHODS else levels.outcomes
+    counts = levels.counts if len(levels.names) <= FEW_LEVELS else levels.distinct_targets
     shared = counts[counts > 1].sum() >= 0.3 * counts.sum()
     return bool(shared or levels.counts[0] >= max(3, 0.02 * levels.counts.sum()))
 
 
 def is_prose(levels: Levels) -> bool:
+    """Return whether the column has many distinct values, mostly of several words."""
     sample = levels.names[:_SAMPLE]
     several_words = sum(len(re.findall(r"[^\W\d_]{2,}", text)) > 1 for text in sample)
-    return len(sample) > MOST_METHODS and 2 * several_words > len(sample)
+    return len(sample) > FEW_LEVELS and 2 * several_words > len(sample)

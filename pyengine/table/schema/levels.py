@@ -6,34 +6,36 @@ from dataclasses import dataclass
 import numpy as np
 
 from pyengine.core import NOT_APPLICABLE, UNKNOWN, Floats, Integers
-from pyengine.table.cells.column_scan import GAP, INAPPLICABLE, NUMBER, TEXT, Scan
+from pyengine.table.cells.column_scan import INAPPLICABLE, MISSING, NUMBER, TEXT, ColumnScan
 from pyengine.table.cells.values import cell_text
-from pyengine.table.schema.canonical_order import mixed, totals_by
+from pyengine.table.schema.canonical_order import hash_mix, sum_by_group
 
 _REGION_CODE = re.compile(r"[A-Z]{2,5}")
 
 
 @dataclass(frozen=True)
 class Levels:
-    """The commonest level comes first."""
+    """The levels of a category, the commonest first."""
 
     names: tuple[str, ...]  # each level's commonest spelling
     keys: tuple[str, ...]
     counts: Integers
-    outcomes: Integers  # how many different targets each level has
+    distinct_targets: Integers  # how many different target values each level has
     values: Floats  # per row: a position in `names`, UNKNOWN or NOT_APPLICABLE
 
     def per_row(self, of_level: Floats) -> Floats:
+        """Expand a value for each level to a value for each row, keeping missing values."""
         known = np.isfinite(self.values)
         result = self.values.copy()
         result[known] = of_level[self.values[known].astype(int)]
         return result
 
 
-def find_levels(scan: Scan, target_ranks: Integers) -> Levels:
+def find_levels(scan: ColumnScan, target_ranks: Integers) -> Levels:
+    """Group a column's spellings into levels, ordered by frequency."""
     present = scan.present(NUMBER, TEXT)
     # Among EU and APAC, NA is North America.
-    regions = [i for i in scan.present(GAP) if scan.cells[i] == "NA"]
+    regions = [i for i in scan.present(MISSING) if scan.cells[i] == "NA"]
     if (
         regions
         and present
@@ -55,7 +57,7 @@ def find_levels(scan: Scan, target_ranks: Integers) -> Levels:
     of_row = level[scan.codes[rows]]
     sizes = np.bincount(of_row, minlength=len(spelling))
     # A hash of a level's costs breaks ties without ordering the levels by cost or by name.
-    content = totals_by(of_row, mixed(target_ranks[rows]), len(spelling))
+    content = sum_by_group(of_row, hash_mix(target_ranks[rows]), len(spelling))
     keys = list(position_of)
     ranking = list(zip((-sizes).tolist(), content.tolist(), keys, strict=True))
     order = sorted(range(len(keys)), key=ranking.__getitem__)
@@ -63,6 +65,6 @@ def find_levels(scan: Scan, target_ranks: Integers) -> Levels:
     values[rows] = np.argsort(order)[of_row]
     names = tuple([cell_text(cells[spelling[position]]) for position in order])
     pairs = np.unique(target_ranks[rows].astype(np.int64) * len(keys) + of_row)
-    outcomes = np.bincount(pairs % max(len(keys), 1), minlength=len(keys))
+    distinct_targets = np.bincount(pairs % max(len(keys), 1), minlength=len(keys))
     keys = [keys[position] for position in order]
-    return Levels(names, tuple(keys), sizes[order], outcomes[order], values)
+    return Levels(names, tuple(keys), sizes[order], distinct_targets[order], values)

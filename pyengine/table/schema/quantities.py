@@ -1,4 +1,4 @@
-"""Reads a whole column as numbers or dates, deciding each doubt from all of its rows."""
+"""Parses a whole column as numbers or dates, resolving ambiguous cells from the other rows."""
 
 from collections import Counter
 from dataclasses import dataclass
@@ -8,7 +8,7 @@ import numpy as np
 
 from pyengine.core import NOT_APPLICABLE, Floats, Integers
 from pyengine.errors import InputError
-from pyengine.table.cells.column_scan import ERROR, INAPPLICABLE, NUMBER, TEXT, Scan
+from pyengine.table.cells.column_scan import ERROR, INAPPLICABLE, NUMBER, TEXT, ColumnScan
 from pyengine.table.cells.dates import (
     DAY_FIRST,
     EARLIEST_SERIAL,
@@ -19,11 +19,11 @@ from pyengine.table.cells.dates import (
     date_order,
 )
 from pyengine.table.cells.numbers import PERCENT, POWERS, SCALED, is_unit_of
-from pyengine.table.cells.table import Finding, Table
+from pyengine.table.cells.table import Finding, Table, file_option
 from pyengine.table.cells.values import cell_text, describe_error, error_in, format_date, quote
 
-_ANOTHER_SCALE = 100  # times larger or smaller than all the rest
-_FEWEST_SWAPPED = 4
+_UNIT_MISMATCH_RATIO = 100  # times larger or smaller than all the rest
+_MIN_SWAPPED = 4
 
 
 @dataclass(frozen=True)
@@ -33,11 +33,11 @@ class ColumnCells:
     table: Table
     column: int
     rows: Integers
-    scan: Scan
+    scan: ColumnScan
 
     @staticmethod
     def of(table: Table, column: int, rows: Integers | None = None) -> "ColumnCells":
-        """`rows` must be rising."""
+        """Select rows of a column, or all of them. `rows` must be in ascending order."""
         if rows is None or len(rows) == len(table):
             return ColumnCells(table, column, np.arange(len(table)), table.scan(column))
         return ColumnCells(table, column, rows, table.scan(column).take(rows))
@@ -56,7 +56,7 @@ class ColumnCells:
         return f"{self.table.address(row, self.column)} ({self.name})"
 
     def holding(self, distinct: list[int]) -> str:
-        """Starts a sentence on the first cell that holds one of these values."""
+        """Return 'B2 (Cost) holds "x"' for the first cell with one of these distinct values."""
         return f"{self.place(*distinct)} holds {quote(self.scan.cells[self.first(distinct)])}"
 
     def refuse_errors(self) -> None:
@@ -76,36 +76,41 @@ class ColumnCells:
         return usual or next((unit for unit in counts if is_unit_of(self.name, unit)), "")
 
     @cached_property
-    def misfits(self) -> list[int]:
-        """Numbers that cannot be compared with the rest: "5 years" among years, TRUE in amounts."""
+    def incomparable(self) -> list[int]:
+        """The numbers in another unit than the rest, such as "5 years" or TRUE among amounts."""
         scan = self.scan
         units = ((i, unit) for i, unit in scan.units.items() if unit not in (PERCENT, SCALED))
         odd = [index for index, unit in units if unit != self.unit]
-        if scan.truths and scan.held((scan.state == NUMBER) & ~np.isin(scan.numbers("."), (0, 1))):
-            odd += scan.truths
+        if scan.booleans and scan.present_where(
+            (scan.state == NUMBER) & ~np.isin(scan.numbers("."), (0, 1))
+        ):
+            odd += scan.booleans
         return [index for index in odd if scan.counts[index]]
 
 
 @dataclass(frozen=True)
 class Quantities:
+    """A column parsed as numbers or as date serials."""
+
     values: Floats  # per row
-    strays: list[int]  # the distinct cells that were set aside
+    unparsed: list[int]  # the distinct cells that were set aside
     convention: str = ""  # the decimal mark, or the order of day and month
     currency: str = ""
-    doubts: tuple[Finding, ...] = ()
+    warnings: tuple[Finding, ...] = ()
 
 
 def read_numbers(cells: ColumnCells) -> Quantities:
+    """Parse a column as numbers. Raise InputError for mixed units or an unclear decimal mark."""
     scan = cells.scan
-    decimal, doubts = _decimal_mark(cells)
+    decimal, warnings = _decimal_mark(cells)
     values = scan.numbers(decimal)
-    values[cells.misfits] = np.nan
+    values[cells.incomparable] = np.nan
     if scan.units:
         _refuse_mixed_percentages(cells, abs(values))
         _refuse_mixed_scales(cells, abs(values))
     values[scan.state == INAPPLICABLE] = NOT_APPLICABLE
-    strays = scan.present(TEXT) + cells.misfits
-    return Quantities(values[scan.codes], strays, decimal, _currency(cells), doubts)
+    unparsed = scan.present(TEXT) + cells.incomparable
+    return Quantities(values[scan.codes], unparsed, decimal, _currency(cells), warnings)
 
 
 def _decimal_mark(cells: ColumnCells) -> tuple[str, tuple[Finding, ...]]:
@@ -113,11 +118,11 @@ def _decimal_mark(cells: ColumnCells) -> tuple[str, tuple[Finding, ...]]:
     if table.decimal:
         return table.decimal, ()
     own = "".join(scan.decimal_marks)
-    if ambiguous := scan.held(abs(scan.point - scan.comma) > 0):
+    if ambiguous := scan.present_where(abs(scan.point - scan.comma) > 0):
         return _mark_of_ambiguous(cells, ambiguous, own)
     if len(own) < 2:
         return own, ()
-    index = cells.first(scan.showing(","))
+    index = cells.first(scan.needing_mark(","))
     what = (
         f"{quote(scan.cells[index])} is read as {cell_text(scan.comma[index])}, though other cells "
         "in its column have a decimal point."
@@ -128,7 +133,7 @@ def _decimal_mark(cells: ColumnCells) -> tuple[str, tuple[Finding, ...]]:
 def _mark_of_ambiguous(
     cells: ColumnCells, ambiguous: list[int], own: str
 ) -> tuple[str, tuple[Finding, ...]]:
-    """`own` holds the marks that the column's other cells show."""
+    """Choose the decimal mark for cells such as 1.350. `own` has the marks that others prove."""
     scan, table = cells.scan, cells.table
     index = cells.first(ambiguous)
     text, point, comma = (
@@ -137,33 +142,36 @@ def _mark_of_ambiguous(
         cell_text(scan.comma[index]),
     )
     refusal = InputError(
-        f"{cells.holding(ambiguous)}, which could be {point} or {comma}. Give the decimal mark "
-        'with --decimal "." or --decimal ",", or store the cells as numbers.'
+        f"{cells.holding(ambiguous)}, which could be {point} or {comma}. Store the cells as "
+        f"numbers, or give a file's decimal mark, as in {file_option('decimal', ',')}."
     )
-    shown = own or table.decimal_shown
-    if len(shown) > 1 or _may_be_a_slip(cells, ambiguous, shown):
+    shown = own or table.inferred_decimal
+    if len(shown) > 1 or _may_be_typo(cells, ambiguous, shown):
         raise refusal
     # A point elsewhere in a file of semicolons may be in a code such as 1.1, so it proves less.
     if own or shown == "," or (shown and table.separator != ";"):
         return shown, ()
     # 950 beside 1.350 suggests that the point separates thousands.
-    hundreds = scan.held((scan.point == scan.comma) & (scan.point >= 100) & (scan.point < 1000))
+    hundreds = scan.present_where(
+        (scan.point == scan.comma) & (scan.point >= 100) & (scan.point < 1000)
+    )
     looks_grouped = "." in text and any(isinstance(scan.cells[i], str) for i in hundreds)
     if looks_grouped or (table.separator == ";" and not shown):
         raise refusal
     if shown or (table.separator == "," and "." in text):
         return ".", ()
-    what = f'{text} is read as {point}. If it means {comma}, use --decimal ",".'
+    fix = f"store it as a number or, for a file, use {file_option('decimal', ',')}"
+    what = f"{text} is read as {point}. If it means {comma}, {fix}."
     return ".", (Finding(cells.place(index), what, "Check"),)
 
 
-def _may_be_a_slip(cells: ColumnCells, ambiguous: list[int], mark: str) -> bool:
-    """One mistyped 12,34 must not make 1,200 and 13,400 a thousand times smaller."""
+def _may_be_typo(cells: ColumnCells, ambiguous: list[int], mark: str) -> bool:
+    """Return whether a single cell, perhaps a mistyped 12,34, is the only evidence for a mark."""
     table = cells.table
     if mark in ("", "," if table.separator == ";" else "."):
         return False
-    witnesses = sum(len(table.scan(column).showing(mark)) for column in range(len(table.names)))
-    return witnesses == 1 < sum(mark in str(cells.scan.cells[index]) for index in ambiguous)
+    evidence = sum(len(table.scan(column).needing_mark(mark)) for column in range(len(table.names)))
+    return evidence == 1 < sum(mark in str(cells.scan.cells[index]) for index in ambiguous)
 
 
 def _currency(cells: ColumnCells) -> str:
@@ -184,7 +192,7 @@ def _currency(cells: ColumnCells) -> str:
 def _refuse_mixed_percentages(cells: ColumnCells, sizes: Floats) -> None:
     scan = cells.scan
     signed = [i for i, unit in scan.units.items() if unit == PERCENT and scan.counts[i]]
-    if signed and (bare := scan.held(sizes > max(1, 3 * sizes[signed].max()))):
+    if signed and (bare := scan.present_where(sizes > max(1, 3 * sizes[signed].max()))):
         raise InputError(
             f"{cells.holding(bare)}, but {cells.holding(signed)}. Write all of the column with % "
             "or all without."
@@ -192,38 +200,39 @@ def _refuse_mixed_percentages(cells: ColumnCells, sizes: Floats) -> None:
 
 
 def _refuse_mixed_scales(cells: ColumnCells, sizes: Floats) -> None:
-    """Among 1.2M and 1.5M, a plain 900000 is not 900,000 millions."""
+    """Refuse a column that mixes scales, such as 1.2M and a plain 900000."""
     scan = cells.scan
     units = np.array([scan.units.get(index, "") for index in range(len(sizes))])
     # Without a currency sign M may be metres. Setting it aside would drop just the large rows.
-    odd = [i for i in cells.misfits if units[i] in POWERS and cells.unit in ("", *POWERS)]
-    if odd and (others := scan.held((units == cells.unit) & (scan.state == NUMBER))):
+    odd = [i for i in cells.incomparable if units[i] in POWERS and cells.unit in ("", *POWERS)]
+    if odd and (others := scan.present_where((units == cells.unit) & (scan.state == NUMBER))):
         raise InputError(
             f"{cells.holding(odd)}, but {cells.holding(others)}. Write the column in one unit."
         )
-    usual = scan.held((units == cells.unit) & (sizes > 0))
+    usual = scan.present_where((units == cells.unit) & (sizes > 0))
     if not usual or PERCENT in units:
         return
-    low, high = sizes[usual].min() / _ANOTHER_SCALE, sizes[usual].max() * _ANOTHER_SCALE
-    if far := scan.held((sizes > high) | ((sizes > 0) & (sizes < low))):
+    low, high = sizes[usual].min() / _UNIT_MISMATCH_RATIO, sizes[usual].max() * _UNIT_MISMATCH_RATIO
+    if far := scan.present_where((sizes > high) | ((sizes > 0) & (sizes < low))):
         raise InputError(
             f"{cells.holding(far)}, but {cells.holding(usual)}. Write the column in one unit."
         )
 
 
 def read_dates(cells: ColumnCells, given_order: str) -> Quantities:
+    """Parse a column as date serials. If `given_order` is "", infer the order of day and month."""
     scan = cells.scan
     order = given_order or _order_of_dates(cells)
     values = scan.numbers(".")
-    values[[*scan.units, *scan.truths]] = np.nan
-    if scan.dates or scan.held(are_serials(values)):
+    values[[*scan.units, *scan.booleans]] = np.nan
+    if scan.dates or scan.present_where(are_serials(values)):
         earliest = EARLIEST_SERIAL if scan.dates else LATEST_YEAR
         values[(values < earliest) | (values > LATEST_SERIAL)] = np.nan
     _refuse_half_converted(cells, values)
     values[list(scan.dates)] = [date.value(order) for date in scan.dates.values()]
-    strays = [index for index in scan.present(NUMBER, TEXT) if np.isnan(values[index])]
+    unparsed = [index for index in scan.present(NUMBER, TEXT) if np.isnan(values[index])]
     values[scan.state == INAPPLICABLE] = NOT_APPLICABLE
-    return Quantities(values[scan.codes], strays, order)
+    return Quantities(values[scan.codes], unparsed, order)
 
 
 def _order_of_dates(cells: ColumnCells) -> str:
@@ -233,22 +242,24 @@ def _order_of_dates(cells: ColumnCells) -> str:
     if order or not ambiguous:
         return order
     contradicts_itself = any(date.has_one_order for date in dates.values())
-    if not contradicts_itself and table.date_order_shown:
-        return table.date_order_shown
+    if not contradicts_itself and table.inferred_date_order:
+        return table.inferred_date_order
     either = " or ".join(map(format_date, dates[cells.first(ambiguous)]))
     raise InputError(
-        f"{cells.holding(ambiguous)}, which could be {either}. Say {DAY_FIRST} or {MONTH_FIRST}, "
-        "with --dates or as the column's Order in the Columns table."
+        f"{cells.holding(ambiguous)}, which could be {either}. Say {DAY_FIRST} or {MONTH_FIRST} "
+        f"as the column's Order in the Columns table or, for a file, with {file_option('dates')}."
     )
 
 
 def _refuse_half_converted(cells: ColumnCells, serials: Floats) -> None:
-    """A spreadsheet that expects the other order misreads 01/02 and leaves 13/02 as text."""
+    """Refuse dates imported in the wrong order, which swaps 01/02 and leaves 13/02 as text."""
     texts = cells.scan.dates
     if not texts or not all(date.has_one_order for date in texts.values()):
         return
-    days = {int(format_date(serials[index])[-2:]) for index in cells.scan.held(serials > 0)}
-    if len(days) >= _FEWEST_SWAPPED and max(days) <= 12:
+    days = {
+        int(format_date(serials[index])[-2:]) for index in cells.scan.present_where(serials > 0)
+    }
+    if len(days) >= _MIN_SWAPPED and max(days) <= 12:
         raise InputError(
             f"{cells.holding(list(texts))} as text, and the column's real dates all fall before "
             "the 13th, as if their days and months were swapped on import. Import the dates "

@@ -1,4 +1,4 @@
-"""What was learnt about a history's columns, and reading new projects in the same way."""
+"""The schema of a history, which reads new projects in the same way as the history was read."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -20,7 +20,7 @@ NO_DRIVER = "gives no driver that can be used. Fill in at least one, or clear th
 
 @dataclass(frozen=True)
 class Projects:
-    """One entry per row of the source, in its order."""
+    """New projects encoded as driver values, with one entry for each row of the source."""
 
     table: Table
     values: Floats
@@ -38,36 +38,45 @@ class Projects:
 
 @dataclass(frozen=True)
 class Schema:
+    """A history's target, columns and drivers, and the encoder of each driver column."""
+
     target: str
     columns: tuple[Column, ...]
     drivers: tuple[Driver, ...]
-    encoders: tuple[ColumnEncoder, ...]  # of the driver columns, the method column first
+    encoders: tuple[ColumnEncoder, ...]  # of the driver columns, the selector column first
 
     def columns_table(self) -> list[list[Cell]]:
+        """Return the Columns table that describes this schema, header first."""
         return columns_table(self.columns)
 
     def grey_out(self, values: Floats) -> Floats:
-        greyed = values.copy()
-        for reading in self.encoders:
-            if reading.applies_to and self.encoders[0].slots:
-                method = values[:, self.encoders[0].slots[0]]
-                rows = (method >= 0) & ~np.isin(method, reading.applies_to)
-                greyed[np.ix_(rows, np.array(reading.slots, int))] = NOT_APPLICABLE
-        return greyed
+        """Return a copy of `values`, NOT_APPLICABLE wherever the selector rules a driver out."""
+        masked = values.copy()
+        for encoder in self.encoders:
+            if encoder.applies_to and self.encoders[0].slots:
+                selector = values[:, self.encoders[0].slots[0]]
+                rows = (selector >= 0) & ~np.isin(selector, encoder.applies_to)
+                masked[np.ix_(rows, np.array(encoder.slots, int))] = NOT_APPLICABLE
+        return masked
 
     @cached_property
     def _names(self) -> tuple[str, ...]:
-        return tuple(reading.name for reading in self.encoders)
+        return tuple(encoder.name for encoder in self.encoders)
 
     @property
     def needs_a_driver(self) -> bool:
-        """A project may lack its only driver, but a row with none of several is no project."""
-        return sum(bool(reading.slots) for reading in self.encoders) > 1
+        """Whether a project with no known driver is refused. It is, if there are several."""
+        return sum(bool(encoder.slots) for encoder in self.encoders) > 1
 
     def locate_projects(self, source: Source) -> Table:
+        """Return the table of new projects in a source, without encoding it."""
         return locate_table(source, self._names, unwanted=self.target)
 
     def read_projects(self, source: Source) -> Projects:
+        """Encode new projects, matching columns by name.
+
+        A row that cannot be read gets an entry in `problems`. A missing column raises InputError.
+        """
         table = self.locate_projects(source)
         found = self._find_columns(table)
         blank = [all(map(is_blank_or_rule, row)) for row in zip(*table.columns, strict=True)]
@@ -76,22 +85,22 @@ class Schema:
         notes: list[list[str]] = [[] for _ in blank]
         values: list[Sequence[float]] = [()] * len(self.drivers)
         driver_columns = [0] * len(self.drivers)
-        methods: Sequence[float] = ()
-        for reading, column in zip(self.encoders, found, strict=True):
+        selected: Sequence[float] = ()
+        for encoder, column in zip(self.encoders, found, strict=True):
             if column is None:
                 continue
             cells = table.columns[column]
-            numbers, remarks = reading.read_column(cells, table, methods)
-            if reading is self.encoders[0]:
-                methods = numbers
+            numbers, remarks = encoder.read_column(cells, table, selected)
+            if encoder is self.encoders[0]:
+                selected = numbers
             for row, (_, note, problem) in remarks.items():
                 if not blank[row]:
-                    place = f"{table.address(row, column)} ({reading.name})"
+                    place = f"{table.address(row, column)} ({encoder.name})"
                     if note:
                         notes[row].append(f"{place} {note}")
                     problems[row] = problems[row] or (problem and f"{place} {problem}")
-            parts = reading.word_columns(cells, numbers) if reading.words else (numbers,)
-            for slot, part in zip(reading.slots, parts, strict=False):
+            parts = encoder.word_columns(cells, numbers) if encoder.words else (numbers,)
+            for slot, part in zip(encoder.slots, parts, strict=False):
                 values[slot], driver_columns[slot] = part, column
         matrix = np.array(values, float).reshape(len(values), len(blank)).T.copy()
         for row in np.flatnonzero(np.isnan(matrix).all(axis=1)).tolist():
@@ -105,23 +114,23 @@ class Schema:
         if None not in found:
             return found
         lacking = []
-        for reading, column in zip(self.encoders, found, strict=True):
-            if column is None and reading.slots:
-                if len(table.matches(reading.name)) > 1:
-                    table.index(reading.name)  # refuses it as ambiguous
-                lacking.append(f'"{reading.name}"')
+        for encoder, column in zip(self.encoders, found, strict=True):
+            if column is None and encoder.slots:
+                if len(table.matches(encoder.name)) > 1:
+                    table.index(encoder.name)  # refuses it as ambiguous
+                lacking.append(f'"{encoder.name}"')
         if lacking:
             raise InputError(
                 f"The projects{table.sheet and f' in {table.sheet}'} have no column "
-                f"{join_names(lacking)}. Add it to their header row, with blank cells where the value "
-                "is unknown, or set its role to ignore in the Columns table. In an estimator, "
-                "Rebuild (costgrove new) adds it."
+                f"{join_names(lacking)}. Add it to their header row, with blank cells where the "
+                "value is unknown, or set its role to ignore in the Columns table. In an "
+                "estimator, Rebuild (costgrove new) adds it."
             )
         return found
 
 
 def _total_rows(table: Table, drivers: list[int | None]) -> list[str]:
-    """Left in a list of projects, a total would be estimated as one more, very large, project."""
+    """Return a problem for each row labelled as a total, which would pass for a large project."""
     problems = [""] * len(table)
     for column in set(range(len(table.names))).difference(drivers):
         cells = table.columns[column]

@@ -17,14 +17,17 @@ _NOT_EXCLUDED = ("no", "n", "none")
 
 @dataclass(frozen=True)
 class UsableRows:
+    """The rows to fit, with their targets and weights, and why each other row is left out."""
+
     positions: Integers  # in the table
     target: Floats
     weight: Floats
     left_out: tuple[Finding, ...]
-    doubts: tuple[Finding, ...]  # about the target
+    warnings: tuple[Finding, ...]  # about the target
 
 
 def usable_rows(table: Table, roles: list[str]) -> UsableRows:
+    """Select the rows to fit, given each column's role. Raise InputError if there are none."""
     reasons = dict(_exclusions(table, roles))
     rows = np.delete(np.arange(len(table)), list(reasons))
     cells = ColumnCells.of(table, roles.index("target"), rows)
@@ -44,7 +47,7 @@ def usable_rows(table: Table, roles: list[str]) -> UsableRows:
         why = f"{left_out[0].where}: {left_out[0].what}" if left_out else "It has only a header."
         raise InputError(f'The history has no usable row with a number under "{cells.name}". {why}')
     used = weight > 0
-    return UsableRows(rows[used], target[used], weight[used], left_out, read.doubts)
+    return UsableRows(rows[used], target[used], weight[used], left_out, read.warnings)
 
 
 def _exclusions(table: Table, roles: list[str]) -> Iterator[tuple[int, Finding]]:
@@ -75,7 +78,7 @@ def _weights(cells: ColumnCells) -> Floats:
     cells.refuse_errors()
     read = read_numbers(cells)
     negative = cells.scan.codes[np.isfinite(read.values) & (read.values < 0)].tolist()
-    if wrong := read.strays + negative:
+    if wrong := read.unparsed + negative:
         raise InputError(
             f"{cells.holding(wrong)}. A weight must be a number, 0 or more; a blank counts as 1."
         )
