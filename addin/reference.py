@@ -9,16 +9,6 @@ from addin.calling.registry import Function, all_functions, example_ranges
 from pyengine.selection import METHODS
 from pyengine.table import Cell
 
-_SHARED_ARGUMENTS = (
-    model_functions.HISTORY,
-    model_functions.TARGET,
-    model_functions.PROJECTS,
-    model_functions.HEADERS,
-    model_functions.PROJECT,
-    model_functions.CONFIDENCE,
-    model_functions.METHOD,
-    model_functions.COLUMNS,
-)
 _INTRODUCTION = f"""\
 <!-- Written by `python -m addin.generate` from the declarations in addin/functions. -->
 # Worksheet functions
@@ -51,7 +41,7 @@ def page() -> str:
         _INTRODUCTION.rstrip(),
         _table([["Function", "What it gives"], *index]),
         "## Arguments that many functions share",
-        _arguments(_SHARED_ARGUMENTS),
+        _arguments(model_functions.SHARED_ARGUMENTS),
         "## Methods",
         _table([["`method`", "What it is"], *methods]),
         *(part for function in functions for part in _entry(function)),
@@ -64,7 +54,7 @@ def page() -> str:
 
 def _entry(function: Function) -> list[str]:
     example = function.example
-    shared = {each.help for each in _SHARED_ARGUMENTS}
+    shared = {each.help for each in model_functions.SHARED_ARGUMENTS}
     own = [
         each for each in function.arguments if each.help not in shared and each.kind is not AS_GIVEN
     ]

@@ -80,6 +80,7 @@ COLUMNS = Argument(
     "The Columns table, which gives each column's role and type. If left out, they are guessed.",
     optional=True,
 )
+SHARED_ARGUMENTS = HISTORY, TARGET, PROJECTS, HEADERS, PROJECT, CONFIDENCE, METHOD, COLUMNS
 
 
 def model_function(

@@ -7,9 +7,16 @@ from typing import Annotated
 
 import typer
 
+from addin.calc import doctor as calc_doctor
+from addin.calc import install as calc
+from addin.commands.options import Overwrite, output_option
+from addin.excel import doctor as excel_doctor
+from addin.excel import install as excel
+from addin.selftest import write_self_test
 from pyengine import InputError
 
 app = typer.Typer()
+SELF_TEST = Path("Costgrove self-test.xlsx")
 
 
 class Host(StrEnum):
@@ -25,9 +32,7 @@ Only = Annotated[
 
 
 def _hosts(only: Host | None) -> list[Host]:
-    from addin.calc.install import program
-
-    present = {Host.EXCEL: sys.platform == "win32", Host.CALC: bool(program("unopkg"))}
+    present = {Host.EXCEL: sys.platform == "win32", Host.CALC: bool(calc.program("unopkg"))}
     chosen = [host for host in Host if present[host] and only in (None, host)]
     if not chosen:
         lacking = {
@@ -44,9 +49,6 @@ def _hosts(only: Host | None) -> list[Host]:
 @app.command()
 def install(only: Only = None) -> None:
     """Add Costgrove to Excel and to LibreOffice Calc, for this user. Repeat after an upgrade."""
-    from addin.calc import install as calc
-    from addin.excel import install as excel
-
     for host in _hosts(only):
         typer.echo(excel.install() if host is Host.EXCEL else calc.install())
 
@@ -54,9 +56,6 @@ def install(only: Only = None) -> None:
 @app.command()
 def uninstall(only: Only = None) -> None:
     """Remove what install added. Your workbooks are left alone."""
-    from addin.calc import install as calc
-    from addin.excel import install as excel
-
     for host in _hosts(only):
         typer.echo(excel.uninstall() if host is Host.EXCEL else calc.uninstall())
 
@@ -64,12 +63,9 @@ def uninstall(only: Only = None) -> None:
 @app.command()
 def doctor(only: Only = None) -> None:
     """Check each step from a cell to the engine, and say how to fix any that fails."""
-    from addin.calc import doctor as calc
-    from addin.excel import doctor as excel
-
     healthy = True
     for host in _hosts(only):
-        for check in excel.checks() if host is Host.EXCEL else calc.checks():
+        for check in excel_doctor.checks() if host is Host.EXCEL else calc_doctor.checks():
             typer.echo(f"{'FAIL' if check.fix else 'ok':4}  {check.subject}: {check.found}")
             if check.fix:
                 typer.echo(f"      Fix: {check.fix}")
@@ -79,13 +75,9 @@ def doctor(only: Only = None) -> None:
 
 @app.command("self-test")
 def self_test(
-    output: Annotated[Path, typer.Option("--output", "-o", help="The workbook to write.")] = Path(
-        "Costgrove self-test.xlsx"
-    ),
-    overwrite: Annotated[bool, typer.Option("--overwrite", help="Replace that file.")] = False,
+    output: Annotated[Path, output_option("The workbook to write.")] = SELF_TEST,
+    overwrite: Overwrite = False,
 ) -> None:
     """Write a workbook that calls every function, and shows PASS if the add-in works."""
-    from addin.selftest import write_self_test
-
     write_self_test(output, overwrite)
     typer.echo(f"Wrote {output}. Open it: cell B2 should say PASS.")

@@ -1,4 +1,7 @@
-"""costgrove new, new-risk, run and demo: the commands that write workbooks."""
+"""costgrove new, new-risk, run and demo: the commands that write workbooks.
+
+The risk and sample modules are imported on use, as they would slow every other command's start.
+"""
 
 from collections.abc import Callable
 from functools import partial
@@ -24,17 +27,9 @@ from workbook_templates.estimator import (
     write_estimator,
 )
 from workbook_templates.report import write_report
-from workbook_templates.risk import (
-    is_risk_workbook,
-    run_risk,
-    write_risk_report,
-    write_risk_workbook,
-)
-from workbook_templates.risk import sample as risk_sample
 from workbook_templates.runs import run_estimator
-from workbook_templates.samples import SAMPLES
 from workbook_templates.sharing import run_deployed
-from workbook_templates.terminal import show_budget, show_estimates
+from workbook_templates.terminal import show_estimates
 
 app = typer.Typer()
 MAX_PRINTED_ROWS = 30
@@ -78,6 +73,8 @@ def new_risk(
     overwrite: options.Overwrite = False,
 ) -> None:
     """Make an empty risk workbook, for a WBS, a risk register and a schedule."""
+    from workbook_templates.risk import write_risk_workbook
+
     path = workbook_path(output or free_name(Path("risk.xlsx")), overwrite)
     write_risk_workbook(path, overwrite)
     typer.echo(f"Wrote {path}. Fill in its WBS sheet, save it, and give it to costgrove run.")
@@ -96,12 +93,16 @@ def run(
 
 
 def _report(book: Path, path: Path, overwrite: bool = False) -> None:
+    from workbook_templates.risk import is_risk_workbook
+
     write = _risk_report if is_risk_workbook(book) else _estimator_report
     write(book, path, overwrite)
     typer.echo(f"Wrote {path}")
 
 
 def _risk_report(book: Path, path: Path, overwrite: bool) -> None:
+    from workbook_templates.risk import run_risk, show_budget, write_risk_report
+
     with progress(f"Running {book.name}"):
         done = run_risk(book)
         write_risk_report(done, path, overwrite)
@@ -123,6 +124,9 @@ def demo(
     folder: Annotated[Path, typer.Argument(help="Where to write.")] = Path("costgrove-demo"),
 ) -> None:
     """Write the sample workbooks and their reports. Files already there are left as they are."""
+    from workbook_templates.risk import sample as risk_sample
+    from workbook_templates.samples import SAMPLES
+
     try:
         folder.mkdir(parents=True, exist_ok=True)
     except OSError as error:

@@ -1,5 +1,7 @@
 """Cost estimating relationships (CERs) fitted by regression."""
 
+from typing import Any
+
 from addin.calling.arguments import TEXT, Argument
 from addin.calling.examples import Example, ExampleRange
 from addin.calling.fitted_models import MethodArgument, fitted_model, past_projects
@@ -73,17 +75,7 @@ def _context(
         [["Equation", "Cost = 3 × Weight"], [], ["Estimates", "mean"]],
     ),
 )
-def cost_cer(
-    history: Range,
-    target: str,
-    form: str | None,
-    fit: str | None,
-    drivers: str | None,
-    projects: Range | None,
-    confidence: float,
-    method: MethodArgument | None,
-    columns: Range | None,
-) -> Cells:
+def cost_cer(projects: Range | None, confidence: float, **regression: Any) -> Cells:
     """Fits a cost estimating relationship by regression. Returns its equation, coefficients and
     statistics, and the classical interval of any new projects.
 
@@ -91,9 +83,7 @@ def cost_cer(
     is `cer`, its options apply wherever `form`, `fit` and `drivers` are left out. A fit that does
     not converge, or has no degrees of freedom, is an error. See [the methods](methods.md#cer).
     """
-    context, schema = _context(
-        history, target, method, columns, form=form, fit=fit, drivers=drivers
-    )
+    context, schema = _context(**regression)
     new = new_projects(schema, projects).narrowed(context.kept)
     return stacked(cer.workings(context, new, confidence))
 
@@ -110,19 +100,11 @@ def cost_cer(
         [["Project", "Actual", "Fitted", None, "Leverage"], [None, 2, 78 / 21, None, 1 / 21]],
     ),
 )
-def cost_cer_influence(
-    history: Range,
-    target: str,
-    form: str | None,
-    fit: str | None,
-    drivers: str | None,
-    method: MethodArgument | None,
-    columns: Range | None,
-) -> Cells:
+def cost_cer_influence(**regression: Any) -> Cells:
     """How much each past project influences a CER: its fitted value, studentised residual,
     leverage and Cook's distance.
 
     Look into a project whose Cook's distance is above 4 divided by the number of projects.
     """
-    context, _ = _context(history, target, method, columns, form=form, fit=fit, drivers=drivers)
+    context, _ = _context(**regression)
     return cer.influence(context).cells()

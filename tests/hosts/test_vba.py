@@ -10,6 +10,7 @@ import pytest
 import xlsxwriter
 
 from addin import cli
+from addin.calling.dispatch import CRASH_PREFIX
 from addin.calling.examples import PAST
 from addin.calling.registry import all_functions
 from addin.excel import jobs, server, settings
@@ -208,7 +209,7 @@ def test_a_new_risk_plan_goes_to_documents(excel, tmp_path):
 
 
 def test_samples_go_to_documents(excel, tmp_path, monkeypatch):
-    monkeypatch.setattr("addin.commands.workbooks.SAMPLES", [])  # leaves only the risk sample
+    monkeypatch.setattr("workbook_templates.samples.SAMPLES", [])  # leaves only the risk sample
     assert excel.press(buttons()["Samples"]) == []
     folder, _ = finish(excel)
     assert folder == tmp_path / "documents" / "Samples"
@@ -222,6 +223,15 @@ def test_an_error_is_worded_for_the_users_own_file_and_leaves_no_copy(excel, tmp
     assert report is None
     assert error.startswith("bids.xlsx is not an estimator")
     assert left_behind() == []
+
+
+def test_a_crashed_command_shows_its_exception_without_the_traceback(excel, monkeypatch):
+    crash = [sys.executable, "-c", "1 / 0"]
+    monkeypatch.setattr(
+        jobs, "_costgrove", lambda _: subprocess.run(crash, capture_output=True, text=True)
+    )
+    excel.press(buttons()["New risk plan"])
+    assert finish(excel) == (None, f"{CRASH_PREFIX} ZeroDivisionError: division by zero")
 
 
 def test_a_protected_sheet_needs_its_table_selected(excel, tmp_path):
