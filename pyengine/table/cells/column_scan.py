@@ -59,9 +59,9 @@ class ColumnScan:
     def present(self, *states: int) -> list[int]:
         """Return the distinct cells in these states that occur in some row."""
         is_wanted = np.array([state in states for state in range(TEXT + 1)])
-        return self.present_where(is_wanted[self.state])
+        return self.occurring(is_wanted[self.state])
 
-    def present_where(self, chosen: Flags) -> list[int]:
+    def occurring(self, chosen: Flags) -> list[int]:
         """Return the distinct cells selected by a mask that occur in some row."""
         return (chosen & (self.counts > 0)).nonzero()[0].tolist()
 
@@ -89,7 +89,7 @@ class ColumnScan:
     def needing_mark(self, mark: str) -> list[int]:
         """Return the distinct numbers that can be parsed only with this decimal mark."""
         otherwise = self.point if mark == "," else self.comma
-        return self.present_where((self.state == NUMBER) & np.isnan(otherwise))
+        return self.occurring((self.state == NUMBER) & np.isnan(otherwise))
 
     @cached_property
     def decimal_marks(self) -> set[str]:

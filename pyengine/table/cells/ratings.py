@@ -42,9 +42,7 @@ _SCALES: tuple[Scale, ...] = tuple(
     tuple(tuple(level.split("|")) for level in scale.split(", ")) for scale in _SCALE_TEXTS
 )
 _GRADES = _SCALES[_SCALE_TEXTS.index(_LETTER_GRADES)]
-_COCOMO, _FROM_NONE = (
-    _SCALES[_SCALE_TEXTS.index(spellings)] for spellings in (_N_FOR_NOMINAL, _N_FOR_NONE)
-)
+_COCOMO, _FROM_NONE = (_SCALES[_SCALE_TEXTS.index(text)] for text in (_N_FOR_NOMINAL, _N_FOR_NONE))
 _JOINER = re.compile(r"[-_.](?=[a-z])")
 
 
@@ -87,15 +85,15 @@ def recognise_scale(levels: Sequence[str], known_to_be_rating: bool = False) -> 
     """
     orders = set()
     for scale, ranks in _matching_scales(levels) if len(levels) <= len(_GRADES) else ():
-        if (
-            scale is not _GRADES
-            or known_to_be_rating
-            or any(match_key(n)[-1] in "+-" for n in levels)
-        ):
+        if scale is not _GRADES or known_to_be_rating or any(map(_has_sign, levels)):
             one_per_rank = dict(zip(reversed(ranks), reversed(levels), strict=True))
             orders.add(tuple(one_per_rank[rank] for rank in sorted(one_per_rank)))
     order = orders.pop() if len(orders) == 1 else ()
     return order if len(order) > 1 else ()
+
+
+def _has_sign(level: str) -> bool:
+    return match_key(level)[-1] in "+-"
 
 
 def whole_scale(order: Sequence[str]) -> Scale:

@@ -47,6 +47,7 @@ def column_index(letters: str) -> int:
 
 
 def on_sheet(sheet: str, place: str) -> str:
+    """Prefix an address with its sheet's name, quoted if need be."""
     if not sheet:
         return place
     return f"{sheet}!{place}" if re.fullmatch(r"[\w.]+", sheet) else f"'{sheet}'!{place}"

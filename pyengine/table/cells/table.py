@@ -70,6 +70,7 @@ class Table:
         return self.address_at(row, self.column_positions[column])
 
     def address_at(self, row: int, position: int) -> str:
+        """Return a cell's address, given its row in the table and its column on the sheet."""
         if self.cell_name:
             return self.cell_name(position)
         return cell_address(self.sheet, self.row_positions[row], position)
@@ -78,6 +79,7 @@ class Table:
         return row_address(self.sheet, self.row_positions[row])
 
     def format_at(self, row: int, column: int) -> str:
+        """Return a cell's number format, or "" if it is not known."""
         place = self.row_positions[row], self.column_positions[column]
         return self.formats_by_place.get(place, "")
 
@@ -99,9 +101,11 @@ class Table:
         )
 
     def with_columns(self, columns: Sequence[Sequence[Cell]]) -> Self:
+        """Return a copy with all of its cells replaced."""
         return replace(self, columns=columns, _scans={})
 
     def with_column(self, index: int, cells: Sequence[Cell]) -> Self:
+        """Return a copy with one column's cells replaced."""
         return self.with_columns([*self.columns[:index], cells, *self.columns[index + 1 :]])
 
     def matches(self, name: str) -> list[int]:
@@ -160,6 +164,7 @@ class Table:
 
 
 def row_address(sheet: str, position: int) -> str:
+    """Return the address of a whole row: Data!3:3, or Row 3 if there is no sheet."""
     return on_sheet(sheet, f"{position + 1}:{position + 1}") if sheet else f"Row {position + 1}"
 
 

@@ -16,7 +16,7 @@ _MIN_ROWS = 8
 _MAX_PAIRED = 40
 _CLOSE = 0.005  # allows for rounding
 _TARGET_RATIO, _DRIVER_RATIO = 15, 100  # an outlier is this many times the nearest value
-_LEAK_ADVICE = "Give the role ignore to whatever is not known before a project starts."
+_FIX = "Give the role ignore to whatever is not known before a project starts."
 
 
 def duplicates(history: ParsedHistory) -> Iterator[Finding]:
@@ -77,11 +77,9 @@ def target_leaks(history: ParsedHistory) -> Iterator[Finding]:
     remaining = []
     for column in sorted(numbers, key=correlation.__getitem__, reverse=True):
         if _in_proportion(numbers[column], target):
-            yield Finding(column, f"Looks like {name} in other units. {_LEAK_ADVICE}", "Check")
+            yield Finding(column, f"Looks like {name} in other units. {_FIX}", "Check")
         elif correlation[column] > 0.995:
-            yield Finding(
-                column, f"Ranks the rows almost exactly as {name} does. {_LEAK_ADVICE}", "Check"
-            )
+            yield Finding(column, f"Ranks the rows almost exactly as {name} does. {_FIX}", "Check")
         else:
             remaining.append(column)
     for first, second in combinations(remaining[:_MAX_PAIRED], 2):
@@ -90,7 +88,7 @@ def target_leaks(history: ParsedHistory) -> Iterator[Finding]:
             formulas = {"×": a * b, "÷": a / b, "+": a + b, "−": a - b}
         for sign, result in formulas.items():
             if _in_proportion(result, target):
-                what = f"{name} follows from {first} {sign} {second}. {_LEAK_ADVICE}"
+                what = f"{name} follows from {first} {sign} {second}. {_FIX}"
                 yield Finding(f"{first}, {second}", what, "Check")
                 break
 

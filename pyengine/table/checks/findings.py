@@ -54,20 +54,18 @@ def list_warnings(history: ParsedHistory) -> list[str]:
     by_cause: dict[str, list[Finding]] = {}
     for found in history.left_out:
         by_cause.setdefault(_ROW_DETAILS.sub("", found.what), []).append(found)
-    lines += [_count_sentence(len(rows), "row", "left out", rows[0]) for rows in by_cause.values()]
+    lines += [_summarise(len(rows), "row", "left out", rows[0]) for rows in by_cause.values()]
     if affected := [column for column in history.fitted_columns if column.unparsed]:
         unparsed = sum(int(c.cells.scan.counts[list(c.unparsed)].sum()) for c in affected)
         names = f" under {join_names([c.column.name for c in affected])}" * (len(affected) > 1)
-        lines.append(
-            _count_sentence(unparsed, "cell", f"set aside{names}", next(_set_aside(history)))
-        )
+        lines.append(_summarise(unparsed, "cell", f"set aside{names}", next(_set_aside(history))))
     if skipped := [found for found in history.table.skipped if found.what != UNITS]:
-        lines.append(_count_sentence(len(skipped), "row", "not taken for a project", skipped[-1]))
+        lines.append(_summarise(len(skipped), "row", "not taken for a project", skipped[-1]))
     suspect = (*outliers(history), *target_leaks(history))
     return lines + [f"{found.where}: {found.what}" for found in suspect]
 
 
-def _count_sentence(count: int, noun: str, outcome: str, example: Finding) -> str:
+def _summarise(count: int, noun: str, outcome: str, example: Finding) -> str:
     lead = ", such as" if count > 1 else ":"
     return (
         f"{pluralise(count, noun)} of the history {outcome}{lead} {example.where}. {example.what}"

@@ -6,8 +6,8 @@ from pathlib import Path
 from pyengine.errors import InputError
 from pyengine.table.cells.limits import refuse_too_many_bytes
 from pyengine.table.cells.sheets import Workbook
+from pyengine.table.files.signatures import COMPOUND_FILE, ZIP, damaged
 
-ZIP, COMPOUND_FILE = b"PK\x03\x04", b"\xd0\xcf\x11\xe0"
 _WORKBOOK_SUFFIXES = (".xlsx", ".xlsm", ".xlsb", ".ods")
 _OTHER_DOCUMENTS = (b"%pdf", b"<?xml", b"<!doctype", b"<html", b"<table")
 
@@ -41,11 +41,3 @@ def read_sheets(
     from pyengine.table.files.text_files import read_text_file
 
     return Workbook({path.name: read_text_file(path.name, content, encoding)})
-
-
-def damaged(name: str) -> InputError:
-    """Return the error for a file that cannot be parsed."""
-    return InputError(
-        f"{name} is damaged, or is not an Excel workbook or a CSV file. Open it in your "
-        "spreadsheet program and save a copy as .xlsx."
-    )

@@ -22,7 +22,7 @@ from pyengine.table.cells.values import (
     match_key,
     to_cell,
 )
-from pyengine.table.files.opening import COMPOUND_FILE, ZIP, damaged
+from pyengine.table.files.signatures import COMPOUND_FILE, ZIP, damaged
 from pyengine.table.files.xlsx_parts import XlsxParts
 
 _ENCRYPTED = "EncryptedPackage".encode("utf-16-le")

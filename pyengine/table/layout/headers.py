@@ -37,6 +37,7 @@ def holds_number(cell: Cell) -> bool:
 
 
 def is_word(cell: Cell) -> bool:
+    """Return whether a cell is text that is not a number."""
     return isinstance(cell, str) and not is_blank(cell) and not holds_number(cell)
 
 
@@ -45,6 +46,7 @@ def _count_words(row: Sequence[Cell]) -> int:
 
 
 def count_filled(row: Sequence[Cell]) -> int:
+    """Return how many cells are not blank."""
     return len(row) - sum(map(is_blank, row))
 
 

@@ -23,10 +23,7 @@ from pyengine.table.layout.row_profiles import (
 )
 
 A_TOTAL, _A_STATISTIC = "A total of other rows.", "A statistic of other rows."
-_LOOSE_TOLERANCE, _TIGHT_TOLERANCE = (
-    1e-3,
-    1e-4,
-)  # totals are often rounded, or taken before their parts were
+_LOOSE_RTOL, _TIGHT_RTOL = 1e-3, 1e-4  # totals are often rounded, or taken before their parts were
 _MIN_SUMMED = 8
 
 
@@ -52,7 +49,7 @@ class _Subtotal:
         largest = max(self.largest, other.largest)
         return _Subtotal(self.total + other.total, self.count + other.count, largest)
 
-    def sums_to(self, amount: float, within: float = _LOOSE_TOLERANCE, fewest: int = 2) -> bool:
+    def sums_to(self, amount: float, within: float = _LOOSE_RTOL, fewest: int = 2) -> bool:
         return self.count >= fewest and abs(amount - self.total) < within * abs(self.total)
 
     def averages(self, amount: float) -> bool:
@@ -60,7 +57,7 @@ class _Subtotal:
 
 
 @dataclass(frozen=True)
-class _Neighbours:
+class _NearbyRows:
     """The sets of rows that one row may sum up."""
 
     section: _Subtotal  # since the last summary
@@ -81,10 +78,10 @@ def find_summaries(profiles: RowProfiles, candidates: Flags) -> dict[int, str]:
     found: dict[int, str] = {}
     section = above = next(between)
     for row, following in zip(suspects, between, strict=True):
-        neighbours = _Neighbours(section, above, following, plain_rows)
-        if _is_statistic(profiles, row, neighbours):
+        near = _NearbyRows(section, above, following, plain_rows)
+        if _is_statistic(profiles, row, near):
             found[row], section = _A_STATISTIC, _Subtotal()
-        elif _is_total(profiles, row, neighbours, follows_a_summary=bool(found)):
+        elif _is_total(profiles, row, near, follows_a_summary=bool(found)):
             found[row], section = A_TOTAL, _Subtotal()
         else:
             following += _Subtotal.of(amounts[row : row + 1])
@@ -96,15 +93,11 @@ def find_summaries(profiles: RowProfiles, candidates: Flags) -> dict[int, str]:
     return found
 
 
-def _is_statistic(profiles: RowProfiles, row: int, neighbours: _Neighbours) -> bool:
+def _is_statistic(profiles: RowProfiles, row: int, near: _NearbyRows) -> bool:
     amount, label = float(profiles.target[row]), profiles.label[row]
     if not (profiles.only_labels[row] and AVERAGE_IN_LABEL <= label <= STATISTIC):
         return False
-    if (
-        label == STATISTIC
-        or neighbours.above.averages(amount)
-        or neighbours.section.averages(amount)
-    ):
+    if label == STATISTIC or near.above.averages(amount) or near.section.averages(amount):
         return True
     nearby = profiles.label[max(row - 1, 0) : row + 2]
     among_statistics = np.isin(nearby, (PERHAPS_STATISTIC, STATISTIC)).sum() > 1
@@ -112,30 +105,25 @@ def _is_statistic(profiles: RowProfiles, row: int, neighbours: _Neighbours) -> b
     return bool(label == PERHAPS_STATISTIC and is_likely)
 
 
-def _is_total(
-    profiles: RowProfiles, row: int, neighbours: _Neighbours, follows_a_summary: bool
-) -> bool:
+def _is_total(profiles: RowProfiles, row: int, near: _NearbyRows, follows_a_summary: bool) -> bool:
     amount, label = float(profiles.target[row]), profiles.label[row]
     bare, sparse, has_gap = profiles.only_labels[row], profiles.sparse[row], profiles.has_gap[row]
-    subtotals = neighbours.section, neighbours.above, neighbours.plain_rows
+    subtotals = near.section, near.above, near.plain_rows
     if label == NO_LABEL:
         # A named project with few details could match two others by chance.
         return (
-            any(
-                subtotal.sums_to(amount, _TIGHT_TOLERANCE, 2 if bare else 3)
-                for subtotal in subtotals
-            )
-            or neighbours.next_section.sums_to(amount, _TIGHT_TOLERANCE, 3)
-            or bool(bare and follows_a_summary and neighbours.plain_rows.averages(amount))
+            any(subtotal.sums_to(amount, _TIGHT_RTOL, 2 if bare else 3) for subtotal in subtotals)
+            or near.next_section.sums_to(amount, _TIGHT_RTOL, 3)
+            or bool(bare and follows_a_summary and near.plain_rows.averages(amount))
         )
     if label < TOTAL_IN_LABEL:
         return False
     adds_up = any(subtotal.sums_to(amount) for subtotal in subtotals)
-    sections = neighbours.section, neighbours.next_section
+    sections = near.section, near.next_section
     sums_a_section = any(section.sums_to(amount, fewest=1) for section in sections)
     if sparse or ((adds_up or sums_a_section) and (bare or has_gap)):
         return True
-    stands_out = bare and (has_gap or amount > neighbours.plain_rows.largest)
+    stands_out = bare and (has_gap or amount > near.plain_rows.largest)
     return bool(label > TOTAL_IN_LABEL and (adds_up or stands_out))
 
 
@@ -144,9 +132,7 @@ def ends_in_a_total(table: Table, profiles: RowProfiles, target: int, rows: Inte
 
     def sums(amounts: Floats) -> bool:
         total = _Subtotal.of(amounts[:-1])
-        return (
-            total.sums_to(amounts[-1], _TIGHT_TOLERANCE) and abs(total.total - amounts[-1]) <= 0.5
-        )
+        return total.sums_to(amounts[-1], _TIGHT_RTOL) and abs(total.total - amounts[-1]) <= 0.5
 
     if len(rows) <= _MIN_SUMMED or not sums(profiles.target[rows]):
         return False

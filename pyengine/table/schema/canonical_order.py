@@ -32,6 +32,7 @@ def hash_mix(numbers: Integers, into: Hashes | np.uint64 | None = None) -> Hashe
 
 
 def sum_by_group(group: Integers, hashes: Hashes, groups: int) -> Hashes:
+    """Return the sum of the hashes in each group, modulo 2**64."""
     totals = np.zeros(groups, np.uint64)
     np.add.at(totals, group, hashes)
     return totals

@@ -32,9 +32,8 @@ def fit_columns(columns: Sequence[HistoryColumn], target: Floats) -> list[Fitted
     def fit_one(index: int, use_words: bool = False) -> FittedColumn:
         fitted = fit_column(columns[index], use_words)
         if selector and applies[index]:
-            return fitted.masked(
-                inapplicable_rows(selector, applies[index]), selector.levels, applies[index]
-            )
+            rows = inapplicable_rows(selector, applies[index])
+            return fitted.masked(rows, selector.levels, applies[index])
         return fitted
 
     fitted = [fit_one(index) for index in range(len(columns))]

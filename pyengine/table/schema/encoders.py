@@ -51,7 +51,7 @@ _MANY_ROWS = 20
 _MAX_SCALED_RATIO = 2  # times the history's largest
 
 
-class EncodedCell(NamedTuple):
+class Encoded(NamedTuple):
     """A cell's value, with any note or problem. Both are worded to follow the cell's address."""
 
     value: float
@@ -59,8 +59,8 @@ class EncodedCell(NamedTuple):
     problem: str = ""
 
 
-def _refused(problem: str) -> EncodedCell:
-    return EncodedCell(UNKNOWN, problem=problem)
+def _refused(problem: str) -> Encoded:
+    return Encoded(UNKNOWN, problem=problem)
 
 
 @dataclass(frozen=True)
@@ -116,7 +116,7 @@ class ColumnEncoder:
         return {match_key(level): position for position, level in enumerate(self.levels)}
 
     @cached_property
-    def _exact_levels(self) -> dict[Cell, EncodedCell]:
+    def _exact_levels(self) -> dict[Cell, Encoded]:
         """The levels by their exact spelling: a fast path for values picked from a dropdown."""
         return {level: self._read_level(level, match_key(level)) for level in self.levels[:100]}
 
@@ -128,13 +128,13 @@ class ColumnEncoder:
 
     def read_column(
         self, cells: Sequence[Cell], table: Table, selected: Sequence[float]
-    ) -> tuple[list[float], dict[int, EncodedCell]]:
+    ) -> tuple[list[float], dict[int, Encoded]]:
         """Return each row's value and, by row, the cells that have a note or a problem.
 
         `selected` holds each row's level of the selector column.
         """
         values, unread = self._numbers_in_range(cells)
-        remarks, known = {}, dict[Cell, EncodedCell]()
+        remarks, known = {}, dict[Cell, Encoded]()
         for row in unread:
             cell = cell_text(cells[row]) if isinstance(cells[row], bool) else cells[row]
             read = known.get(cell) or known.setdefault(cell, self._read(cell, table))
@@ -155,7 +155,7 @@ class ColumnEncoder:
         in_range = (self.low <= numbers) & (numbers <= self.high)
         return rounded_all(np.where(in_range, numbers, 0)), np.flatnonzero(~in_range).tolist()
 
-    def _read(self, cell: Cell, table: Table) -> EncodedCell:
+    def _read(self, cell: Cell, table: Table) -> Encoded:
         is_quantity = self.kind in ("number", "date")
         if is_quantity and isinstance(cell, (float, int)) and isfinite(cell):
             return self._check_range(rounded(cell))
@@ -170,7 +170,7 @@ class ColumnEncoder:
         if state == INAPPLICABLE and self.always_applied:
             return self._unknown(f"is {quote(cell)}, which no past project is")
         if state == INAPPLICABLE:
-            return EncodedCell(NOT_APPLICABLE)
+            return Encoded(NOT_APPLICABLE)
         if state == MISSING and text not in self._positions:
             return self._unknown(f"is {quote(cell)}")
         if self.is_empty:
@@ -190,35 +190,33 @@ class ColumnEncoder:
             [word in held if known else gap for held, gap, known in rows] for word in self.words
         ]
 
-    def _unknown(self, what: str) -> EncodedCell:
-        return EncodedCell(UNKNOWN, f"{what}, so it is taken as unknown." if self.slots else "")
+    def _unknown(self, what: str) -> Encoded:
+        return Encoded(UNKNOWN, f"{what}, so it is taken as unknown." if self.slots else "")
 
-    def _read_level(self, cell: Cell, text: str) -> EncodedCell:
+    def _read_level(self, cell: Cell, text: str) -> Encoded:
         position = self._positions.get(rating_key(text) if self.kind == "rating" else text)
         if position is None and (number := parse_number(cell_text(cell))) and not number.unit:
             position = self._numeric_levels.get(number.point)
         if position is not None:
             if self.kind != "rating" or self.low <= position <= self.high:
-                return EncodedCell(position)
+                return Encoded(position)
             ends = self.levels[int(self.low)], self.levels[int(self.high)]
-            return EncodedCell(
+            return Encoded(
                 position, f"is {quote(cell)}, outside the history ({' to '.join(ends)})."
             )
         if self.kind == "text":
             familiar = not words_in(cell_text(cell)).isdisjoint(self.words)
-            return EncodedCell(
-                UNSEEN, "" if familiar else "has none of the history's commoner words."
-            )
+            return Encoded(UNSEEN, "" if familiar else "has none of the history's commoner words.")
         if self.kind == "rating":
             used = join_names(self.levels[int(self.low) : int(self.high) + 1], 8)
-            return EncodedCell(
+            return Encoded(
                 UNKNOWN, f"is {quote(cell)}, not on its scale ({used}): taken as unknown."
             )
         first = [quote(level)[1:-1] for level in self.levels[:5]]
         known = join_names([*first, *self.levels[5:]], 5)
-        return EncodedCell(UNSEEN, f"is {quote(cell)}, which is not in the history ({known}).")
+        return Encoded(UNSEEN, f"is {quote(cell)}, which is not in the history ({known}).")
 
-    def _read_quantity(self, text: str, table: Table) -> EncodedCell:
+    def _read_quantity(self, text: str, table: Table) -> Encoded:
         number = parse_number(text)
         if number and self._accepts_unit(number):
             return self._read_number(number, table)
@@ -230,7 +228,7 @@ class ColumnEncoder:
         if match_key(text) in self.codes:
             return self._unknown(f"is the code {quote(text)}")
         if match_key(text) in _ANSWERS and (self.low, self.high) == (0, 1):
-            return EncodedCell(_ANSWERS[match_key(text)])
+            return Encoded(_ANSWERS[match_key(text)])
         if not self.slots:
             return self._check_range(UNKNOWN)
         if number and number.unit == SCALED:
@@ -251,7 +249,7 @@ class ColumnEncoder:
         is_near = abs(number.value(self.convention)) <= _MAX_SCALED_RATIO * largest
         return number.unit in ("", self.unit, PERCENT) or (number.unit == SCALED and is_near)
 
-    def _read_number(self, number: ParsedNumber, table: Table) -> EncodedCell:
+    def _read_number(self, number: ParsedNumber, table: Table) -> Encoded:
         if number.currency and self.currency not in ("", number.currency):
             return _refused(f"is in {number.currency}. Convert it to {self.currency}.")
         decimal = self._decimal_mark(table) if number.is_ambiguous else "."
@@ -261,7 +259,7 @@ class ColumnEncoder:
             return _refused(f"could be {either}. {fix}.")
         return self._check_range(number.value(decimal))
 
-    def _read_date(self, date: ParsedDate, table: Table) -> EncodedCell:
+    def _read_date(self, date: ParsedDate, table: Table) -> Encoded:
         order = (table.inferred_date_order or self.convention) if date.is_ambiguous else DAY_FIRST
         if order not in (DAY_FIRST, MONTH_FIRST):
             either = " or ".join(map(format_date, date))
@@ -278,16 +276,14 @@ class ColumnEncoder:
             return ""
         return shown or self.convention or "."
 
-    def _check_range(self, value: float) -> EncodedCell:
+    def _check_range(self, value: float) -> Encoded:
         if self.is_empty:
-            return EncodedCell(value, "is blank throughout the history, so it has no effect.")
+            return Encoded(value, "is blank throughout the history, so it has no effect.")
         if self.low <= value <= self.high:
-            return EncodedCell(value)
+            return Encoded(value)
         shown = format_date if self.kind == "date" else format_number
         if not self.slots:
-            return EncodedCell(
-                value, f"has no effect: it is {shown(self.low)} throughout the history."
-            )
+            return Encoded(value, f"has no effect: it is {shown(self.low)} throughout the history.")
         span = f"{shown(self.low)} to {shown(self.high)}"
         if self.low > 0 and (value < 0 or (value == 0 and not self.zero_is_possible)):
             return _refused(
@@ -296,4 +292,4 @@ class ColumnEncoder:
             )
         if self.kind == "date" and value < EARLIEST_SERIAL <= self.low:
             return _refused(f"holds {format_number(value)}. Enter a whole date, or leave it blank.")
-        return EncodedCell(value, f"is {shown(value)}, outside the history ({span}).")
+        return Encoded(value, f"is {shown(value)}, outside the history ({span}).")

@@ -132,9 +132,7 @@ def _kind(column: HistoryColumn) -> str:
         return settings.kind
     if settings.order:
         # An Order that we guessed may be left behind when the Type is changed to category.
-        left_behind = list(map(match_key, column.usual_order)) == list(
-            map(match_key, settings.order)
-        )
+        left_behind = [*map(match_key, column.usual_order)] == [*map(match_key, settings.order)]
         return "category" if settings.kind == "category" and left_behind else "rating"
     if settings.kind == "category":
         return "category"

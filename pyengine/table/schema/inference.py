@@ -75,6 +75,7 @@ def quantity_kind(cells: ColumnCells) -> str:
 
 
 def holds_years(cells: ColumnCells) -> bool:
+    """Return whether the column holds calendar years and no dates."""
     numbers = cells.scan.point[cells.scan.present(NUMBER)].tolist()
     return bool(numbers) and all(map(is_year, numbers)) and not cells.scan.dates
 
@@ -134,18 +135,19 @@ def odd_rating(levels: Levels) -> str:
     names = levels.names
     if 3 < len(names) <= FEW_LEVELS and not recognise_scale(names):
         for name, count in zip(names, levels.counts, strict=True):
-            if count <= 0.1 * levels.counts.sum() and recognise_scale(
-                [n for n in names if n != name]
-            ):
+            others = [other for other in names if other != name]
+            if count <= 0.1 * levels.counts.sum() and recognise_scale(others):
                 return name
     return ""
 
 
 def is_exclusion(name: str) -> bool:
+    """Return whether a column's name suggests the role `exclude`."""
     return bool(_EXCLUDE_NAME.fullmatch(_as_words(name)))
 
 
 def is_named_method(name: str) -> bool:
+    """Return whether a column's name suggests the role `method`."""
     return "method" in _as_words(name).split()
 
 

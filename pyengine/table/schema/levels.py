@@ -36,11 +36,8 @@ def find_levels(scan: ColumnScan, target_ranks: Integers) -> Levels:
     present = scan.present(NUMBER, TEXT)
     # Among EU and APAC, NA is North America.
     regions = [i for i in scan.present(MISSING) if scan.cells[i] == "NA"]
-    if (
-        regions
-        and present
-        and all(_REGION_CODE.fullmatch(cell_text(scan.cells[i])) for i in present)
-    ):
+    texts = (cell_text(scan.cells[index]) for index in present)
+    if regions and present and all(map(_REGION_CODE.fullmatch, texts)):
         present += regions
     position_of: dict[str, int] = {}
     spelling: list[int] = []

@@ -81,7 +81,7 @@ class ColumnCells:
         scan = self.scan
         units = ((i, unit) for i, unit in scan.units.items() if unit not in (PERCENT, SCALED))
         odd = [index for index, unit in units if unit != self.unit]
-        if scan.booleans and scan.present_where(
+        if scan.booleans and scan.occurring(
             (scan.state == NUMBER) & ~np.isin(scan.numbers("."), (0, 1))
         ):
             odd += scan.booleans
@@ -118,7 +118,7 @@ def _decimal_mark(cells: ColumnCells) -> tuple[str, tuple[Finding, ...]]:
     if table.decimal:
         return table.decimal, ()
     own = "".join(scan.decimal_marks)
-    if ambiguous := scan.present_where(abs(scan.point - scan.comma) > 0):
+    if ambiguous := scan.occurring(abs(scan.point - scan.comma) > 0):
         return _mark_of_ambiguous(cells, ambiguous, own)
     if len(own) < 2:
         return own, ()
@@ -136,11 +136,8 @@ def _mark_of_ambiguous(
     """Choose the decimal mark for cells such as 1.350. `own` has the marks that others prove."""
     scan, table = cells.scan, cells.table
     index = cells.first(ambiguous)
-    text, point, comma = (
-        quote(scan.cells[index]),
-        cell_text(scan.point[index]),
-        cell_text(scan.comma[index]),
-    )
+    text = quote(scan.cells[index])
+    point, comma = cell_text(scan.point[index]), cell_text(scan.comma[index])
     refusal = InputError(
         f"{cells.holding(ambiguous)}, which could be {point} or {comma}. Store the cells as "
         f"numbers, or give a file's decimal mark, as in {file_option('decimal', ',')}."
@@ -152,7 +149,7 @@ def _mark_of_ambiguous(
     if own or shown == "," or (shown and table.separator != ";"):
         return shown, ()
     # 950 beside 1.350 suggests that the point separates thousands.
-    hundreds = scan.present_where(
+    hundreds = scan.occurring(
         (scan.point == scan.comma) & (scan.point >= 100) & (scan.point < 1000)
     )
     looks_grouped = "." in text and any(isinstance(scan.cells[i], str) for i in hundreds)
@@ -192,7 +189,7 @@ def _currency(cells: ColumnCells) -> str:
 def _refuse_mixed_percentages(cells: ColumnCells, sizes: Floats) -> None:
     scan = cells.scan
     signed = [i for i, unit in scan.units.items() if unit == PERCENT and scan.counts[i]]
-    if signed and (bare := scan.present_where(sizes > max(1, 3 * sizes[signed].max()))):
+    if signed and (bare := scan.occurring(sizes > max(1, 3 * sizes[signed].max()))):
         raise InputError(
             f"{cells.holding(bare)}, but {cells.holding(signed)}. Write all of the column with % "
             "or all without."
@@ -205,15 +202,15 @@ def _refuse_mixed_scales(cells: ColumnCells, sizes: Floats) -> None:
     units = np.array([scan.units.get(index, "") for index in range(len(sizes))])
     # Without a currency sign M may be metres. Setting it aside would drop just the large rows.
     odd = [i for i in cells.incomparable if units[i] in POWERS and cells.unit in ("", *POWERS)]
-    if odd and (others := scan.present_where((units == cells.unit) & (scan.state == NUMBER))):
+    if odd and (others := scan.occurring((units == cells.unit) & (scan.state == NUMBER))):
         raise InputError(
             f"{cells.holding(odd)}, but {cells.holding(others)}. Write the column in one unit."
         )
-    usual = scan.present_where((units == cells.unit) & (sizes > 0))
+    usual = scan.occurring((units == cells.unit) & (sizes > 0))
     if not usual or PERCENT in units:
         return
     low, high = sizes[usual].min() / _UNIT_MISMATCH_RATIO, sizes[usual].max() * _UNIT_MISMATCH_RATIO
-    if far := scan.present_where((sizes > high) | ((sizes > 0) & (sizes < low))):
+    if far := scan.occurring((sizes > high) | ((sizes > 0) & (sizes < low))):
         raise InputError(
             f"{cells.holding(far)}, but {cells.holding(usual)}. Write the column in one unit."
         )
@@ -225,7 +222,7 @@ def read_dates(cells: ColumnCells, given_order: str) -> Quantities:
     order = given_order or _order_of_dates(cells)
     values = scan.numbers(".")
     values[[*scan.units, *scan.booleans]] = np.nan
-    if scan.dates or scan.present_where(are_serials(values)):
+    if scan.dates or scan.occurring(are_serials(values)):
         earliest = EARLIEST_SERIAL if scan.dates else LATEST_YEAR
         values[(values < earliest) | (values > LATEST_SERIAL)] = np.nan
     _refuse_half_converted(cells, values)
@@ -256,9 +253,7 @@ def _refuse_half_converted(cells: ColumnCells, serials: Floats) -> None:
     texts = cells.scan.dates
     if not texts or not all(date.has_one_order for date in texts.values()):
         return
-    days = {
-        int(format_date(serials[index])[-2:]) for index in cells.scan.present_where(serials > 0)
-    }
+    days = {int(format_date(serials[index])[-2:]) for index in cells.scan.occurring(serials > 0)}
     if len(days) >= _MIN_SWAPPED and max(days) <= 12:
         raise InputError(
             f"{cells.holding(list(texts))} as text, and the column's real dates all fall before "

@@ -33,6 +33,7 @@ class Projects:
         return len(self.values)
 
     def address(self, row: int, driver_index: int) -> str:
+        """Return the address of the cell from which a project's driver was read."""
         return self.table.address(row, self.driver_columns[driver_index])
 
 
