@@ -1,0 +1,1 @@
+"""Writes and reads Costgrove's workbooks: estimators, reports, risk models and shared copies."""

@@ -1,4 +1,4 @@
-"""One run: a fitted model and its estimates, which the report and the terminal both show."""
+"""Fits a model and estimates projects, giving the Run that reports and the terminal show."""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
@@ -9,7 +9,7 @@ import numpy as np
 
 import pyengine
 from pyengine import InputError
-from pyengine.evidence import history_cautions
+from pyengine.evidence import Contest, contest, history_cautions
 from pyengine.table import (
     UNSAVED,
     History,
@@ -27,6 +27,8 @@ from workbook_templates.writing import styles
 
 @dataclass(frozen=True)
 class Run:
+    """A fitted model, the projects that it was given, and their estimates."""
+
     model: pyengine.Model
     confidence: float
     projects: Table
@@ -49,12 +51,13 @@ class Run:
 
     @property
     def method(self) -> str:
+        """The method's name, and what chose it if it was chosen automatically."""
         own, asked = self.model.unwrapped.method.name, self.model.method
         return own if own == asked else f"{own}, chosen by {asked}"
 
     @property
     def options(self) -> str:
-        """Those in force, in words."""
+        """The options that are set, as text."""
         return ", ".join(
             f"{name.replace('_', ' ')} {'yes' if value is True else cell_text(value)}"
             for name, value in self.model.options.items()
@@ -63,7 +66,7 @@ class Run:
 
     @property
     def estimate_is(self) -> str:
-        """A CER's estimate is its equation's value, which some ways of fitting make a mean."""
+        """Either "median" or, for a CER fitted so that its equation gives the mean, "mean"."""
         return "mean" if self.model.estimator.excess else "median"
 
     @cached_property
@@ -76,13 +79,21 @@ class Run:
         """The rows of `projects` that have an estimate."""
         return np.flatnonzero(np.isfinite(self.estimates.estimate)).tolist()
 
+    @cached_property
+    def contest(self) -> Contest | str:
+        """Every method compared on this history, or the reason why they cannot be."""
+        try:
+            return contest(self.model)
+        except InputError as refusal:
+            return str(refusal)
+
     def only(self, rows: Sequence[int]) -> Table:
-        """Some of the projects."""
+        """Return the given rows of `projects`."""
         return self.projects.take(np.array(rows, dtype=int))
 
     @cached_property
     def labels(self) -> dict[str, list[str]]:
-        """The projects' columns that only describe them, as text, by heading."""
+        """The text of the projects' label columns and of unknown columns, by heading."""
         schema = self.model.schema
         used = {name_key(column.name) for column in schema.columns if column.role != "label"}
         return {
@@ -92,6 +103,7 @@ class Run:
         }
 
     def name(self, row: int) -> str:
+        """Return a project's first label, or else its row number."""
         names = (cells[row] for cells in self.labels.values() if cells[row])
         return next(names, f"Row {self.projects.row_positions[row] + 1}")
 
@@ -106,8 +118,9 @@ class Run:
 def run(
     history: History, projects: Source, confidence: object, method: str, options: Mapping[str, Any]
 ) -> Run:
+    """Fit `method` to the history, and estimate the projects with intervals at `confidence`."""
     share, table = pyengine.read_confidence(confidence), history.schema.locate_projects(projects)
-    # Just the headings, so that a missing column is not found only after a long fit.
+    # Check the headings first, so that a missing column is reported before a long fit.
     history.schema.read_projects(table.take(np.arange(0)))
     model = pyengine.fit(history, method=method, **options)
     done = run_model(model, table, share, EstimatorWorkbook.target_format(history))
@@ -115,7 +128,10 @@ def run(
 
 
 def run_model(model: pyengine.Model, projects: Source, confidence: object, shown_as: str) -> Run:
-    """`shown_as` is the target's number format, or "" for one that suits the estimates."""
+    """Estimate projects with a fitted model.
+
+    `shown_as` is the target's number format, or "" to choose one that suits the estimates.
+    """
     share, table = pyengine.read_confidence(confidence), model.schema.locate_projects(projects)
     estimates = model.predict(table, share)
     if unsaved := [note for note in estimates.notes if UNSAVED.reason in note]:
@@ -130,9 +146,10 @@ def run_model(model: pyengine.Model, projects: Source, confidence: object, shown
 
 
 def run_estimator(estimator: EstimatorWorkbook, history: History | None = None) -> Run:
-    """Whatever the pause switch says, and with any entries below the live range.
+    """Fit and estimate as an estimator workbook's settings say.
 
-    `history` is the estimator's own, if it has been read already.
+    It runs even if live estimates are paused, and includes entries below the live range. Pass
+    `history` if it has already been read from this workbook.
     """
     settings, inputs = estimator.settings, estimator.inputs
     method, options = settings.method()
@@ -141,7 +158,7 @@ def run_estimator(estimator: EstimatorWorkbook, history: History | None = None) 
     cautions = list(done.cautions)
     if beyond := sum(row >= estimator.live_rows for row in done.entered):
         cautions.append(
-            f"Included here: {pluralise(beyond, 'row')} below the range of {inputs.sheet}, which the "
-            "live formula does not reach. costgrove new extends the range."
+            f"Included here: {pluralise(beyond, 'row')} below the range of {inputs.sheet}, which "
+            "the live formula does not reach. costgrove new extends the range."
         )
     return replace(done, about=settings.about, cautions=tuple(cautions))

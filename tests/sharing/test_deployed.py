@@ -164,7 +164,7 @@ def test_deploying_again_shows_how_the_estimates_moved(small, book, deployed):
 
 
 def test_a_model_too_large_for_a_sheet_goes_to_a_file(small, book, monkeypatch):
-    monkeypatch.setattr(model_cells, "MOST_LINES", 1)
+    monkeypatch.setattr("addin.commands.sharing.MOST_LINES", 1)
     assert "too large for a sheet" in costgrove("deploy", book).stdout
     assert {path.name for path in book.parent.iterdir()} == {book.name, "book deployed.costgrove"}
     saved = pyengine.load(book.with_name("book deployed.costgrove")).predict(small.inputs.rows)

@@ -20,10 +20,11 @@ from tests.sharing.books import (
     freshly_fitted,
     with_method,
 )
+from workbook_templates.report.basis import KeepOptions
 from workbook_templates.samples.savings import SAVINGS
 from workbook_templates.samples.software import SOFTWARE
 from workbook_templates.sharing.published import building
-from workbook_templates.sharing.release import KeepOptions, release
+from workbook_templates.sharing.release import release
 
 pytestmark = pytest.mark.skipif(
     not office.is_available(), reason="needs LibreOffice and its bridge"
@@ -158,7 +159,7 @@ def test_typed_values_are_read_as_the_engine_reads_them_or_refused(calc, small, 
         [shown] = enter(calc, [cells])
         expected = synthetic.figures(model.predict([header, cells]))
         np.testing.assert_allclose(figures([shown]), expected, rtol=1e-9)
-        assert ("not taken for a project" in shown[3]) == np.isnan(expected).all()
+        assert ("is not a project" in shown[3]) == np.isnan(expected).all()
     for confidence in (1, 0, "high", 99.9):
         calc.type("Confidence", [confidence])
         [shown] = enter(calc, [[USUAL[name] for name in header]])
@@ -241,7 +242,7 @@ def test_stored_values_are_what_the_formulas_give_and_the_check_can_fail(calc, s
     for now, before in zip(cells(), stored, strict=True):
         assert now == (pytest.approx(before, abs=1e-9) if isinstance(before, float) else before)
     assert "agree" in calc.read("Inputs!A3")[0][0]
-    row = [cells[0] for cells in calc.read("Constants!A1:A500")].index("Straight part") + 3
+    row = [cells[0] for cells in calc.read("Constants!A1:A500")].index("Linear part") + 3
     calc.type(f"Constants!B{row}", [calc.read(f"Constants!B{row}")[0][0] + 1e-7])
     assert calc.read("FormulaCheck") == [["FAILED"]]
     assert "FAILED" in calc.read("Inputs!A3")[0][0]

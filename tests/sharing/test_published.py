@@ -61,7 +61,7 @@ def test_no_step_relies_on_true_being_one(small, tmp_path, method, options):
         if isinstance(row[0].value, int):
             book.set_value("Spellings", row[0].row, 2, row[0].value)
     for label, cell in steps:
-        if label.endswith(("looked up", "read as", "Curved part of the trend")):
+        if label.endswith(("looked up", "read as", "Kernel part of the trend")):
             book.set_value("Working", cell.row, cell.column, cell.value)
     book.evaluate_all()
     assert len(steps) > 500

@@ -74,7 +74,7 @@ def test_no_label_and_no_free_text_is_in_any_part(share, command, name, method):
     assert found([*LABELS, *FREE_TEXT, b"boat"], path) == [b"boat"]
     assert "fitted without Work" in said
     assert "dropdowns show every value of Kind" in said
-    assert ("anchors are real past projects' drivers" in said) == (method == "forest")
+    assert ("inducing points are real past projects' drivers" in said) == (method == "forest")
 
 
 def test_each_is_kept_when_asked_and_only_then(share):

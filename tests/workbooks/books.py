@@ -41,7 +41,7 @@ def without_contest(monkeypatch):
     def refuse(model):
         raise InputError("No contest was held.")
 
-    monkeypatch.setattr("workbook_templates.report.method.contest", refuse)
+    monkeypatch.setattr("workbook_templates.runs.contest", refuse)
 
 
 def write_csv(path, rows):

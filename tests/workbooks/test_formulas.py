@@ -4,6 +4,7 @@ import openpyxl
 import pytest
 
 import pyengine
+from pyengine.core.options import read_share
 from tests.workbooks.books import (
     HEADER,
     PROJECTS,
@@ -108,3 +109,11 @@ def test_the_banner_names_what_keeps_estimates_from_calculating(book):
 
 def test_the_live_formula_is_short_enough_for_vba_to_enter_as_an_array(book):
     assert len(named(openpyxl.load_workbook(book), "Results")[0][0].value.text) <= 255
+
+
+@pytest.mark.parametrize(("given", "shown"), [(0.8, "80%"), (80, "80%"), (2, "2%"), (1.5, "150%")])
+def test_the_banner_tells_a_percentage_from_a_share_as_the_engine_does(book, given, shown):
+    calculated = Calculated(book)
+    calculated.set("Confidence", given)
+    assert f"{read_share(given):.0%}" == shown
+    assert calculated.banner().endswith(f"Confidence: {shown}.")

@@ -23,6 +23,8 @@ from tests.workbooks.books import (
     set_method,
     write_csv,
 )
+from workbook_templates.report import write_report
+from workbook_templates.runs import run_model
 
 
 def run(book):
@@ -147,3 +149,13 @@ def test_predict_follows_an_estimator_in_all_that_is_not_given(
     columns = [["Column", "Role"], ["Site", "ignore"]]
     model = pyengine.fit([HEADER, *past_rows()], "Cost", method, columns, **options)
     assert printed == pytest.approx(figures(model.predict(as_rows(PROJECTS), confidence)), rel=1e-9)
+
+
+def test_a_past_project_without_a_held_out_estimate_is_shown_as_such(tmp_path):
+    # Without the smallest project, the line through the others is below zero at its size.
+    past = [["Size", "Cost"], [1, 5], *([n, 10 * n - 150 + n % 3] for n in range(20, 32))]
+    done = run_model(pyengine.fit(past, "Cost", "cer", form="linear"), [["Size"], [25]], 0.7, "")
+    write_report(done, report := tmp_path / "report.xlsx")
+    first, *others = reported(report, "Past projects", "History row")
+    assert first[2:] == (5, *["#N/A"] * 4, "No estimate")
+    assert {row[-1] for row in others} <= {"Yes", "No"}

@@ -16,17 +16,19 @@ from workbook_templates.estimator.preparing import from_history, reads_alike, sy
 from workbook_templates.estimator.reading import read_estimator
 from workbook_templates.estimator.start_sheet import write_start
 from workbook_templates.estimator.status import write_warnings
-from workbook_templates.estimator.user_content import OldWorkbook
-from workbook_templates.writing.book import new_book
+from workbook_templates.estimator.user_content import HELP_NAME, OldWorkbook
+from workbook_templates.writing import new_book
 
 Cells = list[list[Cell]]
-# addin.call, handed in so that stored values come from the very code that cells run.
+# addin.call. It is passed in so that stored results come from the same code as live ones.
 Calculate = Callable[..., Cells]
 _NO_RESULT: list[Cell] = [None] * len(ESTIMATES_HEADER)
 
 
 @dataclass(frozen=True)
 class WrittenEstimator:
+    """The outcome of creating or rebuilding an estimator, for the command to report."""
+
     history: History
     results: Cells  # as stored on Inputs
     notes: list[str]  # what changed, or what to do next
@@ -41,11 +43,15 @@ class WrittenEstimator:
 def create(
     history: History, path: Path, calculate: Calculate, overwrite: bool = False
 ) -> WrittenEstimator:
+    """Write a new estimator for `history`, with empty Inputs.
+
+    Raises InputError if the history would be read differently once it is on a sheet.
+    """
     estimator, as_cells, _ = sync_with_history(from_history(history))
     if not reads_alike(history, as_cells):
         raise InputError(
             "This history would be read differently from a sheet than from its file, so no "
-            "workbook was written. Mend what costgrove check lists, and try again."
+            "workbook was written. Fix what costgrove check lists, and try again."
         )
     results = _first_results(estimator, as_cells, calculate)
     with new_book(path, overwrite) as book:
@@ -55,6 +61,7 @@ def create(
 
 
 def write_estimator(estimator: EstimatorWorkbook, path: Path, calculate: Calculate) -> None:
+    """Write an estimator to a new file, with its results calculated and stored."""
     complete, history, _ = sync_with_history(estimator)
     with new_book(path) as book:
         _write_sheets(Draft(book, complete, history), _results(complete, calculate))
@@ -68,7 +75,11 @@ def rebuild(
     overwrite: bool = False,
     target: str | None = None,
 ) -> WrittenEstimator:
-    """`cells` are those of the file at `source`."""
+    """Write to `path` a copy of the estimator at `source`, updated to match its History.
+
+    `cells` is `source`, already read. `target`, if given, replaces the target on Start. The
+    analyst's own cells, sheets and names are copied, and the notes list any that could not be.
+    """
     before = read_estimator(cells)
     inputs = before.inputs
     after = replace(
@@ -81,7 +92,7 @@ def rebuild(
     results = _results(after, calculate)
     with new_book(path, overwrite) as book:
         _write_sheets(Draft(book, after, history), results, old.column_formulas())
-        notes += old.carry_into(book, after)
+        notes += old.copy_into(book, after)
     return WrittenEstimator(history, results, notes)
 
 
@@ -101,10 +112,13 @@ def _write_sheets(
     write_columns(draft)
     write_inputs(draft, results)
     write_warnings(draft)
+    # Recorded so that a later release can tell this text from the analyst's when it rebuilds.
+    prose = {text for sheet in book.sheets.values() for text in sheet.prose}
+    book.define(HELP_NAME, draft.add_list("Help", sorted(prose - {"", estimator.settings.about})))
 
 
 def _first_results(estimator: EstimatorWorkbook, history: History, calculate: Calculate) -> Cells:
-    """With no project entered only a refusal can show, and finding none needs no fit."""
+    """Return the results for empty Inputs. The model is fitted only to get an error message."""
     arguments = estimator.history.rows, estimator.settings.target, estimator.columns.rows
     _, [first_finding, *_], *_ = calculate("COST_CHECK", *arguments)
     if isinstance(first_finding, CellError) or history.rows.groups < FEWEST_ROWS:

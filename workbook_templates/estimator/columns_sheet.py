@@ -2,10 +2,8 @@
 
 from pyengine.table import KINDS, ROLES, cell_text, name_key
 from workbook_templates.estimator.draft import Draft
-from workbook_templates.estimator.preparing import SEEN, places
-from workbook_templates.writing import styles
-from workbook_templates.writing.areas import SheetArea
-from workbook_templates.writing.columns import TableColumn
+from workbook_templates.estimator.preparing import SEEN, column_indexes
+from workbook_templates.writing import SheetArea, TableColumn, styles
 
 AS_TEXT = styles.INPUT | styles.PROSE | styles.number("@")
 WIDTHS = {"Column": 28, "Role": 12, "Type": 12, "Order": 36, "Applies to": 20, SEEN: 62}
@@ -22,6 +20,7 @@ HELP = {
 
 
 def write_columns(draft: Draft) -> None:
+    """Write the Columns table with its dropdowns and help, and name its ranges."""
     block = draft.estimator.columns
     sheet = draft.book.sheets[block.sheet]
     columns = [
@@ -44,7 +43,7 @@ def write_columns(draft: Draft) -> None:
     sheet.freeze_header(block.top)
 
     def cells(name: str) -> SheetArea:
-        return area.body.column(places(block.header)[name_key(name)])
+        return area.body.column(column_indexes(block.header)[name_key(name)])
 
     for name, choices in (("Role", ROLES), ("Type", KINDS)):
         sheet.dropdown(cells(name), name, HELP[name], draft.add_list(name, choices))

@@ -1,4 +1,4 @@
-"""What an estimator workbook holds that is the analyst's, as plain cells, and where it sits."""
+"""The analyst's data and settings in an estimator workbook, as plain cells with their positions."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
@@ -17,8 +17,7 @@ from pyengine.table import (
     read_history,
 )
 from workbook_templates.estimator.settings import Settings
-from workbook_templates.writing import styles
-from workbook_templates.writing.areas import SheetArea
+from workbook_templates.writing import SheetArea, styles
 
 FORMAT_VERSION = 1
 HISTORY_TABLE = "HistoryTable"
@@ -28,7 +27,7 @@ RESULT_COLUMNS = 4
 
 @dataclass(frozen=True)
 class CellBlock:
-    """Rows of one length, with the header first, and where the header starts."""
+    """A table of cells with the header first, and the position of its top left cell."""
 
     sheet: str
     top: int
@@ -48,6 +47,7 @@ class CellBlock:
         return Range(self.rows, self.area.address)
 
     def cells(self, column: int) -> list[Cell]:
+        """Return one column, without its header."""
         return [row[column] for row in self.rows[1:]]
 
 
@@ -59,6 +59,8 @@ INPUTS = CellBlock("Inputs", 4, RESULT_COLUMNS + 1)
 
 @dataclass(frozen=True)
 class EstimatorWorkbook:
+    """Everything needed to run or write an estimator workbook."""
+
     settings: Settings
     history: CellBlock
     columns: CellBlock = COLUMNS
@@ -71,19 +73,22 @@ class EstimatorWorkbook:
 
     @property
     def results(self) -> SheetArea:
+        """The range of Estimate, Low, High and Note, with its header."""
         inputs = self.inputs
         return SheetArea(
             inputs.sheet, inputs.top, self.results_left, len(inputs.rows), RESULT_COLUMNS
         )
 
     def read_history(self, target: str | None = None, columns: Source | None = None) -> History:
+        """Read History. `target` and `columns`, if given, replace the workbook's own."""
         target, columns = target or self.settings.target, columns or self.columns.range
         return read_history(self.past_projects(target), target, columns)
 
     def past_projects(self, target: str) -> Table:
-        """With the sheet's number formats, except any that would change the numbers read.
+        """Return History as a table, with the sheet's number formats.
 
-        A formula sees no formats, and must give the same estimates.
+        A date format is dropped if it would change how the numbers are read: worksheet functions
+        see no formats, and must give the same estimates.
         """
         table = locate_table(self.history.range, (target,), search=True)
         if not self.formats:
@@ -97,5 +102,6 @@ class EstimatorWorkbook:
 
     @staticmethod
     def target_format(history: History) -> str:
+        """Return the number format in which to show estimates of the target."""
         own = history.table.formats[history.table.index(history.schema.target)]
         return styles.amount_format(own, history.rows.target)

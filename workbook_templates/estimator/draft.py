@@ -1,4 +1,4 @@
-"""What the functions that write an estimator's sheets share."""
+"""The state shared by the functions that write an estimator's sheets."""
 
 import re
 from collections.abc import Sequence
@@ -7,11 +7,15 @@ from dataclasses import dataclass
 from pyengine.table import Cell, Column, History, cell_text
 from workbook_templates.estimator.content import EstimatorWorkbook
 from workbook_templates.estimator.preparing import WHOLE_NUMBER
-from workbook_templates.writing import styles
-from workbook_templates.writing.areas import SheetArea
-from workbook_templates.writing.book import Book, Formula, SheetWriter
-from workbook_templates.writing.columns import TableColumn
-from workbook_templates.writing.styles import Style
+from workbook_templates.writing import (
+    Book,
+    Formula,
+    SheetArea,
+    SheetWriter,
+    Style,
+    TableColumn,
+    styles,
+)
 
 LISTS = "Lists"
 # Typed into an ordinary cell, such text can turn into a number, a date or a formula.
@@ -20,6 +24,8 @@ _CONVERTIBLE = re.compile(r"^[-+=@#]|\d|^(true|false)$", re.IGNORECASE)
 
 @dataclass(frozen=True)
 class Draft:
+    """An estimator being written: the output book, its content and its parsed history."""
+
     book: Book
     estimator: EstimatorWorkbook
     history: History
@@ -29,18 +35,18 @@ class Draft:
         return self.book.sheets[LISTS]
 
     def add_list(self, title: str, values: Sequence[Cell]) -> SheetArea:
-        """A dropdown's choices, on the hidden sheet."""
+        """Write a dropdown's choices to the hidden sheet, and return their range."""
         column = TableColumn(title, values, styles.LEFT)
         return self.lists.table(0, len(self.lists.widths), [column]).body
 
-    def add_working(self, name: str, formula: Formula) -> None:
-        """A named cell on the hidden sheet. It is calculated as an array."""
+    def add_helper_cell(self, name: str, formula: Formula) -> None:
+        """Write a single-cell array formula to the hidden sheet, and give it a defined name."""
         cell = self.add_list(name, [None])
         self.lists.array(cell, formula.text, [[formula.value]])
         self.book.define(name, cell)
 
     def find(self, name: Cell) -> int | None:
-        """A column's index in the history's table."""
+        """Return the index of the history's column with this heading, if there is one."""
         return next(iter(self.history.table.matches(cell_text(name))), None) if name else None
 
     def column(self, name: Cell) -> Column | None:
@@ -48,7 +54,7 @@ class Draft:
         return None if index is None else self.history.schema.columns[index]
 
     def style(self, name: Cell) -> Style:
-        """How a column of the history looks, wherever its values are typed."""
+        """Return the style for cells that hold values of this column of the history."""
         index = self.find(name)
         if index is None:
             return styles.LEFT
@@ -56,5 +62,5 @@ class Draft:
         if kind in ("number", "date"):
             return styles.of_kind(kind, self.history.table.formats[index])
         texts = (cell for cell in self.history.table.scan(index).cells if isinstance(cell, str))
-        at_risk = any(_CONVERTIBLE.search(t) and not WHOLE_NUMBER.fullmatch(t) for t in texts)
-        return styles.of_kind(kind, "@" if at_risk else "")
+        may_convert = any(_CONVERTIBLE.search(t) and not WHOLE_NUMBER.fullmatch(t) for t in texts)
+        return styles.of_kind(kind, "@" if may_convert else "")

@@ -1,4 +1,4 @@
-"""History: an Excel table, and the range through which formulas see it grow."""
+"""The History sheet: an Excel table, and formulas that find its extent as it grows."""
 
 from collections.abc import Mapping
 from dataclasses import replace
@@ -7,25 +7,22 @@ from xlsxwriter.utility import quote_sheetname, xl_col_to_name
 
 from pyengine.table import cell_text, default_column_name
 from workbook_templates.estimator.draft import Draft
-from workbook_templates.writing import styles
-from workbook_templates.writing.areas import SHEET_ROWS, SheetArea
-from workbook_templates.writing.book import Formula
-from workbook_templates.writing.columns import TableColumn
+from workbook_templates.writing import SHEET_ROWS, Formula, SheetArea, TableColumn, styles
 
-ROOM_FOR_ROWS = 10_000  # more than a formula fits, so a history that outgrows it is refused
+ROOM_FOR_ROWS = 10_000  # over a formula's row limit, so rows are never dropped silently
 ROOM_FOR_COLUMNS = 200
 FILTER_BUTTON = 2
 
 
 def write_history(draft: Draft, formulas: Mapping[str, str]) -> None:
-    """`formulas`, by heading, are what Excel fills into a new row."""
+    """Write the History table. `formulas` are its calculated columns, by heading."""
     block, table = draft.estimator.history, draft.history.table
     sheet = draft.book.sheets[block.sheet]
     names = dict(zip(table.column_positions, table.names, strict=True))
     columns = []
     for index, heading in enumerate(block.header):
         name = names.get(block.left + index) or default_column_name(block.left + index)
-        # The analyst's formulas know a column by its heading, spaces and all.
+        # Keep the exact heading, with any stray spaces: the analyst's formulas refer to it.
         header = heading if isinstance(heading, str) and cell_text(heading) == name else name
         columns.append(TableColumn(header, block.cells(index), draft.style(name)))
     # Totals under the last project stay outside the table, or they would sum themselves.
@@ -45,18 +42,23 @@ def write_history(draft: Draft, formulas: Mapping[str, str]) -> None:
 
 
 def history_range(draft: Draft) -> str:
-    """Reaches the last target and the last heading, since only Excel extends a table by itself."""
+    """Return a formula for History's range, up to its last target and last heading.
+
+    The table's own name would not do, since only Excel extends a table automatically.
+    """
     area = draft.estimator.history.area
     corner = area.header.column(0).reference
     end, width = (draft.book.areas[name].reference for name in ("HistoryEnd", "HistoryWidth"))
-    return f"{corner}:INDEX({whole_columns(roomy(area))},{end},{width})"
+    return f"{corner}:INDEX({whole_columns(with_spare_columns(area))},{end},{width})"
 
 
-def roomy(area: SheetArea) -> SheetArea:
+def with_spare_columns(area: SheetArea) -> SheetArea:
+    """Return the range, widened to take in columns that the analyst may add."""
     return replace(area, width=area.width + ROOM_FOR_COLUMNS)
 
 
 def whole_columns(area: SheetArea) -> str:
+    """Return a reference to the range's entire columns, such as History!$A:$F."""
     first, last = xl_col_to_name(area.left, True), xl_col_to_name(area.right, True)
     return f"{quote_sheetname(area.sheet)}!{first}:{last}"
 
@@ -75,7 +77,7 @@ def _write_extent(draft: Draft) -> None:
         f'IFERROR({above}+MATCH(2,1/IFERROR({targets}<>"",TRUE)),0)',
     ]
     end = Formula(f"=MAX({','.join(ends)})", area.bottom + 1)
-    draft.add_working("HistoryEnd", end)
-    headings = f'IFERROR(MATCH(TRUE,{roomy(area).header.reference}="",0)-1,1)'
+    draft.add_helper_cell("HistoryEnd", end)
+    headings = f'IFERROR(MATCH(TRUE,{with_spare_columns(area).header.reference}="",0)-1,1)'
     width = Formula(f"=MAX(COLUMNS({area.header.reference}),{headings})", area.width)
-    draft.add_working("HistoryWidth", width)
+    draft.add_helper_cell("HistoryWidth", width)

@@ -4,16 +4,18 @@ from xlsxwriter.utility import xl_rowcol_to_cell
 
 from pyengine.table import cell_text
 from workbook_templates.estimator.draft import Draft
-from workbook_templates.estimator.history_sheet import roomy, whole_columns
-from workbook_templates.writing import styles
-from workbook_templates.writing.book import Formula, SheetWriter
+from workbook_templates.estimator.history_sheet import whole_columns, with_spare_columns
+from workbook_templates.writing import Formula, SheetWriter, styles
 
 _METHOD_NAME = 'SUBSTITUTE(INDEX(ColumnNames,MATCH("method",ColumnRoles,0)),"~","~~")'
 _IS_LIMITED = '(TRIM(ColumnAppliesTo)<>"")*(TRIM(ColumnAppliesTo)<>"all")'
 
 
 def grey_out(draft: Draft, sheet: SheetWriter) -> None:
-    """As in the engine, a method that is not in the history greys nothing."""
+    """Grey the columns that are ignored, and drivers that do not apply to a row's method.
+
+    As in the engine, a value of the method column that is not in the history greys nothing.
+    """
     _find_method_column(draft)
     area = draft.estimator.inputs.area
     ends = (xl_rowcol_to_cell(area.top + 1, side, col_abs=True) for side in (area.left, area.right))
@@ -30,9 +32,9 @@ def grey_out(draft: Draft, sheet: SheetWriter) -> None:
 
 
 def _find_method_column(draft: Draft) -> None:
-    """Names its place in Inputs and in History, or 0, and its past values."""
+    """Define names for the method column's positions (0 if absent) and its past values."""
     inputs, history = draft.estimator.inputs, draft.estimator.history
-    past = roomy(history.area)
+    past = with_spare_columns(history.area)
     method = next((c.name for c in draft.history.schema.columns if c.role == "method"), None)
     for name, block, header in (
         ("MethodInInputs", inputs, inputs.area.header),
@@ -41,7 +43,7 @@ def _find_method_column(draft: Draft) -> None:
         headings = [cell_text(heading) for heading in block.header]
         stored = headings.index(method) + 1 if method in headings else 0
         text = f"=IFERROR(MATCH({_METHOD_NAME},{header.reference},0),0)"
-        draft.add_working(name, Formula(text, stored))
+        draft.add_helper_cell(name, Formula(text, stored))
     draft.book.define("PastMethods", f"INDEX({whole_columns(past)},0,MAX(1,MethodInHistory))")
 
 

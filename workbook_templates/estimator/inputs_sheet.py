@@ -10,30 +10,26 @@ from workbook_templates.estimator.history_sheet import history_range
 from workbook_templates.estimator.inapplicable_inputs import grey_out
 from workbook_templates.estimator.preparing import whole_numbers
 from workbook_templates.estimator.status import IS_LIVE, below, write_status
-from workbook_templates.writing import styles
-from workbook_templates.writing.areas import SheetArea
-from workbook_templates.writing.book import SheetWriter
-from workbook_templates.writing.columns import TableColumn, shown_length
+from workbook_templates.writing import SheetArea, SheetWriter, TableColumn, shown_length, styles
 
 NOTE_WIDTH = 36
 NAME_WIDTH = 18
 MOST_CHOICES = 32_767  # that a dropdown shows
 UNSEEN = "The history has no such value. You can keep it: it gets a note and a wider interval."
-STATUS_ROW = 2
 PRINTED_ROWS, SPARE_PRINTED_ROWS = 30, 5
-PAGE_PIXELS = 2400  # across a printed page: about twenty drivers. More could not be read
+PAGE_PIXELS = 2400  # the widest printed page that is still legible: about twenty drivers
 
 
 def write_inputs(draft: Draft, results: list[list[Cell]]) -> None:
-    """`results` are stored for previews."""
+    """Write Inputs with its live formula. `results` are stored as that formula's values."""
     sheet, above_results = lay_out_inputs(draft)
     grey_out(draft, sheet)
     _write_results(draft, sheet, results)
-    write_status(draft, sheet, STATUS_ROW, above_results)
+    write_status(draft, sheet, above_results)
 
 
 def lay_out_inputs(draft: Draft) -> tuple[SheetWriter, range]:
-    """The entries, and empty results. Also gives the columns for a banner."""
+    """Write the entries and empty result cells. Return the sheet, and the columns for a banner."""
     block = draft.estimator.inputs
     sheet = draft.book.sheets[block.sheet]
     columns = [_input_column(draft, index) for index in range(len(block.header))]
@@ -59,7 +55,7 @@ def lay_out_inputs(draft: Draft) -> tuple[SheetWriter, range]:
 
 
 def _set_printing(sheet: SheetWriter, block: CellBlock) -> None:
-    """A page of rows, or as many as are in use. Each page across repeats the projects' names."""
+    """Print a page of rows, or all those in use, with the projects' names on every page."""
     used = max(number for number, row in enumerate(block.rows) if not all(map(is_blank, row)))
     rows, columns = max(PRINTED_ROWS, used + SPARE_PRINTED_ROWS), block.area.right + 1
     if rows < len(block.rows) - 1:
@@ -84,18 +80,18 @@ def _input_column(draft: Draft, index: int) -> TableColumn:
 
 def _guide(draft: Draft, sheet: SheetWriter, area: SheetArea, name: Cell) -> None:
     column = draft.column(name)
-    reading = next(
+    encoder = next(
         (r for r in draft.history.schema.encoders if column and r.name == column.name), None
     )
-    if column is None or reading is None:
+    if column is None or encoder is None:
         sheet.guide(area, cell_text(name), "For your own use: it does not affect the estimate.")
-    elif reading.is_empty:
+    elif encoder.is_empty:
         sheet.guide(area, column.name, "It is blank throughout the history, so it has no effect.")
     elif column.kind in ("number", "date"):
         sheet.guide(
             area,
             column.name,
-            f"A {column.kind}. The history runs from {span(reading)}. Blank means unknown.",
+            f"A {column.kind}. The history runs from {span(encoder)}. Blank means unknown.",
             validate="decimal",
             criteria="between",
             minimum=-1e300,
@@ -114,12 +110,12 @@ def _guide(draft: Draft, sheet: SheetWriter, area: SheetArea, name: Cell) -> Non
         sheet.guide(area, column.name, "Describe the project in the history's own words.")
 
 
-def span(reading: ColumnEncoder) -> str:
-    """A number or date column's least and greatest value in the history."""
-    ends = reading.low, reading.high
+def span(encoder: ColumnEncoder) -> str:
+    """Return a number or date column's range in the history as text, such as "10 to 88"."""
+    ends = encoder.low, encoder.high
     commas = "," * (max(map(abs, ends)) >= 10_000)  # but none in a year
     return " to ".join(
-        format_date(n) if reading.kind == "date" else f"{n:{commas}.10g}" for n in ends
+        format_date(n) if encoder.kind == "date" else f"{n:{commas}.10g}" for n in ends
     )
 
 
@@ -133,10 +129,10 @@ def _result_columns(draft: Draft, sheet: SheetWriter, area: SheetArea) -> None:
     largest = 10 * float(abs(draft.history.rows.target).max())
     width = max(11, shown_length(largest, number_format) + 3)
     empty = [None] * (area.height - 1)
-    looks = [(amount | {"bold": True}, width), (amount, width), (amount, width)]
+    formats = [(amount | {"bold": True}, width), (amount, width), (amount, width)]
     columns = [
-        TableColumn(name, empty, *look)
-        for name, look in zip(ESTIMATES_HEADER, [*looks, (styles.NOTE, NOTE_WIDTH)], strict=True)
+        TableColumn(name, empty, *style)
+        for name, style in zip(ESTIMATES_HEADER, [*formats, (styles.NOTE, NOTE_WIDTH)], strict=True)
     ]
     sheet.table(area.top, area.left, columns, styles.RESULT)
     draft.book.define("Results", area)

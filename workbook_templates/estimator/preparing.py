@@ -30,7 +30,7 @@ from workbook_templates.estimator.content import (
     EstimatorWorkbook,
 )
 from workbook_templates.estimator.settings import Settings
-from workbook_templates.writing.areas import SHEET_ROWS
+from workbook_templates.writing import SHEET_ROWS
 
 SEEN = "In the history"
 NAME = "Project"
@@ -39,6 +39,7 @@ WHOLE_NUMBER = re.compile(r"0|[1-9][0-9]{0,10}")
 
 
 def from_history(history: History) -> EstimatorWorkbook:
+    """Return an estimator with this history, its guessed Columns and default settings."""
     table = history.table
     if len(table) >= SHEET_ROWS:
         raise InputError("The history has more rows than a sheet holds. Use costgrove predict.")
@@ -52,13 +53,17 @@ def from_history(history: History) -> EstimatorWorkbook:
 
 
 def whole_numbers(cells: Sequence[Cell]) -> Sequence[Cell]:
-    """Codes such as 1, 2, 3 as numbers, which is what typing them gives. 007 keeps them text."""
+    """Convert codes such as "1" and "2" to numbers, as a spreadsheet does when they are typed.
+
+    If any is not a plain whole number, such as "007", all of them stay text.
+    """
     if all(WHOLE_NUMBER.fullmatch(cell) for cell in cells if isinstance(cell, str)):
         return [float(cell) if isinstance(cell, str) else cell for cell in cells]
     return cells
 
 
 def reads_alike(first: History, second: History) -> bool:
+    """Return whether two histories give the fit exactly the same data."""
     one, other = first.rows, second.rows
     return one.drivers == other.drivers and all(
         np.array_equal(getattr(one, part), getattr(other, part), equal_nan=True)
@@ -67,9 +72,12 @@ def reads_alike(first: History, second: History) -> bool:
 
 
 def sync_with_history(estimator: EstimatorWorkbook) -> tuple[EstimatorWorkbook, History, list[str]]:
-    """Also gives what the analyst should be told. No row or column of theirs changes place."""
+    """Update Columns and Inputs to match History, without moving any row or column.
+
+    Returns the updated estimator, its parsed history, and notes on what changed.
+    """
     table = estimator.past_projects(estimator.settings.target)
-    columns, notes = _without_departed(estimator.columns, table)
+    columns, notes = _without_removed(estimator.columns, table)
     history = read_history(table, estimator.settings.target, columns.range)
     inputs, more_notes = _with_every_driver(estimator, history)
     updated = replace(
@@ -82,24 +90,25 @@ def sync_with_history(estimator: EstimatorWorkbook) -> tuple[EstimatorWorkbook, 
     return updated, history, notes + more_notes
 
 
-def places(header: Sequence[Cell]) -> dict[str, int]:
-    """Each column's index, by the key under which the reader matches names."""
+def column_indexes(header: Sequence[Cell]) -> dict[str, int]:
+    """Map each heading's `name_key` to its index. The first of any duplicates wins."""
     return {name_key(cell_text(name)): index for index, name in reversed(list(enumerate(header)))}
 
 
-def _without_departed(columns: CellBlock, table: Table) -> tuple[CellBlock, list[str]]:
-    at = places(columns.header).get(name_key(COLUMNS_HEADER[0]), 0)
+def _without_removed(columns: CellBlock, table: Table) -> tuple[CellBlock, list[str]]:
+    """Clear the rows of Columns whose column has left History, with a note for each."""
+    at = column_indexes(columns.header).get(name_key(COLUMNS_HEADER[0]), 0)
     rows, notes = [columns.header], []
     for row in columns.rows[1:]:
         if not is_blank(row[at]) and not table.matches(cell_text(row[at])):
-            said = [
+            entries = [
                 cell_text(cell)
                 for cell, name in zip(row, columns.header, strict=True)
                 if name != SEEN
             ]
             notes.append(
                 f"{quote(row[at])} is no longer in History, so its row of Columns was cleared "
-                f"({'; '.join(filter(None, said))})."
+                f"({'; '.join(filter(None, entries))})."
             )
             row = [None] * len(row)
         rows.append(row)
@@ -107,11 +116,13 @@ def _without_departed(columns: CellBlock, table: Table) -> tuple[CellBlock, list
 
 
 def _with_every_column(columns: CellBlock, history: History) -> CellBlock:
-    """Blank cells get the guesses, and new columns the first blank rows."""
+    """Fill blank cells with the guesses, and list new columns in the first blank rows."""
     header = [*columns.header]
-    header += [name for name in (*COLUMNS_HEADER, SEEN) if name_key(name) not in places(header)]
-    guessed_at = [places(header)[name_key(name)] for name in COLUMNS_HEADER]
-    name_at, role_at, seen_at = *guessed_at[:2], places(header)[name_key(SEEN)]
+    header += [
+        name for name in (*COLUMNS_HEADER, SEEN) if name_key(name) not in column_indexes(header)
+    ]
+    guessed_at = [column_indexes(header)[name_key(name)] for name in COLUMNS_HEADER]
+    name_at, role_at, seen_at = *guessed_at[:2], column_indexes(header)[name_key(SEEN)]
     guesses = history.schema.columns_table()[1:]
     rows = padded(columns.rows[1:], len(columns.rows) + len(guesses), len(header))
     listed = {
@@ -132,6 +143,7 @@ def _with_every_column(columns: CellBlock, history: History) -> CellBlock:
 
 
 def padded(rows: Sequence[Sequence[Cell]], height: int, width: int) -> list[list[Cell]]:
+    """Return the rows, extended with blank cells to at least `height` by `width`."""
     return [[*row, *[None] * (width - len(row))] for row in (*rows, *[()] * (height - len(rows)))]
 
 
@@ -141,7 +153,7 @@ def _with_every_driver(
     inputs, columns = estimator.inputs, history.schema.columns
     header = list(inputs.header) or [name_column(history)]
     drivers = [c.name for role in ("method", "driver") for c in columns if c.role == role]
-    added = [name for name in drivers if name_key(name) not in places(header)]
+    added = [name for name in drivers if name_key(name) not in column_indexes(header)]
     unknown = [
         cell_text(name)
         for name in header[1:]
@@ -163,7 +175,7 @@ def _with_every_driver(
 
 
 def name_column(history: History) -> str:
-    """The label that best tells projects apart, or else a name that the history does not use."""
+    """Return a heading for project names: the most varied label column, or else an unused name."""
     table = history.table
     labels = [i for i, column in enumerate(history.schema.columns) if column.role == "label"]
     if labels:

@@ -1,4 +1,4 @@
-"""Reads an estimator workbook back. None of the workbook's own formulas is relied on."""
+"""Reads an estimator workbook, without relying on the results of the formulas that we wrote."""
 
 import zipfile
 from collections.abc import Callable, Sequence
@@ -26,19 +26,21 @@ from workbook_templates.estimator.content import (
     CellBlock,
     EstimatorWorkbook,
 )
-from workbook_templates.estimator.preparing import padded, places
+from workbook_templates.estimator.preparing import column_indexes, padded
 from workbook_templates.estimator.settings import Settings
-from workbook_templates.writing.areas import SheetArea
+from workbook_templates.writing import SheetArea
 
 VERSION_NAME = "CostgroveFormat"
 MODEL_NAME = "CostgroveModel"  # which only a deployed workbook has
 
 
 def is_estimator(path: Path) -> bool:
+    """Return whether the file is an estimator or a deployed workbook."""
     return zipfile.is_zipfile(path) and VERSION_NAME in read_sheets(path, only="").names
 
 
 def open_estimator(path: Path) -> Workbook:
+    """Read the cells of an estimator or deployed workbook. Refuse other files and newer formats."""
     book = read_sheets(path)
     if VERSION_NAME not in book.names:
         raise InputError(
@@ -56,19 +58,21 @@ def open_estimator(path: Path) -> Workbook:
 
 
 def is_deployed(book: Workbook) -> bool:
+    """Return whether an opened workbook holds a fitted model in place of a history."""
     return MODEL_NAME in book.names
 
 
 def read_inputs(book: Workbook, drivers: Sequence[Cell] = ()) -> CellBlock:
-    """With entries below the range, and with columns typed beside it for `drivers` it lacks."""
+    """Read Inputs, with any rows typed below it and any columns for `drivers` typed beside it."""
     projects = named(book, "Projects")
     present = [None, *_block(book, projects.header).header]
-    lacking = places(drivers).keys() - places(present).keys()
+    lacking = column_indexes(drivers).keys() - column_indexes(present).keys()
     area = _widened(book, projects, lambda name: name_key(cell_text(name)) in lacking)
     return _block(book, _to_last_entry(book, area, range(area.left, area.right + 1)))
 
 
 def read_estimator(book: Workbook) -> EstimatorWorkbook:
+    """Read the settings, History, Columns and Inputs. Refuse a deployed workbook."""
     if is_deployed(book):
         raise InputError(
             "This is a deployed workbook: it holds a fitted model, and no history. Use the "
@@ -108,10 +112,12 @@ def _read_settings(book: Workbook) -> Settings:
 
 
 def about(book: Workbook) -> str:
+    """Return the description at the top of Start."""
     return cell_text(_cell(book, "About")) if book.area("About") else ""
 
 
 def setting(book: Workbook, name: str) -> Cell:
+    """Return the value of a named cell. Raise InputError if it is an error."""
     return _without_errors(_block(book, named(book, name))).rows[0][0]
 
 
@@ -120,6 +126,7 @@ def _cell(book: Workbook, name: str) -> Cell:
 
 
 def named(book: Workbook, name: str) -> SheetArea:
+    """Return the range of a defined name or table. Raise InputError if it has been deleted."""
     area = book.area(name)
     if area is None or area.sheet not in book.sheets:
         raise InputError(
@@ -148,7 +155,7 @@ def _without_errors(block: CellBlock) -> CellBlock:
 
 
 def _history_table(book: Workbook) -> tuple[str, SheetArea]:
-    """The table may have been renamed, or replaced by cells pasted over the sheet."""
+    """Find History's table, even if it has been renamed or pasted over."""
     tables = {name: named(book, name) for name in book.tables}
     if HISTORY_TABLE in tables:
         return HISTORY_TABLE, tables[HISTORY_TABLE]
@@ -160,7 +167,7 @@ def _history_table(book: Workbook) -> tuple[str, SheetArea]:
 
 
 def _grown_history(book: Workbook, table: SheetArea, target: str) -> SheetArea:
-    """With what was typed beside or below the table: only Excel extends a table by itself."""
+    """Extend the table over cells typed beside or below it, as only Excel does by itself."""
     area = _widened(book, table, lambda name: not is_blank(name))
     columns = dict(enumerate(_block(book, area.header).header, area.left))
     targets = [column for column, name in columns.items() if match_key(name) == match_key(target)]
@@ -168,7 +175,7 @@ def _grown_history(book: Workbook, table: SheetArea, target: str) -> SheetArea:
 
 
 def _widened(book: Workbook, area: SheetArea, belongs: Callable[[Cell], bool]) -> SheetArea:
-    """Over the headings next to its own, up to the first that does not belong."""
+    """Extend the range to the right for as long as `belongs` accepts the headings."""
     rows = book.sheets[area.sheet].rows
     beside = rows[area.top][area.right + 1 :] if area.top < len(rows) else ()
     return replace(area, width=area.width + len(list(takewhile(belongs, beside))))
@@ -183,7 +190,7 @@ def _to_last_entry(book: Workbook, area: SheetArea, columns: Sequence[int]) -> S
 
 
 def _formats(book: Workbook, area: SheetArea) -> list[str]:
-    """Each column's first number format."""
+    """Return the first number format found in each column."""
     formats = book.sheets[area.sheet].formats
     rows = range(area.top + 1, min(area.bottom, area.top + 50) + 1)
     return [

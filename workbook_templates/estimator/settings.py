@@ -12,7 +12,7 @@ SPARE_OPTION_ROWS = 6
 
 @dataclass(frozen=True)
 class OptionRow:
-    """A labelled row of the two-column range that every formula takes as its `method`."""
+    """A labelled setting on Start, in the range that formulas pass as their `method` argument."""
 
     label: str
     default: str | None
@@ -38,6 +38,8 @@ OPTION_ROWS = (
 
 @dataclass(frozen=True)
 class Settings:
+    """The values of the settings on Start, as they were typed."""
+
     target: str
     confidence: Cell = 0.7
     live: Cell = "Yes"
@@ -49,7 +51,7 @@ class Settings:
         return self.live is True or (isinstance(self.live, str) and self.live.lower() == "yes")
 
     def option_rows(self) -> list[list[Cell]]:
-        """The labelled rows, then the analyst's own, then blank ones."""
+        """Return the rows of MethodOptions: OPTION_ROWS, the analyst's own, then blank ones."""
         others = [list(row) for row in self.options if not all(map(is_blank, row))]
         rows: list[list[Cell]] = []
         for option in OPTION_ROWS:
@@ -62,4 +64,5 @@ class Settings:
         return rows + others + [[None, None] for _ in range(SPARE_OPTION_ROWS - len(others))]
 
     def method(self) -> tuple[str, dict[str, Any]]:
+        """Return the estimating method's name and its options."""
         return pyengine.read_method(self.option_rows())

@@ -1,4 +1,4 @@
-"""Start: what to do, the settings, and whatever keeps the estimates from calculating."""
+"""The Start sheet: instructions, settings and the status banner."""
 
 from collections.abc import Sequence
 
@@ -9,13 +9,10 @@ from workbook_templates.estimator.draft import Draft
 from workbook_templates.estimator.reading import VERSION_NAME
 from workbook_templates.estimator.settings import OPTION_ROWS
 from workbook_templates.estimator.status import write_status
-from workbook_templates.writing import styles
-from workbook_templates.writing.areas import SheetArea
-from workbook_templates.writing.book import SheetWriter
-from workbook_templates.writing.styles import Style
+from workbook_templates.writing import SheetArea, SheetWriter, Style, styles
 
 ABOUT_CONFIDENCE = "How often the outcome should fall between Low and High."
-AS_PERCENT = '[<=1]0.0%;0.0"%"'  # 70 means 70% too
+AS_PERCENT = '[<2]0.0%;0.0"%"'  # shows 0.7 and 70 alike, as read_share reads them
 WIDTHS = (24, 20, 70)
 STEPS = {
     "1  Check the history": "History holds your past projects; add new ones under the last row. "
@@ -30,13 +27,14 @@ EXPLANATION = styles.HELP | styles.LEFT
 
 
 def write_start(draft: Draft) -> None:
+    """Write Start, and define the names of its settings."""
     sheet = draft.book.sheets[draft.estimator.start_sheet]
     sheet.set_widths(*WIDTHS)
     sheet.worksheet.set_portrait()
     sheet.title("Costgrove estimator")
     sheet.paragraph(1, range(3), draft.estimator.settings.about)
     draft.book.define("About", SheetArea(sheet.name, 1, 0))
-    write_status(draft, sheet, 2, range(3))
+    write_status(draft, sheet, range(3))
     sheet.write(4, 0, "Three steps", styles.HEADING)
     _described(sheet, 5, STEPS, styles.WRAPPED)
     sheet.write(9, 0, "Settings", styles.HEADING)
@@ -84,7 +82,7 @@ def _write_settings(draft: Draft, sheet: SheetWriter, top: int) -> None:
 
 
 def _write_options(draft: Draft, sheet: SheetWriter, top: int) -> int:
-    """Returns the first free row."""
+    """Write the method and its options, and return the next free row."""
     rows = draft.estimator.settings.option_rows()
     draft.book.define("MethodOptions", SheetArea(sheet.name, top, 0, len(rows), 2))
     draft.book.define("Method", SheetArea(sheet.name, top, 1))
@@ -106,6 +104,7 @@ def _write_options(draft: Draft, sheet: SheetWriter, top: int) -> int:
 
 
 def guide_confidence(sheet: SheetWriter, cell: SheetArea) -> None:
+    """Add help and validation to the Confidence cell."""
     limits = {"validate": "decimal", "criteria": "between", "minimum": 0.01, "maximum": 99.8}
     sheet.guide(
         cell, "Confidence", ABOUT_CONFIDENCE, error_message="Give one such as 70%.", **limits

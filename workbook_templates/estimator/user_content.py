@@ -1,13 +1,14 @@
-"""Carries into a rebuilt estimator what plain values miss: formulas, other cells, other sheets.
+"""Copies the analyst's own formulas, cells, sheets and names into a rebuilt estimator.
 
-Rebuilding leaves the analyst's cells where they were, so formulas are copied as they stand. Where
-a sheet's cells did move, formulas that touch it are replaced by their values, and that is said.
+Rebuilding normally leaves cells where they were, so formulas are copied unchanged. If a sheet's
+cells did move, formulas that refer to it are replaced by their values, and listed in a note.
 """
 
 import re
 import warnings
 from collections import defaultdict
 from dataclasses import replace
+from importlib.resources import files
 from itertools import chain
 from pathlib import Path
 from typing import Any
@@ -23,34 +24,35 @@ from workbook_templates.estimator.draft import LISTS
 from workbook_templates.estimator.reading import VERSION_NAME, named
 from workbook_templates.estimator.settings import Settings
 from workbook_templates.estimator.status import WARNINGS
-from workbook_templates.writing import styles
-from workbook_templates.writing.areas import SheetArea
-from workbook_templates.writing.book import Book, Formula, SheetWriter
+from workbook_templates.writing import Book, Formula, SheetArea, SheetWriter, styles
 
+HELP_NAME = "CostgroveHelp"
 SETTINGS = ("About", "Target", "Confidence", "Live", "MethodOptions")
 UNCOPIED_PARTS = {
     "xl/drawings/drawing": "charts, pictures or shapes",
     "xl/pivotTables/": "pivot tables",
     "xl/vbaProject": "macros",
 }
-FROZEN = "Formulas kept only as values, since they refer to other files or to cells that moved"
+VALUES_ONLY = "Formulas kept only as values, since they refer to other files or to cells that moved"
 LOST = "Not carried over, since the rebuilt sheet needs these cells"
-FIXED = "Array formulas kept at their present size"
-NAMES = "Names not carried over, since they refer to other files or to cells that moved"
+FIXED_SIZE = "Array formulas kept at their present size"
+NAMES_LOST = "Names not carried over, since they refer to other files or to cells that moved"
 _OTHER_FILE = re.compile(r"\[\d+\][^\[\]]*!")
 _ADD_IN_LINK = re.compile(r"(\[\d+\]!|_xludf\.)(?=COST_)", re.IGNORECASE)
 
 
 class OldWorkbook:
+    """The estimator that is being rebuilt, opened with its formulas."""
+
     def __init__(self, path: Path, cells: Workbook, estimator: EstimatorWorkbook) -> None:
         import openpyxl
 
         with warnings.catch_warnings(action="ignore"), path.open("rb") as file:
             self.source = openpyxl.load_workbook(file)
         with ZipFile(path) as archive:
-            self.parts = archive.namelist()
+            self.parts = " ".join(archive.namelist())
         self.cells, self.estimator = cells, estimator
-        self.lists = named(cells, VERSION_NAME).sheet  # which is written afresh
+        self.lists = named(cells, VERSION_NAME).sheet  # this sheet is rewritten, not copied
         if any(
             match_key(name) == match_key(LISTS)
             for name in self.source.sheetnames
@@ -58,16 +60,22 @@ class OldWorkbook:
         ):
             raise InputError(f"A rebuilt estimator needs the sheet name {LISTS}. Rename your own.")
         self.moved = {self.lists}
+        self.help_text = _help_text(cells)
         self.remarks: dict[str, list[str]] = defaultdict(list)
 
     def column_formulas(self) -> dict[str, str]:
+        """Return the formulas of the History table's calculated columns, by heading."""
         tables = self.source[self.estimator.history.sheet].tables
         table = tables.get(self.estimator.history_table)
-        formulas = _calculated_columns(table) if table else {}
-        return {name: text for name, text in formulas.items() if not _OTHER_FILE.search(text)}
+        return {
+            column.name: text
+            for column in (table.tableColumns if table else ())
+            if (formula := column.calculatedColumnFormula) and formula.attr_text
+            if not _OTHER_FILE.search(text := _ADD_IN_LINK.sub("", formula.attr_text))
+        }
 
-    def carry_into(self, book: Book, rebuilt: EstimatorWorkbook) -> list[str]:
-        """Returns what the analyst should be told."""
+    def copy_into(self, book: Book, rebuilt: EstimatorWorkbook) -> list[str]:
+        """Copy the analyst's content into `book`, and return notes on what was not kept."""
         before = self.estimator
         results = named(self.cells, "Results") if self.cells.area("Results") else before.results
         kept = self._kept_areas(book, rebuilt)
@@ -79,12 +87,12 @@ class OldWorkbook:
         for source in self.source.worksheets:
             if source.title != self.lists:
                 areas = [area for area in kept if area.sheet == source.title]
-                self._carry_sheet(book, source, areas, results)
-        self._carry_names(book)
+                self._copy_sheet(book, source, areas, results)
+        self._copy_names(book)
         return self._notes()
 
     def _kept_areas(self, book: Book, rebuilt: EstimatorWorkbook) -> dict[SheetArea, SheetArea]:
-        """The analyst's ranges, whose values are already written, and where they are now."""
+        """Map the old settings and tables, which are already written, to their new ranges."""
         before = self.estimator
         settings = [name for name in SETTINGS if self.cells.area(name)]
         return {
@@ -96,21 +104,18 @@ class OldWorkbook:
 
     def _notes(self) -> list[str]:
         notes = [f"{what}: {join_names(where, 8)}." for what, where in self.remarks.items()]
-        if uncopied := {what for start, what in UNCOPIED_PARTS.items() if self._has_part(start)}:
-            notes.append(f"Not carried over: any {join_names(sorted(uncopied))}. Copy them across.")
+        if uncopied := sorted(what for part, what in UNCOPIED_PARTS.items() if part in self.parts):
+            notes.append(f"Not carried over: any {join_names(uncopied)}. Copy them across.")
         return [*notes, "Colours, fonts, links and validation of your own are not carried over."]
 
-    def _has_part(self, start: str) -> bool:
-        return any(part.startswith(start) for part in self.parts)
-
-    def _carry_sheet(
+    def _copy_sheet(
         self, book: Book, source: Any, kept: list[SheetArea], results: SheetArea
     ) -> None:
         sheet = book.sheets.get(source.title) or _blank_copy(book, source)
         for table in source.tables.values():
             if table.displayName != self.estimator.history_table:
                 try:
-                    _carry_table(sheet, table)
+                    _copy_table(sheet, table)
                 except OverlappingRange:
                     self.remarks[LOST].append(f"the table {table.displayName}")
         arrays = []
@@ -121,22 +126,24 @@ class OldWorkbook:
             if cell.value is None or (results.sheet == sheet.name and results.holds(row, column)):
                 continue
             is_kept = any(area.holds(row, column) for area in kept)
-            if is_kept or self._has_room(sheet, cell):
-                formula = self._carry_cell(sheet, cell, is_kept)
+            if is_kept or self._should_copy(sheet, cell):
+                formula = self._copy_cell(sheet, cell, is_kept)
                 if formula and hasattr(cell.value, "ref"):
                     arrays.append((_area(sheet.name, cell.value.ref), formula))
-        # Last, since the other cells of an array come after its first.
+        # Arrays go last, or copying their other cells would overwrite them.
         for area, formula in arrays:
             columns, rows = range(area.left, area.right + 1), range(area.top, area.bottom + 1)
             stored = [[self._value(sheet, row, column) for column in columns] for row in rows]
             sheet.array(area, formula, stored)
             if area.height * area.width > 1:
-                self.remarks[FIXED].append(area.address)
+                self.remarks[FIXED_SIZE].append(area.address)
 
-    def _has_room(self, sheet: SheetWriter, cell: Any) -> bool:
-        """Whether a cell outside the analyst's ranges is theirs, and its place is still free."""
+    def _should_copy(self, sheet: SheetWriter, cell: Any) -> bool:
+        """Return whether a cell is the analyst's and its place is free. Note it if it is lost."""
         is_taken = sheet.style_at(cell.row - 1, cell.column - 1) is not None
-        if cell.value in sheet.prose or (cell.data_type == "f" and WARNINGS in str(cell.value)):
+        # Sheets that are the analyst's own have no prose of ours.
+        is_help = bool(sheet.prose) and cell.value in self.help_text
+        if is_help or (cell.data_type == "f" and WARNINGS in str(cell.value)):
             return False
         if (is_taken or sheet.name in self.moved) and cell.value in sheet.texts:
             return False
@@ -144,15 +151,15 @@ class OldWorkbook:
             self.remarks[LOST].append(f"{sheet.name}!{cell.coordinate}")
         return not is_taken
 
-    def _carry_cell(self, sheet: SheetWriter, cell: Any, is_kept: bool) -> str | None:
-        """Returns the cell's formula, if it still has one."""
+    def _copy_cell(self, sheet: SheetWriter, cell: Any, is_kept: bool) -> str | None:
+        """Copy one cell, and return its formula if that was kept."""
         row, column = cell.row - 1, cell.column - 1
         value, formula = self._value(sheet, row, column), None
         if cell.data_type == "f":
             text = getattr(cell.value, "text", cell.value)
             formula = None if sheet.name in self.moved else self._portable(text)
             if formula is None:
-                self.remarks[FROZEN].append(f"{sheet.name}!{cell.coordinate}")
+                self.remarks[VALUES_ONLY].append(f"{sheet.name}!{cell.coordinate}")
         has_own_format = isinstance(value, float | int) and cell.number_format != "General"
         if not is_kept or formula or (has_own_format and sheet.name not in self.moved):
             style = (sheet.style_at(row, column) or styles.TEXT) | styles.number(cell.number_format)
@@ -165,13 +172,14 @@ class OldWorkbook:
         return rows[row][column] if row < len(rows) and column < len(rows[row]) else None
 
     def _portable(self, formula: object) -> str | None:
+        """Return the formula to write, or None if it refers to moved cells or another file."""
         if not isinstance(formula, str):  # a what-if data table
             return None
         text = _ADD_IN_LINK.sub("", formula)
         touches_moved = any(f"{quote_sheetname(name)}!" in text for name in self.moved)
         return None if touches_moved or _OTHER_FILE.search(text) else text
 
-    def _carry_names(self, book: Book) -> None:
+    def _copy_names(self, book: Book) -> None:
         names = dict(self.source.defined_names)
         for source in self.source.worksheets:
             prefix = quote_sheetname(source.title)
@@ -182,7 +190,15 @@ class OldWorkbook:
             if text := self._portable(defined.attr_text):
                 book.define(name, text)
             else:
-                self.remarks[NAMES].append(name)
+                self.remarks[NAMES_LOST].append(name)
+
+
+def _help_text(cells: Workbook) -> set[Cell]:
+    """Return the titles and help that the workbook was written with, which may differ from ours."""
+    if cells.area(HELP_NAME):
+        return {text for text, *_ in cells.range(HELP_NAME).rows}
+    # Release 0.1.0 kept no record of them.
+    return set(files(__package__).joinpath("help_text_0.1.0.txt").read_text("utf-8").splitlines())
 
 
 def _settings_moved(before: Settings, after: Settings) -> bool:
@@ -211,16 +227,8 @@ def _blank_copy(book: Book, source: Any) -> SheetWriter:
     return sheet
 
 
-def _calculated_columns(table: Any) -> dict[str, str]:
-    return {
-        column.name: _ADD_IN_LINK.sub("", column.calculatedColumnFormula.attr_text)
-        for column in table.tableColumns
-        if column.calculatedColumnFormula and column.calculatedColumnFormula.attr_text
-    }
-
-
-def _carry_table(sheet: SheetWriter, table: Any) -> None:
-    """Its cells follow. A totals row becomes ordinary cells under it."""
+def _copy_table(sheet: SheetWriter, table: Any) -> None:
+    """Define the table, without its cells. A totals row becomes ordinary cells under it."""
     area = _area(sheet.name, table.ref)
     options = {
         "name": table.displayName,

@@ -1,4 +1,4 @@
-"""Backtests, where the run has what they need: actuals among its inputs, or a dated history."""
+"""The Backtest sheet: errors on newly finished projects, and on the history in date order."""
 
 import numpy as np
 
@@ -6,13 +6,13 @@ from pyengine.core import Floats
 from pyengine.evidence import MOST_EVIDENCE_ROWS, Backtest, finish_column, has_actuals
 from workbook_templates.report.flow import COUNT, PERCENT, PROSE, SIGNED, TEXT, Flow
 from workbook_templates.runs import Run
-from workbook_templates.writing import charts, styles
-from workbook_templates.writing.book import Book
+from workbook_templates.writing import Book, charts, styles
 
 MOST_LISTED = 500
 
 
 def write_backtests(book: Book, run: Run) -> None:
+    """Add the Backtest sheet, if some inputs have actuals or the history has dates."""
     finished, date = has_actuals(run.model, run.projects), finish_column(run.history)
     if not (finished or date):
         return
@@ -42,8 +42,8 @@ def _write(flow: Flow, run: Run, tested: Backtest) -> None:
     formats = [TEXT, *[run.number_format] * 4, SIGNED, TEXT, PROSE]
     table = flow.table(tested.project_cells()[: MOST_LISTED + 1], formats)
     flow.sheet.worksheet.repeat_rows(table.top)
-    held = table.body.column(6)
-    flow.sheet.highlight(held, f'={held.first_cell}="No"', styles.FLAGGED)
+    covered = table.body.column(6)
+    flow.sheet.highlight(covered, f'={covered.first_cell}="No"', styles.FLAGGED)
 
 
 def _chart_errors(flow: Flow, errors: Floats) -> None:

@@ -1,49 +1,67 @@
-"""The basis of estimate: what a reviewer needs to know of the data, the method and its record."""
+"""The Basis sheet: what a reviewer needs to know about the data, the method and its accuracy."""
 
 import hashlib
 import json
-from collections.abc import Iterator
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import partial
 from typing import Any
 
 import numpy as np
 
-from pyengine.evidence import contest, equation_text, history_cautions, new_projects, workings
-from pyengine.table import ColumnEncoder, Finding, History, join_names, parse_range, pluralise
+from pyengine.evidence import Contest, equation_text, history_cautions, new_projects, workings
+from pyengine.table import ColumnEncoder, History, join_names, pluralise
 from workbook_templates.estimator.inputs_sheet import span
 from workbook_templates.report.fit import HELD_OUT
 from workbook_templates.report.flow import FIGURE, PERCENT, PROSE, TEXT, Flow
 from workbook_templates.report.method import write_block
 from workbook_templates.report.sign_off import begin_basis
 from workbook_templates.runs import Run
-from workbook_templates.sharing.release import KeepOptions
-from workbook_templates.writing import styles
-from workbook_templates.writing.book import Book
+from workbook_templates.writing import Book, styles
+
+
+@dataclass(frozen=True)
+class KeepOptions:
+    """What the analyst has chosen to leave in a shared workbook: labels, and free text."""
+
+    labels: bool = False
+    text: bool = False
+
 
 EVERYTHING = KeepOptions(labels=True, text=True)
 MOST_LISTED, MOST_PROJECTS, ANALOGIES = 200, 20, 3
+# By the role of the column that caused it.
 _WHY_LEFT_OUT = {
     "exclude": "Excluded by the analyst, with a reason that is not shared.",
     "target": "It has no usable number for the target.",
     "weight": "Its weight is 0.",
+    "": "A heading, total or note.",
 }
 
 
-def write_basis(book: Book, run: Run, kept: KeepOptions = EVERYTHING) -> None:
+def write_basis(
+    book: Book, run: Run, kept: KeepOptions = EVERYTHING, contest: Contest | str | None = None
+) -> None:
+    """Add the Basis sheet, with only the labels and free text that `kept` allows.
+
+    Pass the run's `contest` if the workbook has no Contest sheet to refer to.
+    """
     flow = begin_basis(book, run.target, run.about)
-    for heading, write in (
-        ("Estimates", _estimates),
-        ("Data", _data),
-        ("Rows left out", _left_out),
-        ("Normalisation", _normalisation),
-        ("Method", _method),
-        ("Alternatives, on the same held-out projects", _alternatives),
-        ("Held-out record", _record),
-        ("Drivers and their ranges in the history", _drivers),
-        ("Analogies", _analogies),
-        ("Cautions", _cautions),
-    ):
+    sections: dict[str, Callable[[Flow, Run], None]] = {
+        "Estimates": _estimates,
+        "Data": _data,
+        "Rows left out": partial(_left_out, kept),
+        "Normalisation": _normalisation,
+        "Method": _method,
+        "Alternatives, on the same held-out projects": partial(_alternatives, contest),
+        "Held-out accuracy": _accuracy,
+        "Drivers and their ranges in the history": _drivers,
+        "Analogies": partial(_analogies, kept),
+        "Cautions": partial(_cautions, kept),
+    }
+    for heading, write in sections.items():
         with flow.part(heading):
-            write(flow, run, kept)
+            write(flow, run)
 
 
 def _table(flow: Flow, header: list[str], rows: list[Any], formats: list[str], none: str) -> None:
@@ -53,15 +71,15 @@ def _table(flow: Flow, header: list[str], rows: list[Any], formats: list[str], n
         flow.say(f"And {len(rows) - MOST_LISTED:,} more." if rows else none)
 
 
-def _estimates(flow: Flow, run: Run, kept: KeepOptions) -> None:
+def _estimates(flow: Flow, run: Run) -> None:
     cells = run.estimates.cells()[1:]
     header = ["Project", "Estimate", f"Low ({run.percent})", f"High ({run.percent})", "Note"]
     rows = [[run.name(row), *cells[row]] for row in run.entered]
-    _table(flow, header, rows, [TEXT, *[run.number_format] * 3, PROSE], "Inputs held no project.")
+    _table(flow, header, rows, [TEXT, *[run.number_format] * 3, PROSE], "Inputs has no project.")
 
 
 def fingerprint(history: History) -> str:
-    """Of what the fit saw, so it owes nothing to names or to the order of rows and columns."""
+    """Return the SHA-256 of the data that was fitted, ignoring labels and row and column order."""
     rows, drivers = history.rows, history.schema.drivers
     headings = [history.schema.target, *([d.column, d.kind, d.levels] for d in drivers)]
     digest = hashlib.sha256(json.dumps(headings).encode())
@@ -70,7 +88,7 @@ def fingerprint(history: History) -> str:
     return digest.hexdigest()
 
 
-def _data(flow: Flow, run: Run, kept: KeepOptions) -> None:
+def _data(flow: Flow, run: Run) -> None:
     history = run.history
     used = f"{len(history.rows):,} of {pluralise(len(history.table), 'row')}"
     groups = pluralise(run.model.estimator.groups, "independent group")
@@ -78,25 +96,16 @@ def _data(flow: Flow, run: Run, kept: KeepOptions) -> None:
     flow.field("Fingerprint (SHA-256)", fingerprint(history))
 
 
-def _left_out(flow: Flow, run: Run, kept: KeepOptions) -> None:
-    history = run.history
-    places, columns = history.table.column_positions, history.schema.columns
-    roles = {place: column.role for place, column in zip(places, columns, strict=True)}
-
-    def why(found: Finding) -> str:
-        area = parse_range(found.where)
-        general = _WHY_LEFT_OUT.get(roles.get(area.left, "") if area else "", "Not usable.")
-        return found.what if kept == EVERYTHING else general
-
-    rows = [[found.where, why(found)] for found in history.left_out]
-    rows += [
-        [found.where, found.what if kept == EVERYTHING else "A heading, total or note."]
-        for found in history.table.skipped
+def _left_out(kept: KeepOptions, flow: Flow, run: Run) -> None:
+    # A finding's own words may quote a cell.
+    rows = [
+        [found.where, found.what if kept == EVERYTHING else _WHY_LEFT_OUT[found.role]]
+        for found in (*run.history.left_out, *run.history.table.skipped)
     ]
     _table(flow, ["Where", "Why"], rows, [TEXT, PROSE], "None.")
 
 
-def _normalisation(flow: Flow, run: Run, kept: KeepOptions) -> None:
+def _normalisation(flow: Flow, run: Run) -> None:
     scale = run.model.estimator.scale
     form = "logarithm" if scale.form == "log" else "inverse hyperbolic sine"
     flow.field("Amounts", "Taken as the history gives them, with no escalation or conversion.")
@@ -107,7 +116,7 @@ def _normalisation(flow: Flow, run: Run, kept: KeepOptions) -> None:
             flow.field(column.role.capitalize(), f"{column.name} {does}.")
 
 
-def _method(flow: Flow, run: Run, kept: KeepOptions) -> None:
+def _method(flow: Flow, run: Run) -> None:
     model, own = run.model, run.model.unwrapped
     flow.field("Method", f"{run.method}. {own.method.summary}")
     flow.field("Options", run.options or "None.")
@@ -124,23 +133,22 @@ def _method(flow: Flow, run: Run, kept: KeepOptions) -> None:
             write_block(flow, block, run.number_format)
 
 
-def _alternatives(flow: Flow, run: Run, kept: KeepOptions) -> None:
-    if "Contest" in flow.book.sheets:
-        flow.say("See the Contest sheet.")
+def _alternatives(contest: Contest | str | None, flow: Flow, run: Run) -> None:
+    if not isinstance(contest, Contest):
+        flow.say(contest or "See the Contest sheet.")
         return
-    held = contest(run.model)
-    flow.say(held.verdict, styles.WRAPPED)
-    header = ["Method", "Log error", "Median error", f"{run.percent} interval held", "Note"]
+    flow.say(contest.verdict, styles.WRAPPED)
+    header = ["Method", "Log error", "Median error", f"{run.percent} interval covered", "Note"]
     rows = [
         [each.name, each.error, typical, coverage, None]
-        for each in held.standings
+        for each in contest.standings
         for typical, _, coverage, _ in [each.record(run.confidence)]
     ]
-    rows += [[name, None, None, None, "It does not apply to this history."] for name in held.absent]
+    rows += [[name, *[None] * 3, "It does not apply to this history."] for name in contest.absent]
     flow.table([header, *rows], [TEXT, FIGURE, PERCENT, PERCENT, PROSE])
 
 
-def _record(flow: Flow, run: Run, kept: KeepOptions) -> None:
+def _accuracy(flow: Flow, run: Run) -> None:
     evidence = run.model.evidence
     figures, record = evidence.statistics().held_out, evidence.interval_record(run.confidence)
     flow.say(HELD_OUT)
@@ -153,24 +161,24 @@ def _record(flow: Flow, run: Run, kept: KeepOptions) -> None:
         flow.field(label, shown.format(value) if np.isfinite(value) else "n/a")
 
 
-def _range(reading: ColumnEncoder) -> str:
-    if not reading.slots:
+def _range(encoder: ColumnEncoder) -> str:
+    if not encoder.slots:
         return "It never varied, so it has no effect."
-    if reading.kind == "rating":
-        return f"{reading.levels[int(reading.low)]} to {reading.levels[int(reading.high)]}"
-    if reading.scale or reading.words:
-        return join_names(reading.words or reading.levels, 12)
-    return span(reading)
+    if encoder.kind == "rating":
+        return f"{encoder.levels[int(encoder.low)]} to {encoder.levels[int(encoder.high)]}"
+    if encoder.scale or encoder.words:
+        return join_names(encoder.words or encoder.levels, 12)
+    return span(encoder)
 
 
-def _drivers(flow: Flow, run: Run, kept: KeepOptions) -> None:
+def _drivers(flow: Flow, run: Run) -> None:
     schema = run.model.schema
     applies = {column.name: join_names(column.applies_to) or "all" for column in schema.columns}
     rows = [[r.name, r.kind, applies[r.name], _range(r)] for r in schema.encoders]
     _table(flow, ["Driver", "Type", "Applies to", "Range"], rows, [TEXT] * 3 + [PROSE], "None.")
 
 
-def _analogies(flow: Flow, run: Run, kept: KeepOptions) -> None:
+def _analogies(kept: KeepOptions, flow: Flow, run: Run) -> None:
     history, rows = run.history, []
     for project in run.estimated[:MOST_PROJECTS]:
         found = run.model.evidence.analogies(run.only([project]))
@@ -185,21 +193,14 @@ def _analogies(flow: Flow, run: Run, kept: KeepOptions) -> None:
         flow.say(f"For the first {MOST_PROJECTS} projects.")
 
 
-def _caution_lines(run: Run, kept: KeepOptions) -> Iterator[str]:
-    warnings = history_cautions(run.model)
-    if kept == EVERYTHING:
-        yield from warnings
-    elif warnings:  # they quote cells
-        yield (
-            f"The history gave {pluralise(len(warnings), 'warning')}, which the analyst can show you "
-            "in the estimator's report."
-        )
+def _cautions(kept: KeepOptions, flow: Flow, run: Run) -> None:
+    lines = list(history_cautions(run.model))
+    if lines and kept != EVERYTHING:  # they quote cells
+        count = pluralise(len(lines), "warning")
+        lines = [f"The history gave {count}, which the analyst can show you in the full report."]
     if noted := sum(map(bool, run.estimates.notes)):
-        yield f"{pluralise(noted, 'estimate')} above {'has' if noted == 1 else 'have'} a note."
-    yield "The intervals hold only as far as new projects arise as the past ones did."
-    yield "Estimates and interval ends do not add up across projects."
-
-
-def _cautions(flow: Flow, run: Run, kept: KeepOptions) -> None:
-    for line in _caution_lines(run, kept):
+        verb = "has" if noted == 1 else "have"
+        lines.append(f"{pluralise(noted, 'estimate')} above {verb} a note.")
+    lines.append("The intervals assume that new projects are like the past ones.")
+    for line in (*lines, "Estimates and interval ends do not add up across projects."):
         flow.say(line, styles.CAUTION)

@@ -1,4 +1,4 @@
-"""Which drivers matter, how each moves the estimate, and what selection kept."""
+"""The Drivers sheet: importance, driver selection and effect curves."""
 
 import numpy as np
 
@@ -7,20 +7,20 @@ from pyengine.selection import SELECT_DRIVERS, STEPS
 from pyengine.table import DATE_FORMAT, Cell, cell_text, join_names
 from workbook_templates.report.flow import FIGURE, TEXT, Flow
 from workbook_templates.runs import Run
-from workbook_templates.writing import charts, styles
-from workbook_templates.writing.book import Book
+from workbook_templates.writing import Book, charts, styles
 
 MOST_CHARTED, MOST_CURVES = 15, 20
 
 
 def value_format(column: DriverColumn, values: list[Cell]) -> str:
+    """Return the number format for a driver's values."""
     if column.kind == "number":
-        return styles.lined_up([value for value in values if isinstance(value, float)])
+        return styles.driver_format([value for value in values if isinstance(value, float)])
     return DATE_FORMAT if column.kind == "date" else TEXT
 
 
 def value_labels(column: DriverColumn, values: list[Cell]) -> list[str]:
-    """To four digits, or as many more as tell them apart."""
+    """Return chart labels for a driver's values, to four digits or enough to tell them apart."""
     cells = [readable(column, value) for value in values]
     for digits in range(4, 16):
         labels = [cell_text(float(f"{c:.{digits}g}") if isinstance(c, float) else c) for c in cells]
@@ -30,6 +30,7 @@ def value_labels(column: DriverColumn, values: list[Cell]) -> list[str]:
 
 
 def write_drivers(book: Book, run: Run) -> None:
+    """Add the Drivers sheet, if the model has any drivers."""
     if not run.model.schema.drivers:
         return
     selected = run.model.options[SELECT_DRIVERS.name]
@@ -112,9 +113,9 @@ def _effect(flow: Flow, run: Run, driver: str) -> None:
         chart = charts.bars(flow.book, title, names, found.estimate, amount, run.number_format)
     else:
         values = np.array(found.values, dtype=float)
-        across = charts.amount_axis(driver, shown if shown == DATE_FORMAT else "", values)
-        up = charts.amount_axis(amount, run.number_format, found.estimate)
-        if "log_base" not in up:
-            up |= charts.from_zero(found.estimate)
-        chart = charts.lines(flow.book, title, {amount: (values, found.estimate)}, across, up)
+        x_axis = charts.amount_axis(driver, shown if shown == DATE_FORMAT else "", values)
+        y_axis = charts.amount_axis(amount, run.number_format, found.estimate)
+        if "log_base" not in y_axis:
+            y_axis |= charts.from_zero(found.estimate)
+        chart = charts.lines(flow.book, title, {amount: (values, found.estimate)}, x_axis, y_axis)
     flow.chart(chart, 13 if len(found.values) > 4 else 10)

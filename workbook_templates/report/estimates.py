@@ -4,10 +4,7 @@ from pyengine import VERSION
 from pyengine.prediction import ESTIMATES_HEADER
 from pyengine.table import name_key, pluralise
 from workbook_templates.runs import Run
-from workbook_templates.writing import charts, styles
-from workbook_templates.writing.areas import SheetArea
-from workbook_templates.writing.book import Book, SheetWriter
-from workbook_templates.writing.columns import TableColumn
+from workbook_templates.writing import Book, SheetArea, SheetWriter, TableColumn, charts, styles
 
 MOST_CHARTED = 40
 MOST_ABOVE_CHART = 20
@@ -15,6 +12,7 @@ NOTE_WIDTH = 70
 
 
 def write_estimates(book: Book, run: Run) -> None:
+    """Add the Estimates sheet: each estimate with its interval and note, and a chart."""
     sheet = book.add_sheet("Estimates")
     model, all_cells = run.model, run.estimates.cells()[1:]
     rows = [all_cells[row] for row in run.entered]
@@ -63,6 +61,7 @@ def _chart(sheet: SheetWriter, run: Run, table: SheetArea) -> None:
 
 
 def write_inputs(book: Book, run: Run) -> None:
+    """Add the Inputs sheet: the projects and settings of this run."""
     entered = run.only(run.entered)
     columns = [TableColumn("Row", [row + 1 for row in entered.row_positions], styles.RIGHT)]
     for name, cells in zip(entered.names, entered.columns, strict=True):

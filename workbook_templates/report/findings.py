@@ -1,12 +1,11 @@
 """What was read from the history, and what was left out."""
 
 from workbook_templates.runs import Run
-from workbook_templates.writing import styles
-from workbook_templates.writing.book import Book
-from workbook_templates.writing.columns import TableColumn
+from workbook_templates.writing import Book, TableColumn, styles
 
 
 def write_findings(book: Book, run: Run) -> None:
+    """Add the Data check sheet."""
     # A sheet has room to list every row that was left out.
     found = run.history.findings(most=200_000)
     columns = [

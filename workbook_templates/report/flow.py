@@ -1,33 +1,33 @@
-"""A sheet of evidence, read downwards: a heading, a few words, a table, and its chart."""
+"""Lays out a report sheet from top to bottom: headings, paragraphs, tables and charts."""
 
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from typing import Any
 
 from pyengine import InputError
-from workbook_templates.writing import charts, styles
-from workbook_templates.writing.areas import SheetArea
-from workbook_templates.writing.book import Book
-from workbook_templates.writing.columns import shown_length
-from workbook_templates.writing.styles import Style
+from workbook_templates.writing import Book, SheetArea, Style, charts, shown_length, styles
 
 # A printed page's height over its width, on the shorter of A4 and Letter.
 _LANDSCAPE, _PORTRAIT = 0.65, 1.29
-_LONGEST_WORD = 28  # that a column widens for
-_HEADINGS = 6  # rows, too few for a page of their own
-TEXT = "@"  # in place of a column's number format
-PROSE = "prose"  # likewise, for a last column of sentences that runs to the right edge
+_LONGEST_WORD = 28  # characters: a column is not widened beyond this
+_HEADINGS = 6  # rows: a page with no more than this holds only headings
+TEXT = "@"  # the format of a text column
+PROSE = "prose"  # the format of a last column of sentences, merged to the right edge
 PERCENT, SIGNED, COUNT, FIGURE = "0%", "+0%;-0%;0%", "#,##0", "0.000"
 
 
 def cell_style(number_format: str) -> Style:
+    """Return the style for a table cell with this number format, or with TEXT."""
     if number_format == TEXT:
         return styles.PROSE
     return styles.RIGHT | styles.number(number_format)
 
 
 class Flow:
-    """Charts go beside the tables if they have a `chart_width`, in pixels, and else below."""
+    """A report sheet that is written downwards. `row` is the next free row.
+
+    With a `chart_width`, in pixels, charts go beside their tables. Otherwise they go below.
+    """
 
     def __init__(
         self,
@@ -50,17 +50,19 @@ class Flow:
             self.sheet.worksheet.set_portrait()
 
     def say(self, text: str, style: Style = styles.HELP) -> None:
+        """Add a paragraph across the sheet."""
         self.sheet.paragraph(self.row, self.columns, text, style)
         self.row += 1
 
     def field(self, label: str, text: str, style: Style = styles.BODY) -> None:
+        """Add a row with a label and its text."""
         sheet, columns = self.sheet, self.columns
         sheet.paragraph(self.row, columns[:1], label, styles.BODY | styles.PROSE | styles.LABEL)
         sheet.paragraph(self.row, columns[1:], text, style | styles.PROSE)
         self.row += 1
 
     def banner(self, text: str) -> None:
-        """Starts a printed page, unless most of this one is still free."""
+        """Add a major heading. It starts a new printed page if this one is over half full."""
         self.skip_a_row()
         if self._page_used() > 0.5:
             self._start_page(self.row)
@@ -68,7 +70,10 @@ class Flow:
 
     @contextmanager
     def part(self, heading: str) -> Iterator[None]:
-        """Evidence that has no meaning here gives its reason, and does not stop the report."""
+        """Start a section.
+
+        An InputError raised in it is shown on the sheet, and the report goes on.
+        """
         self.skip_a_row()
         self._part_top = self.row
         self.sheet.write(self.row, 0, heading, styles.HEADING)
@@ -82,7 +87,10 @@ class Flow:
             self._start_page(self._part_top)
 
     def table(self, cells: Sequence[Sequence[Any]], formats: Sequence[str]) -> SheetArea:
-        """`cells` start with their header. The last format serves any further columns."""
+        """Add a table whose first row is its header.
+
+        The last format applies to any further columns.
+        """
         top = self.row
         for values in cells:
             base = styles.HEADER if self.row == top else styles.BODY
@@ -94,7 +102,7 @@ class Flow:
     def cell(
         self, row: int, column: int, value: Any, shown: str, base: Style = styles.BODY
     ) -> None:
-        """Text wraps between its words. A number or a long word widens the column."""
+        """Write a table cell in the format `shown`. Text wraps; numbers and long words widen it."""
         sheet = self.sheet
         if shown == PROSE:
             sheet.paragraph(row, self.columns[column:], value or "", base | styles.PROSE)
@@ -108,6 +116,7 @@ class Flow:
                 sheet.widen(column, shown_length(value, shown) + 2)
 
     def chart(self, chart: Any, rows: int = 14) -> None:
+        """Add a chart that is `rows` default rows tall."""
         if self._chart_width:
             top, left = max(self._part_top, self._chart_end), len(self.columns) + 1
         else:

@@ -1,25 +1,26 @@
-"""The fitted method's own sheet, and the contest between the methods."""
+"""The Method sheet, with the fitted method's workings, and the Contest sheet."""
 
 import numpy as np
 
 from pyengine.core import Block, LineChart
-from pyengine.evidence import CONTEST_HEADER, contest, method_diagnostics, new_projects, workings
+from pyengine.evidence import CONTEST_HEADER, method_diagnostics, new_projects, workings
 from pyengine.table import Cell
 from workbook_templates.report.flow import COUNT, FIGURE, PERCENT, PROSE, SIGNED, TEXT, Flow
 from workbook_templates.runs import Run
-from workbook_templates.writing import charts, styles
-from workbook_templates.writing.book import Book
+from workbook_templates.writing import Book, charts, styles
 
 MOST_DESCRIBED, MOST_COMPARED = 20, 4  # projects
 _FIGURE = "#,##0.0000"
 
 
 def write_method_sheets(book: Book, run: Run) -> None:
+    """Add the Method and Contest sheets."""
     write_method(book, run)
     write_contest(book, run)
 
 
 def write_method(book: Book, run: Run) -> None:
+    """Add the Method sheet, if the method has workings to show."""
     model, described = run.model, run.entered[:MOST_DESCRIBED]
     table = run.only(described) if described else None
     projects = new_projects(model.schema, table, lambda row: run.name(described[row]))
@@ -36,6 +37,7 @@ def write_method(book: Book, run: Run) -> None:
 
 
 def write_block(flow: Flow, block: Block, amount: str) -> None:
+    """Write one table of a method's workings. `amount` is the target's number format."""
     if block.about:
         flow.say(block.about, styles.BANNER if block.role == "equation" else styles.HELP)
     if block.chart:
@@ -49,12 +51,12 @@ def write_block(flow: Flow, block: Block, amount: str) -> None:
     for row, values in enumerate(cells, table.top):
         for column, value in enumerate(values):
             is_figure = formats[min(column, len(formats) - 1)] == _FIGURE
-            if is_figure and (shown := _unlike_its_column(value)):
+            if is_figure and (shown := _special_format(value)):
                 flow.cell(row, column, value, shown)
 
 
-def _unlike_its_column(figure: Cell) -> str:
-    """The format for a count, or for a figure too small to show in four decimals."""
+def _special_format(figure: Cell) -> str:
+    """Return a format for a count, or for a figure too small for four decimals, or else ""."""
     if isinstance(figure, int):
         return COUNT
     return "0.00E+00" if isinstance(figure, float) and 0 < abs(figure) < 0.001 else ""
@@ -63,33 +65,32 @@ def _unlike_its_column(figure: Cell) -> str:
 def _write_chart(flow: Flow, chart: LineChart) -> None:
     formats = {"count": COUNT, "share": PERCENT, "figure": "0.00"}
     x, y = (charts.axis(title, formats[kind]) for title, kind in (chart.x_axis, chart.y_axis))
-    flow.chart(
-        charts.lines(flow.book, chart.title, dict(chart.series), x, y, dict(chart.guides)), 16
-    )
+    lines = charts.lines(flow.book, chart.title, dict(chart.series), x, y, dict(chart.guides))
+    flow.chart(lines, 16)
 
 
 def write_contest(book: Book, run: Run) -> None:
+    """Add the Contest sheet, which compares the methods on the same held-out projects."""
     compared = run.entered[:MOST_COMPARED]
     widths = (25, *[10.5] * (len(CONTEST_HEADER) - 1), *[12] * len(compared), 44)
     flow = Flow(book, "Contest", "Which method to believe", widths, portrait=False)
     with flow.part("Every method on the same held-out past projects"):
-        held = contest(run.model)
-        projects = run.only(compared) if compared else None
-        cells = held.cells(run.confidence, projects)
+        if isinstance(contest := run.contest, str):
+            flow.say(contest, styles.CAUTION)
+            return
+        cells = contest.cells(run.confidence, run.only(compared) if compared else None)
         cells[0][len(CONTEST_HEADER) : -1] = map(run.name, compared)
-        flow.say(held.verdict, styles.BANNER)
+        flow.say(contest.verdict, styles.BANNER)
         flow.say(
-            "Log error ranks them: 0.2 is about 20% off. Typical error, bias and width are "
-            f"medians; a bias above 0 runs high. Coverage is how often the {run.percent} "
-            "interval held. Chance is how often luck alone would put the leader this far ahead."
+            "Log error ranks them: 0.2 is about 20% off. Typical error, bias and width are medians;"
+            f" a bias above 0 runs high. Coverage is how often the {run.percent} interval covered "
+            "the actual. Chance is how often luck alone would put the leader this far ahead."
         )
         if len(run.entered) > MOST_COMPARED:
             flow.say(f"The first {MOST_COMPARED} new projects are estimated.")
         shares = PERCENT, SIGNED, PERCENT, PERCENT, PERCENT
         flow.table(cells, [TEXT, FIGURE, *shares, *[run.number_format] * len(compared), PROSE])
-        names = [each.name for each in held.standings]
-        errors = np.array([each.error for each in held.standings])
-        chart = charts.bars(
-            book, "Held-out error: lower is better", names, errors, "Log error", "0.00"
-        )
-        flow.chart(chart, 15)
+        names = [each.name for each in contest.standings]
+        errors = np.array([each.error for each in contest.standings])
+        title = "Held-out error: lower is better"
+        flow.chart(charts.bars(book, title, names, errors, "Log error", "0.00"), 15)

@@ -1,9 +1,8 @@
-"""The start of every Basis sheet: who wrote it, and the fields that only a person can fill in."""
+"""The top of every Basis sheet: Costgrove's version, and the fields for the analyst to fill in."""
 
 from pyengine import VERSION
 from workbook_templates.report.flow import Flow
-from workbook_templates.writing import styles
-from workbook_templates.writing.book import Book
+from workbook_templates.writing import Book, styles
 
 ANALYST_FIELDS = (
     "Purpose and scope",
@@ -17,6 +16,7 @@ ANALYST_FIELDS = (
 
 
 def begin_basis(book: Book, subject: str, about: str) -> Flow:
+    """Add a Basis sheet with its opening sections, and return it for the caller to continue."""
     flow = Flow(book, "Basis", f"Basis of estimate: {subject}", (29, 13, 13, 13, 13, 29))
     flow.say(f"Written by Costgrove {VERSION}. It does not follow later changes to the inputs.")
     if about:

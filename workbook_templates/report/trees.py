@@ -1,13 +1,13 @@
-"""A look inside a method that is made of trees."""
+"""The Trees sheet: one tree as rules, and the error against the number of trees."""
 
 from pyengine.evidence import tree_count
 from workbook_templates.report.flow import COUNT, FIGURE, TEXT, Flow
 from workbook_templates.runs import Run
-from workbook_templates.writing import charts
-from workbook_templates.writing.book import Book
+from workbook_templates.writing import Book, charts
 
 
 def write_trees(book: Book, run: Run) -> None:
+    """Add the Trees sheet, if the method is a forest."""
     if tree_count(run.model) < 2:
         return
     flow = Flow(book, "Trees", "Inside the forest", (12, 12, 12, 62))

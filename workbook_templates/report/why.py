@@ -1,4 +1,4 @@
-"""Why each estimate is what it is: its drivers, its analogies, and a what-if."""
+"""The Why sheet: each estimate's driver contributions, analogies and a what-if."""
 
 import numpy as np
 
@@ -8,13 +8,13 @@ from pyengine.table import Table
 from workbook_templates.report.drivers import value_format, value_labels
 from workbook_templates.report.flow import COUNT, FIGURE, SIGNED, TEXT, Flow
 from workbook_templates.runs import Run
-from workbook_templates.writing import charts, styles
-from workbook_templates.writing.book import Book, Formula
+from workbook_templates.writing import Book, Formula, charts, styles
 
 MOST_PROJECTS, MOST_LISTED = 10, 10
 
 
 def write_why(book: Book, run: Run) -> None:
+    """Add the Why sheet, if any project was estimated."""
     if not (estimated := run.estimated):
         return
     flow = Flow(book, "Why", "Why each estimate is what it is", (25, 12, 12, 10, 9, 10), 420)
@@ -78,8 +78,5 @@ def _what_if(flow: Flow, run: Run, project: Table, driver: str) -> None:
         names = np.array(value_labels(tried.column, tried.values))[rows].tolist()
         figures = found.estimate[rows], found.low[rows], found.high[rows]
         title = f"Estimate and {run.percent} interval"
-        flow.chart(
-            charts.intervals(
-                flow.book, title, names, *figures, run.target, run.number_format, driver
-            )
-        )
+        shown = run.target, run.number_format, driver
+        flow.chart(charts.intervals(flow.book, title, names, *figures, *shown))

@@ -23,11 +23,12 @@ HEADER = ("Project", "Type", "Setting", "Systems", "Measures", "Sites", "Months"
 
 
 def history() -> Records:
+    """Return the past projects, as records."""
     random = Random(70)
-    return [past_project(f"X-{number:02}", random) for number in range(1, 71)]
+    return [_past_project(f"X-{number:02}", random) for number in range(1, 71)]
 
 
-def past_project(name: str, random: Random) -> dict[str, str | float]:
+def _past_project(name: str, random: Random) -> dict[str, str | float]:
     kind = random.choice(list(TYPE_FACTORS))
     setting = random.choice(("Constructive", "Constructive", "Virtual", "Live"))
     systems = max(1, round(random.lognormvariate(1.8, 0.6)))
@@ -44,7 +45,7 @@ def past_project(name: str, random: Random) -> dict[str, str | float]:
     return dict(zip(HEADER, values, strict=False)) | grades | {"Cost ($K)": round(cost)}
 
 
-def new_project(*values: str | float, grades: str) -> dict[str, str | float]:
+def _new_project(*values: str | float, grades: str) -> dict[str, str | float]:
     return dict(zip(HEADER, (*values, *grades.split()), strict=True))
 
 
@@ -56,13 +57,13 @@ PROJECT_COST = Sample(
     target_format='"$"#,##0',
     history=history,
     projects=[
-        new_project("Radar study", "Analysis", "Constructive", 4, 2, 1, 5,
+        _new_project("Radar study", "Analysis", "Constructive", 4, 2, 1, 5,
                     grades="A B B A B B+ A B B"),
-        new_project("Network model", "Modeling", "Virtual", 10, 4, 2, 10,
+        _new_project("Network model", "Modeling", "Virtual", 10, 4, 2, 10,
                     grades="C B- C B C C+ B B+ B"),
-        new_project("Field trial", "Experiment", "Live", 8, 5, 4, 14,
+        _new_project("Field trial", "Experiment", "Live", 8, 5, 4, 14,
                     grades="D C C D B C C B C+"),
-        new_project("Fleet exercise", "Experiment", "Live", 12, 6, 3, 24,
+        _new_project("Fleet exercise", "Experiment", "Live", 12, 6, 3, 24,
                     grades="B B C+ C B B B A B+"),
     ],
     columns=[

@@ -1,3 +1,5 @@
+"""The definition of a sample estimator."""
+
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 
@@ -22,6 +24,7 @@ class Sample:
     options: Sequence[Sequence[Cell]] = ()  # rows of the method's settings on Start
 
     def estimator(self) -> EstimatorWorkbook:
+        """Return the sample's workbook content, ready to write or run."""
         past = self.history()
         columns = _rows(COLUMNS_HEADER, self.columns)
         history = read_history(_rows(list(past[0]), past), self.target, columns)

@@ -32,11 +32,12 @@ EFFECTS = {
 
 
 def history() -> Records:
+    """Return the past projects, as records."""
     random = Random(2017)
-    return [past_project(f"S-{number:03}", random) for number in range(1, 91)]
+    return [_past_project(f"S-{number:03}", random) for number in range(1, 91)]
 
 
-def past_project(name: str, random: Random) -> dict[str, str | float]:
+def _past_project(name: str, random: Random) -> dict[str, str | float]:
     method = random.choice(list(TYPICAL_SAVING))
     used_before = random.choice(("Yes", "No"))
     project: dict[str, str | float] = {
@@ -59,7 +60,7 @@ def past_project(name: str, random: Random) -> dict[str, str | float]:
     return project | {"Cost impact": round(impact, 3)}
 
 
-def new_project(name: str, wbs_level: int, choices: str, ratings: str) -> dict[str, str | float]:
+def _new_project(name: str, wbs_level: int, choices: str, ratings: str) -> dict[str, str | float]:
     values: list[str | float] = [name, *choices.split(), wbs_level, *ratings.split()]
     return dict(zip(HEADER, values, strict=True))
 
@@ -72,19 +73,19 @@ SAVINGS = Sample(
     target_format="0.0%",
     history=history,
     projects=[
-        new_project(
+        _new_project(
             "Wing rib", 4, "dfv Defense No",
             "Medium Medium None Medium Medium Small Low Low Short Middle Small",
         ),
-        new_project(
+        _new_project(
             "Avionics bay", 2, "opd Defense Yes",
             "High Strong Weak Medium Medium Large High Medium Quick Early Small",
         ),
-        new_project(
+        _new_project(
             "Cargo door", 4, "rcm Commercial No",
             "Expert Weak Weak Medium High Small NULL NULL Quick Middle Large",
         ),
-        new_project(
+        _new_project(
             "Fuel pump", 3, "opd Services Yes",
             "NULL Medium Medium High Low Medium Medium High Long Late Medium",
         ),

@@ -16,18 +16,19 @@ SCALES = {
 
 
 def history() -> Records:
+    """Return the past projects, as records."""
     random = Random(2000)
-    return [past_project(f"SW-{number:02}", random) for number in range(1, 41)]
+    return [_past_project(f"SW-{number:02}", random) for number in range(1, 41)]
 
 
-def past_project(name: str, random: Random) -> dict[str, str | float]:
+def _past_project(name: str, random: Random) -> dict[str, str | float]:
     ksloc = round(random.lognormvariate(3.3, 0.9), 1)
     ratings = {driver: random.choice([*SCALES[driver], "Nominal"]) for driver in DRIVERS}
     effort = LOCAL_FACTOR * cocomo_ii(ksloc, ratings.items()).effort * random.lognormvariate(0, 0.2)
     return {"Project": name, "KSLOC": ksloc, **ratings, TARGET: round(effort, 1)}
 
 
-def new_project(name: str, ksloc: float, **ratings: str) -> dict[str, str | float]:
+def _new_project(name: str, ksloc: float, **ratings: str) -> dict[str, str | float]:
     return {"Project": name, "KSLOC": ksloc, **dict.fromkeys(DRIVERS, "Nominal"), **ratings}
 
 
@@ -39,9 +40,9 @@ SOFTWARE = Sample(
     target_format="#,##0",
     history=history,
     projects=[
-        new_project("Ground station", 60),
-        new_project("Flight software", 35, RELY="Very high", CPLX="Very high", TIME="High"),
-        new_project("Test tools", 12, PREC="High", RELY="Low", TOOL="High", SCED="Low"),
+        _new_project("Ground station", 60),
+        _new_project("Flight software", 35, RELY="Very high", CPLX="Very high", TIME="High"),
+        _new_project("Test tools", 12, PREC="High", RELY="Low", TOOL="High", SCED="Low"),
     ],
     columns=[
         {"Column": name, "Type": "rating", "Order": ", ".join(SCALES[name])} for name in DRIVERS

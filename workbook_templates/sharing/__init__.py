@@ -1,5 +1,6 @@
-"""What deployed and published workbooks share: what is left out, and their common sheets."""
+"""Workbooks for other people, with the history left out: deployed and published ones."""
 
+from workbook_templates.report.basis import KeepOptions
 from workbook_templates.sharing.deployed.building import write_deployed
 from workbook_templates.sharing.deployed.changes import Changes, changes
 from workbook_templates.sharing.deployed.consistency import refuse_contradiction
@@ -13,4 +14,4 @@ from workbook_templates.sharing.deployed.reading import Deployed, read_deployed,
 from workbook_templates.sharing.disclosure import disclosure
 from workbook_templates.sharing.published.building import write_published
 from workbook_templates.sharing.published.single_formula import formula_text
-from workbook_templates.sharing.release import KeepOptions, Release, release
+from workbook_templates.sharing.release import Release, release

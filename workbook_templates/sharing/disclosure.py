@@ -5,6 +5,10 @@ from workbook_templates.sharing.release import Release
 
 
 def disclosure(release: Release, has_model: bool = True) -> list[str]:
+    """Return paragraphs on what a shared file leaves out and what it reveals.
+
+    `has_model` is False for a published workbook that holds only values.
+    """
     model, kept = release.run.model, release.kept
     left_out = ["the History sheet", *["labels such as names and IDs"] * (not kept.labels)]
     left_out += ["free text"] * (not kept.text)
@@ -13,7 +17,7 @@ def disclosure(release: Release, has_model: bool = True) -> list[str]:
         lines.append("Kept, as asked: new projects' names, and any analogies' names and costs.")
     if kept.text:
         lines.append("Kept, as asked: free-text drivers, and notes found in the history's cells.")
-    named = [reading.name for reading in model.schema.encoders if reading.scale]
+    named = [encoder.name for encoder in model.schema.encoders if encoder.scale]
     dropdowns = (
         f" The dropdowns show every value of {join_names(named, 12)}, even a name or a remark. To "
         "keep a column back, set its role to label or group."

@@ -1,4 +1,4 @@
-"""An estimator made fit to leave the analyst's hands: fitted, and without names or free text."""
+"""Prepares an estimator for sharing: fits its model, and removes names and free text."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
@@ -18,7 +18,8 @@ from pyengine.table import (
     name_key,
 )
 from workbook_templates.estimator.content import INPUTS, CellBlock, EstimatorWorkbook
-from workbook_templates.estimator.preparing import name_column, places, sync_with_history
+from workbook_templates.estimator.preparing import column_indexes, name_column, sync_with_history
+from workbook_templates.report.basis import KeepOptions
 from workbook_templates.runs import Run, run_estimator
 from workbook_templates.sharing.spellings import is_surely_new
 
@@ -26,44 +27,41 @@ _NEW_VALUE = "Not in the history"
 
 
 @dataclass(frozen=True)
-class KeepOptions:
-    """What the analyst has asked to leave in."""
-
-    labels: bool = False
-    text: bool = False
-
-
-@dataclass(frozen=True)
 class Release:
-    estimator: EstimatorWorkbook  # whose Inputs are as they will be written
+    """A fitted estimator that is ready to be deployed or published."""
+
+    estimator: EstimatorWorkbook  # with the Inputs that will be shared
     run: Run
     kept: KeepOptions
     without_text: tuple[str, ...]  # free-text drivers that the model was fitted without
 
     @property
     def notices(self) -> list[str]:
+        """Warnings that the shared estimates differ from the estimator's own."""
         if not self.without_text:
             return []
         return [
-            f"Free text is left out, so the model was fitted without {join_names(self.without_text)}, "
-            "and its estimates differ from the estimator workbook's. --keep-text keeps it."
+            f"Free text is left out, so the model was fitted without "
+            f"{join_names(self.without_text)}, and its estimates differ from the "
+            "estimator workbook's. --keep-text keeps it."
         ]
 
     def with_rows(self, count: int) -> EstimatorWorkbook:
-        """With blank rows added to Inputs, up to this many in all."""
+        """Return the estimator with Inputs padded to `count` project rows."""
         inputs = self.estimator.inputs
         blank = [[None] * len(inputs.header)] * (count + 1 - len(inputs.rows))
         return replace(self.estimator, inputs=replace(inputs, rows=[*inputs.rows, *blank]))
 
 
 def release(source: EstimatorWorkbook, kept: KeepOptions) -> Release:
+    """Fit `source` for sharing, without the labels and free text that `kept` does not allow."""
     estimator, history, _ = sync_with_history(source)
     texts = (c.name for c in history.schema.columns if (c.role, c.kind) == ("driver", "text"))
-    worded = () if kept.text else tuple(texts)
-    if worded:
-        estimator = replace(estimator, columns=_ignoring(estimator.columns, worded))
+    text_drivers = () if kept.text else tuple(texts)
+    if text_drivers:
+        estimator = replace(estimator, columns=_ignoring(estimator.columns, text_drivers))
         history = estimator.read_history()
-    # The source's own Inputs, so that a driver without a column there is refused as by run.
+    # Use the source's Inputs, so that a missing driver column is refused as in costgrove run.
     inputs = replace(INPUTS, rows=_entries(source.inputs, history, kept))
     estimator = replace(estimator, inputs=inputs, results_left=0, live_rows=len(inputs.rows) - 1)
     run = run_estimator(estimator, history)
@@ -72,11 +70,13 @@ def release(source: EstimatorWorkbook, kept: KeepOptions) -> Release:
         schema = run.model.schema
         schema = replace(schema, encoders=tuple(replace(r, codes=()) for r in schema.encoders))
         run = replace(run, model=replace(run.model, schema=schema))
-    return Release(estimator, run, kept, worded)
+    return Release(estimator, run, kept, text_drivers)
 
 
 def _ignoring(columns: CellBlock, names: Sequence[str]) -> CellBlock:
-    name, role = (places(columns.header)[name_key(heading)] for heading in ("Column", "Role"))
+    name, role = (
+        column_indexes(columns.header)[name_key(heading)] for heading in ("Column", "Role")
+    )
     rows = [list(row) for row in columns.rows]
     for row in rows[1:]:
         row[role] = "ignore" if row[name] in names else row[role]
@@ -84,19 +84,21 @@ def _ignoring(columns: CellBlock, names: Sequence[str]) -> CellBlock:
 
 
 def _entries(inputs: CellBlock, history: History, kept: KeepOptions) -> list[Sequence[Cell]]:
-    """A column for names, then the drivers. Rows keep their places, up to the last one in use."""
+    """Return the shared Inputs: a name column, then the drivers, with each row in its place."""
     schema = history.schema
     read = schema.read_projects(inputs.range)
     table = read.table
     blank: list[Cell] = [None] * len(table)
-    drivers = {name_key(reading.name) for reading in schema.encoders}
+    drivers = {name_key(encoder.name) for encoder in schema.encoders}
     others = [index for index, name in enumerate(table.names) if name_key(name) not in drivers]
     heading = table.names[others[0]] if others[:1] == [0] else name_column(history)
     columns = {heading: table.columns[0] if kept.labels and others[:1] == [0] else blank}
-    for reading in sorted(
+    for encoder in sorted(
         schema.encoders, key=lambda r: table.matches(r.name) or [len(table.names)]
     ):
-        columns[reading.name] = _plainly(reading, table) if table.matches(reading.name) else blank
+        columns[encoder.name] = (
+            _normalised(encoder, table) if table.matches(encoder.name) else blank
+        )
     rows = [
         [None] * len(columns)
         if read.blank[row] or any(is_total_label(table.columns[n][row]) for n in others)
@@ -107,13 +109,13 @@ def _entries(inputs: CellBlock, history: History, kept: KeepOptions) -> list[Seq
     return [list(columns), *rows[:used]]
 
 
-def _plainly(reading: ColumnEncoder, table: Table) -> list[Cell]:
-    """Each cell as the engine read it, in a form that ordinary formulas read alike."""
-    cells = table.columns[table.index(reading.name)]
-    if reading.words:
+def _normalised(encoder: ColumnEncoder, table: Table) -> list[Cell]:
+    """Return a column as the engine read it, in a form that ordinary formulas read the same way."""
+    cells = table.columns[table.index(encoder.name)]
+    if encoder.words:
         return list(cells)
     plain: list[Cell] = []
-    values, remarks = reading.read_column(cells, table, ())
+    values, remarks = encoder.read_column(cells, table, ())
     for row, (cell, value) in enumerate(zip(cells, values, strict=True)):
         if row in remarks and remarks[row].problem:
             plain.append(cell)
@@ -121,11 +123,11 @@ def _plainly(reading: ColumnEncoder, table: Table) -> list[Cell]:
             plain.append("Does not apply")
         elif np.isnan(value):
             plain.append(None)
-        elif reading.kind in ("number", "date"):
+        elif encoder.kind in ("number", "date"):
             plain.append(value)
         elif value == UNSEEN:
-            plain.append(cell if is_surely_new(reading, cell) else _NEW_VALUE)
+            plain.append(cell if is_surely_new(encoder, cell) else _NEW_VALUE)
         else:
-            level = reading.levels[int(value)]
+            level = encoder.levels[int(value)]
             plain.append(cell if cell_text(cell) == level and not isinstance(cell, str) else level)
     return plain

@@ -1,4 +1,4 @@
-"""Start and Inputs, as deployed and published workbooks have them."""
+"""The Start and Inputs sheets of deployed and published workbooks."""
 
 from collections.abc import Sequence
 
@@ -8,13 +8,11 @@ from pyengine.evidence import equation_text
 from pyengine.table import pluralise
 from workbook_templates.estimator.content import EstimatorWorkbook
 from workbook_templates.estimator.draft import LISTS, Draft
-from workbook_templates.estimator.inputs_sheet import STATUS_ROW, lay_out_inputs
+from workbook_templates.estimator.inputs_sheet import lay_out_inputs
 from workbook_templates.estimator.start_sheet import ABOUT_CONFIDENCE, AS_PERCENT, guide_confidence
-from workbook_templates.estimator.status import BANNER_HEIGHT
+from workbook_templates.estimator.status import write_banner
 from workbook_templates.runs import Run
-from workbook_templates.writing import styles
-from workbook_templates.writing.areas import SheetArea
-from workbook_templates.writing.book import Book, Formula, SheetWriter
+from workbook_templates.writing import Book, Formula, SheetArea, SheetWriter, styles
 
 START = "Start"
 _ALL = range(3)
@@ -22,7 +20,10 @@ _EQUATION_ROW = 7  # under the settings
 
 
 def begin(book: Book, run: Run, estimator: EstimatorWorkbook, title: str) -> Draft:
-    """Adds Start, Inputs and the hidden lists. The results and the banner are the caller's."""
+    """Add Start, Inputs and the hidden lists.
+
+    The caller writes the results, then calls `finish`.
+    """
     start = book.add_sheet(START)
     book.add_sheet(estimator.inputs.sheet)
     book.add_sheet(LISTS).worksheet.hide()
@@ -58,33 +59,31 @@ def _write_settings(sheet: SheetWriter, run: Run) -> None:
 
 def _grey_out(draft: Draft, sheet: SheetWriter) -> None:
     inputs, encoders = draft.estimator.inputs, draft.history.schema.encoders
-    for number, reading in enumerate(encoders):
-        if not reading.applies_to:
+    for number, encoder in enumerate(encoders):
+        if not encoder.applies_to:
             continue
         method, body = encoders[0], inputs.area.body
-        others = [name for n, name in enumerate(method.levels) if n not in reading.applies_to]
+        others = [name for n, name in enumerate(method.levels) if n not in encoder.applies_to]
         chosen = xl_rowcol_to_cell(body.top, body.left + inputs.header.index(method.name))
         if others:
-            draft.book.define(name := f"NotFor_{number}", draft.add_list(reading.name, others))
-            cells = body.column(inputs.header.index(reading.name))
+            draft.book.define(name := f"NotFor_{number}", draft.add_list(encoder.name, others))
+            cells = body.column(inputs.header.index(encoder.name))
             sheet.highlight(cells, f'=SUMPRODUCT(1*({name}={chosen}&""))>0', styles.GREYED_OUT)
 
 
 def finish(
-    draft: Draft, warnings: Formula, all_is_well: str, how: Sequence[str], reveals: Sequence[str]
+    draft: Draft, warning: str, ok_text: str, how: Sequence[str], reveals: Sequence[str]
 ) -> None:
-    """The banner, which shows any warnings, and the rest of Start."""
+    """Write the banners and the rest of Start.
+
+    The banners show the formula `warning`, or `ok_text` if that is empty. `how` and `reveals` are
+    the paragraphs under "How to use it" and "What this file reveals".
+    """
     book, inputs = draft.book, draft.estimator.inputs
-    draft.add_working("Warnings", warnings)
-    text = f'=IF(TRIM(Warnings)="","{all_is_well}",Warnings)'
+    draft.add_helper_cell("Warnings", Formula(f"={warning}", ""))
+    text = f'=IF(TRIM(Warnings)="","{ok_text}",Warnings)'
     for name, columns in ((START, _ALL), (inputs.sheet, range(inputs.left))):
-        sheet = book.sheets[name]
-        sheet.paragraph(
-            STATUS_ROW, columns, Formula(text, warnings.value or all_is_well), styles.BANNER
-        )
-        sheet.heighten(STATUS_ROW, BANNER_HEIGHT)
-        area = SheetArea(name, STATUS_ROW, 0, 1, len(columns))
-        sheet.highlight(area, '=TRIM(Warnings)<>""', styles.FLAGGED)
+        write_banner(book.sheets[name], columns, Formula(text, ok_text))
     sheet, row = book.sheets[START], _EQUATION_ROW + 2
     for heading, lines in (("How to use it", how), ("What this file reveals", reveals)):
         sheet.write(row, 0, heading, styles.HEADING)

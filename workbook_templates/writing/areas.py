@@ -1,3 +1,5 @@
+"""Rectangular ranges of cells, and their addresses."""
+
 from dataclasses import dataclass, replace
 from typing import Self
 
@@ -30,17 +32,17 @@ class SheetArea:
 
     @property
     def address(self) -> str:
-        """For messages: Inputs!F5:P205."""
+        """The relative address, for messages: Inputs!F5:P205."""
         return f"{quote_sheetname(self.sheet)}!{xl_range(*self.corners)}"
 
     @property
     def reference(self) -> str:
-        """For formulas: Inputs!$F$5:$P$205."""
+        """The absolute reference, for formulas: Inputs!$F$5:$P$205."""
         return f"{quote_sheetname(self.sheet)}!{xl_range_abs(*self.corners)}"
 
     @property
     def first_cell(self) -> str:
-        """For rules that are written once and apply to every cell: F6."""
+        """The top left cell without its sheet, for conditional formats: F6."""
         return xl_rowcol_to_cell(self.top, self.left)
 
     @property

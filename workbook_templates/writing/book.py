@@ -1,4 +1,7 @@
-"""Writes workbooks. Text is always written as text, and a formula only when given as a Formula."""
+"""A thin layer over XlsxWriter.
+
+Strings are always written as text, so user text cannot become a formula. Use Formula for one.
+"""
 
 import io
 import math
@@ -22,20 +25,23 @@ from workbook_templates.writing.columns import TableColumn
 from workbook_templates.writing.styles import Style
 
 STORABLE_ERRORS = ("#DIV/0!", "#N/A", "#NAME?", "#NULL!", "#NUM!", "#REF!", "#VALUE!")
-USUAL_WIDTH = 8.43  # characters
+DEFAULT_WIDTH = 8.43  # characters
 LINE_HEIGHT = 15  # points
 MAX_ROW_HEIGHT = 409
-MOST_FROZEN_ROWS = 8  # more would leave a laptop little to scroll
+MOST_FROZEN_ROWS = 8  # more would fill a laptop's screen
 
 
 @dataclass(frozen=True)
 class Formula:
+    """A cell's formula, and the result to store with it."""
+
     text: str
-    value: Cell = None  # what a preview shows before anything is calculated
+    value: Cell = None  # shown by viewers that do not calculate
 
 
 @contextmanager
 def new_book(path: Path, overwrite: bool = False) -> Iterator["Book"]:
+    """Yield an empty Book, and save it to `path` only if the block ends without an error."""
     with new_file(path, overwrite) as draft:
         # In memory, or XlsxWriter would put each sheet in the system's temporary folder.
         book = Book(xlsxwriter.Workbook(content := io.BytesIO(), {"in_memory": True}))
@@ -45,11 +51,13 @@ def new_book(path: Path, overwrite: bool = False) -> Iterator["Book"]:
 
 
 class Book:
+    """A workbook being written, with its sheets and defined names."""
+
     def __init__(self, workbook: xlsxwriter.Workbook) -> None:
         self.workbook = workbook
         self.sheets: dict[str, SheetWriter] = {}
         self.names: set[str] = set()
-        self.areas: dict[str, SheetArea] = {}  # of the names that stand for cells
+        self.areas: dict[str, SheetArea] = {}  # the defined names that refer to cells
         self._formats: dict[frozenset[Any], Any] = {}
         workbook.set_properties({"comments": f"Written by Costgrove {VERSION}"})
 
@@ -58,7 +66,7 @@ class Book:
         return self.sheets[name]
 
     def define(self, name: str, meaning: SheetArea | str) -> None:
-        """Names some cells, or a formula written without its equals sign."""
+        """Add a defined name for a range, or for a formula given without its equals sign."""
         self.names.add(name)
         if isinstance(meaning, SheetArea):
             self.areas[name] = meaning
@@ -66,6 +74,7 @@ class Book:
         self.workbook.define_name(name, f"={meaning}")
 
     def format(self, style: Style) -> Any:
+        """Return the XlsxWriter format for a style, creating it only once."""
         key = frozenset(style.items())
         if key not in self._formats:
             self._formats[key] = self.workbook.add_format(style)
@@ -73,7 +82,7 @@ class Book:
 
 
 class SheetWriter:
-    """One sheet, set to print on a page's width. `worksheet` is XlsxWriter's own."""
+    """A sheet being written, set to print one page wide. `worksheet` is XlsxWriter's object."""
 
     def __init__(self, book: Book, name: str) -> None:
         self.book, self.name = book, name
@@ -84,12 +93,13 @@ class SheetWriter:
         self.worksheet.set_margins(0.5, 0.5, 0.5, 0.7)
         self.worksheet.set_footer("&L&F, &A&RPage &P of &N")
         self.widths: dict[int, float] = {}
-        self.texts: set[str] = set()  # what was written outside of tables
-        self.prose: set[str] = set()  # of which, titles and paragraphs
+        self.texts: set[str] = set()  # all text outside the bodies of tables
+        self.prose: set[str] = set()  # only the titles and paragraphs
         self._heights: dict[int, float] = {}
         self._written: dict[int, list[tuple[range, Style]]] = defaultdict(list)
 
     def write(self, row: int, column: int, value: Any, style: Style = styles.TEXT) -> None:
+        """Write one cell."""
         self.write_down(row, column, [value], style)
         if isinstance(value, str):
             self.texts.add(value)
@@ -97,13 +107,17 @@ class SheetWriter:
     def write_down(
         self, top: int, column: int, values: Sequence[Any] | np.ndarray, style: Style
     ) -> None:
+        """Write values down a column, starting at row `top`."""
         cell_format = self.book.format(style)
         for row, value in enumerate(values, top):
             self.put(row, column, value, cell_format)
         self._written[column].append((range(top, top + len(values)), style))
 
     def put(self, row: int, column: int, value: Any, cell_format: Any) -> None:
-        """NaN and infinity become #N/A, so that a sum over them cannot look right."""
+        """Write one cell in an XlsxWriter format, without recording it for `style_at`.
+
+        NaN and infinity become #N/A, so that a sum over them is an error too.
+        """
         if isinstance(value, str) and value:
             self.worksheet.write_string(row, column, value, cell_format)
         elif value is None or isinstance(value, str):
@@ -115,7 +129,7 @@ class SheetWriter:
         elif isinstance(value, CellError):
             self.worksheet.write_error(row, column, _code(value), cell_format)
         elif math.isfinite(value):
-            # As the reader rounds, or XlsxWriter's own rounding to 16 digits could tip it.
+            # Round as the reader does: XlsxWriter's 16 digits could round the other way.
             self.worksheet.write_number(row, column, rounded(value), cell_format)
         else:
             self.worksheet.write_error(row, column, "#N/A", cell_format)
@@ -123,7 +137,7 @@ class SheetWriter:
     def array(
         self, area: SheetArea, formula: str, stored: Sequence[Sequence[Cell]], spills: bool = False
     ) -> None:
-        """An array formula and its stored values, in the styles that its cells already have."""
+        """Write an array formula and its stored results, keeping the styles of its cells."""
 
         def format_at(row: int, column: int) -> Any:
             return self.book.format(self.style_at(row, column) or styles.TEXT)
@@ -137,7 +151,7 @@ class SheetWriter:
                     self.put(row, column, value, format_at(row, column))
 
     def style_at(self, row: int, column: int) -> Style | None:
-        """None where nothing has been written."""
+        """Return the style last written to a cell, or None if nothing has been written there."""
         return next((style for rows, style in reversed(self._written[column]) if row in rows), None)
 
     def set_widths(self, *widths: float, left: int = 0) -> None:
@@ -146,21 +160,23 @@ class SheetWriter:
             self.worksheet.set_column(column, column, width)
 
     def widen(self, column: int, width: float) -> None:
+        """Make a column at least `width` characters wide."""
         if width > self.widths.get(column, 0):
             self.set_widths(width, left=column)
 
     def pixels_across(self, columns: range) -> int:
-        return round(sum(7 * self.widths.get(column, USUAL_WIDTH) + 5 for column in columns))
+        return round(sum(7 * self.widths.get(column, DEFAULT_WIDTH) + 5 for column in columns))
 
     def pixels_down(self, rows: range) -> int:
         return round(sum(self._heights.get(row, LINE_HEIGHT) for row in rows) * 4 / 3)
 
     def make_room(self, row: int, text: str, width: float, padding: float = 0) -> None:
-        """Heightens a row for wrapped text, which spreadsheets do not do in merged cells."""
+        """Make a row tall enough for wrapped text. Spreadsheets do not autofit merged cells."""
         lines = 1 if len(text) <= width else len(textwrap.wrap(text, max(1, int(width))))
         self.heighten(row, min(MAX_ROW_HEIGHT, LINE_HEIGHT * lines + padding))
 
     def heighten(self, row: int, points: float) -> None:
+        """Make a row at least `points` tall."""
         if points > self._heights.get(row, LINE_HEIGHT):
             self._heights[row] = points
             self.worksheet.set_row(row, points)
@@ -173,7 +189,7 @@ class SheetWriter:
     def paragraph(
         self, row: int, columns: range, text: str | Formula, style: Style = styles.HELP
     ) -> None:
-        """Text wrapped across columns whose widths have been set."""
+        """Write wrapped text across merged columns. Set their widths first."""
         if len(columns) > 1:
             self.worksheet.merge_range(
                 row, columns[0], row, columns[-1], "", self.book.format(style)
@@ -181,7 +197,7 @@ class SheetWriter:
         self.write(row, columns[0], text, style)
         if isinstance(text, str):
             self.prose.add(text)
-            width = sum(self.widths.get(column, USUAL_WIDTH) for column in columns)
+            width = sum(self.widths.get(column, DEFAULT_WIDTH) for column in columns)
             self.make_room(row, text, 1.05 * width, padding=4)
 
     def table(
@@ -192,7 +208,7 @@ class SheetWriter:
         body: Style = styles.BODY,
         header: Style = styles.HEADER,
     ) -> SheetArea:
-        """A header and its rows. Columns only ever widen, so tables can share a sheet."""
+        """Write a header and rows, and return their range. Columns are widened, never narrowed."""
         for index, column in enumerate(columns, left):
             self.widen(index, column.width or column.fitting_width())
             alignment = {
@@ -211,7 +227,7 @@ class SheetWriter:
         paragraphs: Sequence[tuple[str, Style]] = (),
         fitted: int = 0,
     ) -> SheetArea:
-        """The usual report sheet: a title, some paragraphs and a table, whose area is returned."""
+        """Write a title, some paragraphs and a table, and return the table's range."""
         self.title(title)
         area = self.table(len(paragraphs) + 2, 0, columns)
         for row, (text, style) in enumerate(paragraphs, 1):
@@ -226,14 +242,14 @@ class SheetWriter:
         self.worksheet.repeat_rows(row)
 
     def print_only(self, rows: int, columns: int, part: str) -> None:
-        """Where the whole would print too small to read, or run to many needless pages."""
+        """Print only the top left of a large sheet. `part` describes it in the footer."""
         self.worksheet.print_area(0, 0, rows - 1, columns - 1)
         self.worksheet.set_footer(f"&L&F, &A: {part} only&RPage &P of &N")
 
     def dropdown(
         self, area: SheetArea, title: str, help_text: str, choices: SheetArea, warning: str = ""
     ) -> None:
-        """With a warning, a value that is not among the choices may still be entered."""
+        """Add a dropdown. With `warning`, other values are allowed after that warning."""
         self.guide(
             area,
             title,
@@ -245,14 +261,17 @@ class SheetWriter:
         )
 
     def highlight(self, area: SheetArea, condition: str, style: Style) -> None:
-        """`condition` is written for the top left cell. Other sheets go by defined name."""
+        """Add a conditional format.
+
+        Write `condition` for the top left cell, and refer to other sheets only by defined name.
+        """
         rule = {"type": "formula", "criteria": condition}
         self.worksheet.conditional_format(
             *area.corners, rule | {"format": self.book.workbook.add_format(style)}
         )
 
     def guide(self, area: SheetArea, title: str, help_text: str, **rule: Any) -> None:
-        """Help shown on selecting a cell, with an XlsxWriter data validation if one is given."""
+        """Add help that shows when a cell is selected. `rule` is an XlsxWriter data validation."""
         # XlsxWriter drops the whole validation if a text is over Excel's limit.
         prompt = {"input_title": truncate(title, 32), "input_message": truncate(help_text, 255)}
         self.worksheet.data_validation(*area.corners, {"validate": "any"} | prompt | rule)

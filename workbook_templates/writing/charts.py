@@ -1,4 +1,4 @@
-"""Native charts. Each takes plain values, and keeps them on a hidden sheet."""
+"""Native Excel charts. Each function takes plain values and stores them on a hidden sheet."""
 
 import math
 from collections.abc import Mapping, Sequence
@@ -31,7 +31,7 @@ Points = tuple[Floats, Floats]
 
 
 def data(book: Book, values: Sequence[Any] | Floats) -> str:
-    """Stores a series, and returns its reference."""
+    """Write a series to the hidden data sheet, and return a formula that refers to it."""
     if DATA_SHEET not in book.sheets:
         book.add_sheet(DATA_SHEET).worksheet.hide()
     sheet = book.sheets[DATA_SHEET]
@@ -42,6 +42,7 @@ def data(book: Book, values: Sequence[Any] | Floats) -> str:
 
 
 def axis(label: str, number_format: str = "", **options: Any) -> dict[str, Any]:
+    """Return XlsxWriter's options for an axis in the standard style, overridden by `options`."""
     return {
         "name": _literal(label),
         "name_font": {"size": 10, "bold": False, "color": styles.SLATE},
@@ -54,6 +55,7 @@ def axis(label: str, number_format: str = "", **options: Any) -> dict[str, Any]:
 
 
 def new_chart(book: Book, title: str, kind: str, legend: bool = False) -> Any:
+    """Return an empty, titled chart. `kind` is an XlsxWriter chart type."""
     chart = book.workbook.add_chart({"type": kind})
     font = {"size": 12, "color": styles.GREEN}
     chart.set_title({"name": _literal(title), "name_font": font})
@@ -63,9 +65,9 @@ def new_chart(book: Book, title: str, kind: str, legend: bool = False) -> Any:
 
 
 def place(sheet: SheetWriter, chart: Any, row: int, column: int, width: int, rows: int) -> None:
-    """`width` is in pixels, and `rows` is the height in rows of the usual size."""
+    """Insert a chart at a cell. `width` is in pixels, and `rows` is its height in default rows."""
     chart.set_size({"width": width, "height": rows * ROW_PIXELS - 4})
-    # Flush with its row, a chart's edge would also print at the foot of the page before.
+    # Without the offset, the chart's top edge also prints on the previous page.
     sheet.worksheet.insert_chart(row, column, chart, {"object_position": 2, "y_offset": 2})
 
 
@@ -78,9 +80,9 @@ def intervals(
     high: Floats,
     amount: str,
     number_format: str,
-    across: str = "Project",
+    x_axis: str = "Project",
 ) -> Any:
-    """A dot for each estimate, with whiskers from low to high."""
+    """Return a chart with a dot for each estimate, and error bars from low to high."""
     chart = new_chart(book, title, "line")
     whiskers = {
         "type": "custom",
@@ -91,11 +93,11 @@ def intervals(
     series = {"categories": data(book, [truncate(n, 28) for n in names]), "line": {"none": True}}
     dots = {"values": data(book, estimate), "marker": DOT | {"size": 8}, "y_error_bars": whiskers}
     chart.add_series(series | dots | {"name": "Estimate"})
-    # The ends are series too, since not every program makes the axis reach past a whisker.
+    # Low and High are series too, since some programs ignore error bars when scaling the axis.
     for name, ends in (("Low", low), ("High", high)):
         marker = DOT | {"type": "long_dash", "size": 8}
         chart.add_series(series | {"name": name, "values": data(book, ends), "marker": marker})
-    chart.set_x_axis(axis(across, major_gridlines={"visible": False}))
+    chart.set_x_axis(axis(x_axis, major_gridlines={"visible": False}))
     chart.set_y_axis(amount_axis(amount, number_format, np.concatenate([low, high])))
     return chart
 
@@ -103,7 +105,7 @@ def intervals(
 def against_actual(
     book: Book, title: str, actual: Floats, estimate: Floats, amount: str, number_format: str
 ) -> Any:
-    """Estimates against actuals, with the line on which they would be equal."""
+    """Return a scatter chart of estimates against actuals, with the line of equality."""
     chart = new_chart(book, title, "scatter", legend=True)
     both = np.concatenate([actual, estimate])
     ends = data(book, [both.min(), both.max()])
@@ -128,18 +130,18 @@ def bars(
     values: Floats,
     label: str,
     number_format: str,
-    give_or_take: Floats | None = None,
+    error_bars: Floats | None = None,
 ) -> Any:
-    """A bar for each name, from the top down."""
+    """Return a horizontal bar chart with the first name at the top, and optional error bars."""
     chart = new_chart(book, title, "bar")
     short = [truncate(name, 28) for name in names]
     series = {"categories": data(book, short[::-1]), "values": data(book, values[::-1])}
-    look: dict[str, Any] = {"name": _literal(label), "fill": {"color": styles.GREEN}, "gap": 60}
-    if give_or_take is not None:
-        reach = data(book, give_or_take[::-1])
-        whiskers = {"type": "custom", "plus_values": reach, "minus_values": reach}
-        look["x_error_bars"] = whiskers | {"line": {"color": styles.AMBER, "width": 1.25}}
-    chart.add_series(series | look)
+    style: dict[str, Any] = {"name": _literal(label), "fill": {"color": styles.GREEN}, "gap": 60}
+    if error_bars is not None:
+        errors = data(book, error_bars[::-1])
+        whiskers = {"type": "custom", "plus_values": errors, "minus_values": errors}
+        style["x_error_bars"] = whiskers | {"line": {"color": styles.AMBER, "width": 1.25}}
+    chart.add_series(series | style)
     chart.set_x_axis(axis(label, number_format, **from_zero(values)))
     chart.set_y_axis(axis("", major_gridlines={"visible": False}, interval_unit=1))
     return chart
@@ -149,34 +151,37 @@ def lines(
     book: Book,
     title: str,
     series: Mapping[str, Points],
-    across: dict[str, Any],
-    up: dict[str, Any],
+    x_axis: dict[str, Any],
+    y_axis: dict[str, Any],
     guides: Mapping[str, Points] | None = None,
     dots: str = "",
 ) -> Any:
-    """`guides` are dashed. The series named by `dots` is not joined up."""
+    """Return a line chart of named (x, y) series.
+
+    `guides` are dashed reference lines. The series named by `dots` is drawn as points only.
+    """
     chart = new_chart(book, title, "scatter", legend=len(series) > 1 or bool(guides))
-    looks: list[dict[str, Any]] = []
+    line_styles: list[dict[str, Any]] = []
     for name, colour in zip(series, cycle(LINE_COLOURS)):
-        paint = {"color": colour}
+        fill = {"color": colour}
         marker = DOT | {
             "size": 7 if name == dots and len(series[name][0]) < 40 else 4,
-            "fill": paint,
-            "border": paint,
+            "fill": fill,
+            "border": fill,
         }
-        line = {"none": True} if name == dots else paint | {"width": 1.5}
-        looks.append({"marker": marker, "line": line})
+        line = {"none": True} if name == dots else fill | {"width": 1.5}
+        line_styles.append({"marker": marker, "line": line})
     everything = [*series.items(), *(guides or {}).items()]
-    for (name, (x, y)), look in zip(everything, chain(looks, repeat(GUIDE)), strict=False):
+    for (name, (x, y)), style in zip(everything, chain(line_styles, repeat(GUIDE)), strict=False):
         points = {"name": _literal(name), "categories": data(book, x), "values": data(book, y)}
-        chart.add_series(points | look)
-    chart.set_x_axis(across)
-    chart.set_y_axis(up)
+        chart.add_series(points | style)
+    chart.set_x_axis(x_axis)
+    chart.set_y_axis(y_axis)
     return chart
 
 
 def amount_axis(label: str, number_format: str, values: Floats) -> dict[str, Any]:
-    """Logarithmic when a few large amounts would otherwise flatten the rest."""
+    """Return an axis for `values`: logarithmic if all are positive and span 50 times or more."""
     known = values[np.isfinite(values)]
     if not len(known) or (smallest := known.min()) <= 0 or known.max() < 50 * smallest:
         return axis(label, number_format)
@@ -186,12 +191,12 @@ def amount_axis(label: str, number_format: str, values: Floats) -> dict[str, Any
 
 
 def from_zero(values: Floats) -> dict[str, Any]:
-    """Left to itself, an axis zooms in until a trifling difference fills the chart."""
+    """Return axis options that include zero, so that a small difference does not look large."""
     if not (values < 0).any():
         return {"min": 0}
     return {} if (values > 0).any() else {"max": 0}
 
 
 def _literal(text: str) -> str:
-    """XlsxWriter takes a title such as Sheet1!A1 for a reference."""
+    """Replace "!" by a look-alike, as XlsxWriter takes a title like Sheet1!A1 for a reference."""
     return text.replace("!", "\N{LATIN LETTER RETROFLEX CLICK}")

@@ -1,4 +1,7 @@
-"""The look of every workbook. A style is a dict of XlsxWriter format properties; join with |."""
+"""Colours, styles and number formats.
+
+A style is a dict of XlsxWriter format properties. Combine styles with |.
+"""
 
 import math
 from typing import Any
@@ -43,25 +46,26 @@ FLAGGED: Style = {"font_color": AMBER, "bg_color": "#FDE9CF"}
 
 
 def number(number_format: str) -> Style:
+    """Return a style with this number format, or an empty style if it is ""."""
     return {"num_format": number_format} if number_format else {}
 
 
 def of_kind(kind: str, number_format: str = "") -> Style:
-    """For a column of one of the types in the Columns table."""
+    """Return the style for a column whose type on the Columns sheet is `kind`."""
     if kind == "date":
         return RIGHT | number(number_format if is_date_format(number_format) else DATE_FORMAT)
     return (RIGHT if kind == "number" else LEFT) | number(number_format)
 
 
 def useful_decimals(values: ArrayLike) -> int:
-    """Enough to give the smaller of these amounts three significant digits."""
+    """Return the decimals that show the lower quartile of the values to 3 significant digits."""
     sizes = np.abs(np.asarray(values, dtype=float))
     sizes = sizes[(sizes > 0) & np.isfinite(sizes)]
     return max(0, 2 - math.floor(math.log10(np.quantile(sizes, 0.25)))) if len(sizes) else 0
 
 
-def lined_up(values: ArrayLike) -> str:
-    """A format for a driver's values: no needless decimals, and no comma in a year."""
+def driver_format(values: ArrayLike) -> str:
+    """Return a number format for a driver's values: no needless decimals, no comma in a year."""
     numbers = np.asarray(values, dtype=float)
     most = max(2, useful_decimals(numbers))
     decimals = next((n for n in range(most) if (numbers.round(n) == numbers).all()), most)
@@ -70,13 +74,13 @@ def lined_up(values: ArrayLike) -> str:
 
 
 def amount_format(own_format: str, values: ArrayLike) -> str:
-    """The target's own number format or, if it has none, one that suits its values."""
+    """Return the target's own number format or, if it has none, one that suits its values."""
     if own_format not in ("", "General", "@"):
         return own_format
     return f"#,##0.{'0' * useful_decimals(values)}".rstrip(".")
 
 
 def as_text(value: float, number_format: str) -> str:
-    """For one of our own plain formats, such as #,##0.00 or 0.0%."""
+    """Format a number as text. Only simple formats work, such as #,##0.00 or 0.0%."""
     decimals = number_format.partition(".")[2].count("0")
     return f"{value:,.{decimals}{'%' if '%' in number_format else 'f'}}"

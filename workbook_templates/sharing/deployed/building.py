@@ -4,19 +4,16 @@ from pathlib import Path
 
 from pyengine.prediction import ESTIMATES_HEADER
 from workbook_templates.estimator.content import FORMAT_VERSION, PROJECT_ROWS
-from workbook_templates.estimator.draft import Draft
 from workbook_templates.estimator.preparing import SPARE_ROWS
 from workbook_templates.estimator.reading import MODEL_NAME, VERSION_NAME
-from workbook_templates.estimator.status import below, failure
+from workbook_templates.estimator.status import below_warning, failure
 from workbook_templates.report.basis import write_basis
 from workbook_templates.sharing.deployed.changes import Changes, write_changes
 from workbook_templates.sharing.deployed.model_cells import HEADING
 from workbook_templates.sharing.disclosure import disclosure
 from workbook_templates.sharing.release import Release
 from workbook_templates.sharing.sheets import begin, finish
-from workbook_templates.writing import styles
-from workbook_templates.writing.areas import SheetArea
-from workbook_templates.writing.book import Book, Formula, new_book
+from workbook_templates.writing import Book, SheetArea, new_book, styles
 
 _CALL = f"=COST_PREDICT({MODEL_NAME},Target,Projects,Confidence,Method)"
 _BELOW = "Entries below the shaded rows of Inputs get no live estimate: use costgrove run. "
@@ -31,6 +28,10 @@ _HOW = (
 def write_deployed(
     release: Release, lines: list[str], moved: Changes | None, path: Path, overwrite: bool
 ) -> None:
+    """Write a deployed workbook.
+
+    `lines` is the saved model, from `to_lines`. `moved`, if given, adds the Changes sheet.
+    """
     run = release.run
     estimator = release.with_rows(max(PROJECT_ROWS, len(run.projects) + SPARE_ROWS))
     with new_book(path, overwrite) as book:
@@ -40,17 +41,13 @@ def write_deployed(
         stored += [[None] * len(ESTIMATES_HEADER)] * (results.height - len(stored))
         book.sheets[results.sheet].array(results, _CALL, stored, spills=True)
         status = "The model is fixed: it gives the same numbers every time."
-        finish(draft, _warnings(draft), status, _HOW, disclosure(release))
-        write_basis(book, run, release.kept)
+        # T(NOW()) is empty text. It is volatile, so Calc recalculates the banner on opening.
+        warning = f"{failure(draft)}&{below_warning(draft, _BELOW)}&T(NOW())"
+        finish(draft, warning, status, _HOW, disclosure(release))
+        write_basis(book, run, release.kept, run.contest)
         if moved:
             write_changes(book, run, moved)
         _write_model(book, lines)
-
-
-def _warnings(draft: Draft) -> Formula:
-    outside = below(draft.estimator.inputs.area).reference
-    # T(NOW()) is empty text. It makes Calc work the banner out on opening, as it does the results.
-    return Formula(f'={failure(draft)}&IF(COUNTA({outside})>0,"{_BELOW}","")&T(NOW())', "")
 
 
 def _write_model(book: Book, lines: list[str]) -> None:

@@ -14,20 +14,21 @@ from workbook_templates.estimator.reading import is_deployed, is_estimator, open
 from workbook_templates.runs import Run
 from workbook_templates.sharing.deployed.consistency import refuse_contradiction
 from workbook_templates.sharing.deployed.reading import Deployed, read_deployed
-from workbook_templates.writing import styles
-from workbook_templates.writing.book import Book
-from workbook_templates.writing.columns import TableColumn
+from workbook_templates.writing import Book, TableColumn, styles
 
 _MOST_PAST = 2_000
 
 
 @dataclass(frozen=True)
 class Changes:
+    """A summary of how estimates moved, and the earlier model's estimates."""
+
     summary: list[str]
     before: Floats  # for each of the run's projects
 
 
 def changes(previous: Path, run: Run) -> Changes:
+    """Compare a run's model with the deployed workbook or model file at `previous`."""
     earlier = _read(previous)
     old, new, history = earlier.model, run.model, run.history
     refuse_contradiction(old, run.target, None)
@@ -59,12 +60,12 @@ def _described(model: Model) -> str:
 
 
 def _estimates(model: Model, projects: Source) -> Floats:
-    """A driver that only one of the two models has is unknown to the other's projects."""
+    """Estimate the projects, treating any driver that they have no column for as unknown."""
     table = model.schema.locate_projects(projects)
     columns: dict[str, Sequence[Cell]] = {}
-    for reading in model.schema.encoders:
-        found = table.matches(reading.name)
-        columns[reading.name] = table.columns[found[0]] if found else [None] * len(table)
+    for encoder in model.schema.encoders:
+        found = table.matches(encoder.name)
+        columns[encoder.name] = table.columns[found[0]] if found else [None] * len(table)
     rows = [list(columns), *map(list, zip(*columns.values(), strict=True))]
     return model.predict(rows).estimate if columns else np.full(len(table), np.nan)
 
@@ -75,17 +76,14 @@ def _moves(before: Floats, now: Floats) -> Floats:
 
 
 def write_changes(book: Book, run: Run, moved: Changes) -> None:
+    """Add the Changes sheet: each estimate before and now."""
     before, now = moved.before[run.entered], run.estimates.estimate[run.entered]
     amount = styles.RIGHT | styles.number(run.number_format)
     columns = [
         TableColumn("Project", [run.name(row) for row in run.entered], styles.LEFT, 40),
         TableColumn("Before", before, amount, 20),
         TableColumn("Now", now, amount, 20),
-        TableColumn(
-            "Change", _moves(before, now), styles.RIGHT | {"num_format": "+0.0%;-0.0%"}, 20
-        ),
+        TableColumn("Change", _moves(before, now), amount | styles.number("+0.0%;-0.0%"), 20),
     ]
-    lines = [(line, styles.WRAPPED) for line in moved.summary]
-    book.add_sheet("Changes").page(
-        "How the estimates moved since the last deployment", columns, lines
-    )
+    title = "How the estimates moved since the last deployment"
+    book.add_sheet("Changes").page(title, columns, [(s, styles.WRAPPED) for s in moved.summary])

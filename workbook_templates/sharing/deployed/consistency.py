@@ -1,4 +1,4 @@
-"""A deployed model is not fitted again, so whatever else is said of it must agree with it."""
+"""Checks that settings agree with a deployed model, which cannot be refitted to follow them."""
 
 from collections.abc import Mapping
 
@@ -22,7 +22,7 @@ def refuse_contradiction(
     options: Mapping[str, Setting] | None = None,
     columns: Source | None = None,
 ) -> None:
-    """Whatever is None or empty was not said."""
+    """Raise InputError if a setting differs from the model's. None or empty is not checked."""
     if target and name_key(target) != name_key(model.schema.target):
         raise _refusal("target", model.schema.target, target)
     if method and find_method(method).name != model.method:

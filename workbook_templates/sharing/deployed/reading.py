@@ -13,7 +13,7 @@ from workbook_templates.sharing.deployed.model_cells import from_cells
 
 @dataclass(frozen=True)
 class Deployed:
-    """A model file holds only the model."""
+    """The content of a deployed workbook. For a model file, only `model` is set."""
 
     model: Model
     inputs: CellBlock | None = None
@@ -22,6 +22,7 @@ class Deployed:
 
 
 def read_deployed(book: Workbook) -> Deployed:
+    """Read a deployed workbook's model, Inputs and settings, and check that they agree."""
     address, results = named(book, MODEL_NAME).address, named(book, "Results")
     model = from_cells(book.range(MODEL_NAME).rows, address)
     refuse_contradiction(
@@ -32,9 +33,9 @@ def read_deployed(book: Workbook) -> Deployed:
 
 
 def run_deployed(book: Workbook) -> Run:
+    """Estimate the projects on a deployed workbook's Inputs with its stored model."""
     deployed = read_deployed(book)
     assert deployed.inputs
-    done = run_model(
-        deployed.model, deployed.inputs.range, deployed.confidence, deployed.number_format
-    )
+    model, projects = deployed.model, deployed.inputs.range
+    done = run_model(model, projects, deployed.confidence, deployed.number_format)
     return replace(done, about=about(book))

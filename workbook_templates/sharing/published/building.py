@@ -6,7 +6,7 @@ from pathlib import Path
 from pyengine.prediction import ESTIMATES_HEADER
 from pyengine.table import RULE_MARKS, is_blank
 from workbook_templates.estimator.draft import Draft
-from workbook_templates.estimator.status import below
+from workbook_templates.estimator.status import below_warning
 from workbook_templates.report.basis import write_basis
 from workbook_templates.sharing.disclosure import disclosure
 from workbook_templates.sharing.published import check
@@ -16,8 +16,7 @@ from workbook_templates.sharing.published.steps import NoFormulas
 from workbook_templates.sharing.published.working_sheet import stored
 from workbook_templates.sharing.release import Release
 from workbook_templates.sharing.sheets import begin, finish
-from workbook_templates.writing import styles
-from workbook_templates.writing.book import Formula, SheetWriter, new_book
+from workbook_templates.writing import Formula, SheetWriter, new_book, styles
 
 FEWEST_ROWS, SPARE_ROWS = 25, 5
 AGREES = "Live. Check: the formulas agree with the engine's stored answers."
@@ -40,7 +39,7 @@ _LIVE_CHECK = (
 
 
 def write_published(release: Release, path: Path, overwrite: bool = False) -> str:
-    """Gives the reason why the workbook is not live, if it is not."""
+    """Write a published workbook. Return "" if it is live, or else the reason why it is not."""
     run, entries = release.run, release.estimator.inputs
     cases = check.entered_cases(run, entries)
     estimator = release.with_rows(max(FEWEST_ROWS, len(run.projects) + SPARE_ROWS))
@@ -51,7 +50,7 @@ def write_published(release: Release, path: Path, overwrite: bool = False) -> st
         live, reason = None, str(cause)
     with new_book(path, overwrite) as book:
         draft = begin(book, run, estimator, f"Estimates of {run.target}")
-        write_basis(book, run, release.kept)
+        write_basis(book, run, release.kept, run.contest)
         sheet, reveals = book.add_sheet(CHECK), disclosure(release, has_model=bool(live))
         if live:
             _write_live(draft, sheet, live, tested, reveals)
@@ -78,7 +77,7 @@ def _write_live(
         f'IF(IFERROR(FormulaCheck="OK",FALSE),"","{DISAGREES}")'
         f'&IF(ISERROR(MAX({live.positions.reference})),"{_NO_HEADING}","")'
     )
-    finish(draft, _warnings(draft, warning), AGREES, _LIVE_HOW, reveals)
+    finish(draft, f"{warning}&{below_warning(draft, _BELOW)}", AGREES, _LIVE_HOW, reveals)
     work.write(draft.book)
 
 
@@ -108,11 +107,11 @@ def _write_values(
         "the confidence changes, the estimate turns to #N/A until it is restored. Check holds the "
         "inputs as they were published."
     ]
-    finish(draft, _warnings(draft, warning), CURRENT, how, reveals)
+    finish(draft, f"{warning}&{below_warning(draft, _BELOW)}", CURRENT, how, reveals)
 
 
 def _write_results(draft: Draft, row: int, formulas: Sequence[Formula]) -> None:
-    """A blank row gives blanks. Copied or sorted to another row, a result is an error."""
+    """Write one row of results. They are blank for a blank row, and #N/A if moved to another."""
     inputs, results = draft.estimator.inputs, draft.estimator.results
     sheet, top = draft.book.sheets[results.sheet], results.top + 1 + row
     entries = check.input_row(inputs, row)
@@ -125,8 +124,3 @@ def _write_results(draft: Draft, row: int, formulas: Sequence[Formula]) -> None:
         text = f'=IF(ROW()<>ROW({edge}),NA(),IF({is_empty},"",{formula.text}))'
         shown = Formula(text, formula.value if is_used else None)
         sheet.write(top, column, shown, sheet.style_at(top, column) or styles.RESULT)
-
-
-def _warnings(draft: Draft, warning: str) -> Formula:
-    outside = below(draft.estimator.inputs.area).reference
-    return Formula(f'={warning}&IF(COUNTA({outside})>0,"{_BELOW}","")', "")

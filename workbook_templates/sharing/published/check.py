@@ -11,11 +11,9 @@ from pyengine.prediction import ESTIMATES_HEADER
 from pyengine.table import Cell, ColumnEncoder
 from workbook_templates.estimator.content import CellBlock
 from workbook_templates.estimator.draft import Draft
+from workbook_templates.estimator.status import share_formula
 from workbook_templates.runs import Run
-from workbook_templates.writing import styles
-from workbook_templates.writing.areas import SheetArea
-from workbook_templates.writing.book import Formula, SheetWriter
-from workbook_templates.writing.columns import TableColumn
+from workbook_templates.writing import Formula, SheetArea, SheetWriter, TableColumn, styles
 
 CHECK = "Check"
 TOLERANCE = 1e-9
@@ -26,6 +24,8 @@ _TESTS = {"Test: typical": 0.7, "Test: beyond the history": 0.93, "Test: gaps": 
 
 @dataclass(frozen=True)
 class Case:
+    """A project on the Check sheet, with the engine's answer."""
+
     name: str
     row: int | None  # among the rows of Inputs; None for a test project
     cells: Sequence[Cell]  # of the drivers, in their order on Inputs
@@ -34,8 +34,8 @@ class Case:
 
 
 def made_up_cases(model: Model, header: Sequence[Cell]) -> list[Case]:
-    """Made up, so that the formulas can be checked whatever is typed on Inputs."""
-    encoders = {reading.name: reading for reading in model.schema.encoders}
+    """Return three synthetic projects, which test the formulas whatever is typed on Inputs."""
+    encoders = {encoder.name: encoder for encoder in model.schema.encoders}
     made_up = [_test_cells(encoders[str(name)], n) for n, name in enumerate(header[1:])]
     cases = []
     for number, (name, confidence) in enumerate(_TESTS.items()):
@@ -46,6 +46,7 @@ def made_up_cases(model: Model, header: Sequence[Cell]) -> list[Case]:
 
 
 def entered_cases(run: Run, inputs: CellBlock) -> list[Case]:
+    """Return a case for each project on Inputs."""
     answers = run.estimates.cells()[1:]
     return [
         Case(row_name(inputs, row), row, inputs.rows[row + 1][1:], run.confidence, answers[row])
@@ -53,32 +54,34 @@ def entered_cases(run: Run, inputs: CellBlock) -> list[Case]:
     ]
 
 
-def _test_cells(reading: ColumnEncoder, place: int) -> list[Cell]:
-    usual: Cell = reading.low + (reading.high - reading.low) / 4
-    beyond: Cell = reading.high + (reading.high - reading.low) / 8
-    if reading.kind == "rating" and reading.scale:
-        usual, beyond = reading.levels[int(reading.low)], reading.levels[int(reading.high)]
-    elif reading.kind not in ("number", "date"):
-        usual, beyond = next(iter(reading.levels), None), "Never seen"
+def _test_cells(encoder: ColumnEncoder, place: int) -> list[Cell]:
+    usual: Cell = encoder.low + (encoder.high - encoder.low) / 4
+    beyond: Cell = encoder.high + (encoder.high - encoder.low) / 8
+    if encoder.kind == "rating" and encoder.scale:
+        usual, beyond = encoder.levels[int(encoder.low)], encoder.levels[int(encoder.high)]
+    elif encoder.kind not in ("number", "date"):
+        usual, beyond = next(iter(encoder.levels), None), "Never seen"
     return [usual, beyond, usual if place % 2 else None]
 
 
 def row_name(inputs: CellBlock, row: int) -> str:
+    """Return the name by which Check and Working refer to a row of Inputs."""
     return f"Inputs row {inputs.top + 2 + row}"
 
 
 def at(case: int, column: int) -> str:
+    """Return an absolute reference to one cell of a case's row on Check."""
     return f"{CHECK}!{xl_rowcol_to_cell(TOP + 1 + case, column, True, True)}"
 
 
 def input_row(entries: CellBlock, row: int) -> SheetArea:
-    """With a spare cell at each end, so that cutting and pasting entries never moves it."""
+    """Return a row of Inputs and a cell on each side, so that cut and paste cannot move it."""
     inputs = entries.area
     return SheetArea(inputs.sheet, inputs.top + 1 + row, inputs.left - 1, 1, inputs.width + 2)
 
 
 def difference(figures: Sequence[float], answer: Sequence[Cell]) -> float:
-    """As the sheet's formula has it. NaN among the figures is an error."""
+    """Return the largest relative difference, as `difference_formula` does. NaN is an error."""
     expected = np.array([cell if isinstance(cell, float) else np.nan for cell in answer[:3]])
     if np.isnan(figures).any() or np.isnan(expected).any():
         return float(np.isnan(figures).any() != np.isnan(expected).any())
@@ -86,6 +89,7 @@ def difference(figures: Sequence[float], answer: Sequence[Cell]) -> float:
 
 
 def difference_formula(case: int, figures: Sequence[str]) -> str:
+    """Return a formula for the largest relative difference from a case's stored answer."""
     expected = [at(case, column) for column in (ESTIMATE, LOW, HIGH)]
     gaps = ",".join(f"ABS({one}-{other})" for one, other in zip(figures, expected, strict=True))
     size = f"MAX(ABS({expected[1]}),ABS({expected[2]}),1E-300)"
@@ -98,12 +102,12 @@ def _unchanged(draft: Draft, number: int, case: Case) -> Formula | str:
         return "Yes"
     inputs = draft.estimator.inputs
     changed = f"{_changes(inputs, case.row, number)}+{_changes(inputs, -1, -1)}"
-    confidence = f"OR(Confidence={at(number, CONFIDENCE)},Confidence=100*{at(number, CONFIDENCE)})"
+    confidence = f"{share_formula('Confidence')}={at(number, CONFIDENCE)}"
     return Formula(f'=IFERROR(IF(AND({confidence},{changed}=0),"Yes","No"),"No")', "Yes")
 
 
 def _changes(inputs: CellBlock, row: int, case: int) -> str:
-    """Counts the drivers' cells that are not as published. Row and case -1 are the headers."""
+    """Return a formula that counts the cells changed since publishing. Row -1 is the header."""
     now = input_row(inputs, row)
     then = SheetArea(CHECK, TOP + 1 + case, FIRST_DRIVER - 2, 1, now.width).reference
     # = tells a number from text, and EXACT tells 0 from a blank.
@@ -118,9 +122,9 @@ def write_check(
     differences: Sequence[Formula],
     about: str,
 ) -> SheetArea:
-    """Gives the table's body."""
+    """Write the table of cases, and return its range without the header."""
     amount = styles.RIGHT | styles.number(draft.estimator.target_format(draft.history))
-    looks = [(amount, 14)] * 3 + [(styles.NOTE, 44)]
+    formats = [(amount, 14)] * 3 + [(styles.NOTE, 44)]
     columns = [
         TableColumn("Project", [case.name for case in cases], styles.LEFT, 26),
         TableColumn(
@@ -128,8 +132,8 @@ def write_check(
         ),
         TableColumn("Formulas differ by", differences, styles.RIGHT | styles.number("0.0E+00"), 20),
         *(
-            TableColumn(name, [case.answer[index] for case in cases], *look)
-            for index, (name, look) in enumerate(zip(ESTIMATES_HEADER, looks, strict=True))
+            TableColumn(name, [case.answer[index] for case in cases], *style)
+            for index, (name, style) in enumerate(zip(ESTIMATES_HEADER, formats, strict=True))
         ),
         TableColumn(
             "Confidence", [c.confidence for c in cases], styles.RIGHT | styles.number("0%"), 13
@@ -150,7 +154,7 @@ def write_check(
 
 
 def write_verdict(sheet: SheetWriter, table: SheetArea) -> None:
-    """The cell named FormulaCheck."""
+    """Write the cell named FormulaCheck, which shows OK or FAILED."""
     verdict = SheetArea(CHECK, TOP - 1, 1)
     agrees = f'=IF(MAX({table.column(DIFFERENCE).reference})<={TOLERANCE:G},"OK","FAILED")'
     sheet.write(verdict.top, 0, "Formula check", styles.BANNER)

@@ -9,10 +9,7 @@ import numpy as np
 from workbook_templates.sharing.published import number_formats
 from workbook_templates.sharing.published.expressions import Expression
 from workbook_templates.sharing.published.steps import NoFormulas
-from workbook_templates.writing import styles
-from workbook_templates.writing.areas import SheetArea
-from workbook_templates.writing.book import Book
-from workbook_templates.writing.columns import TableColumn
+from workbook_templates.writing import Book, SheetArea, TableColumn, styles
 
 MOST_CONSTANTS = 400_000  # keeps the file small enough to mail
 MOST_COLUMNS = 16_384  # Excel's own limit
@@ -20,7 +17,7 @@ MOST_COLUMNS = 16_384  # Excel's own limit
 
 @dataclass
 class Constants:
-    """Tables one under another, and long ones on sheets of their own."""
+    """Collects tables of constants for one sheet. Long tables get sheets of their own."""
 
     name: str
     title: str
@@ -32,11 +29,11 @@ class Constants:
     _size: int = 0
 
     def next_labels(self, count: int) -> SheetArea:
-        """Where the next table's labels will be."""
+        """Return the range that the next table's labels will take."""
         return SheetArea(self.name, self._free_row + 2, 0, count)
 
     def table(self, title: str, labels: Sequence[Any], columns: Mapping[str, Any]) -> SheetArea:
-        """Where the labels and their columns are, without the header."""
+        """Add a table, and return the range of its labels and columns without the header."""
         self._count(len(labels), len(columns) + 1)
         written = [
             TableColumn("", labels, styles.LEFT, number_formats.LABEL_WIDTH),
@@ -50,6 +47,7 @@ class Constants:
     def columns(
         self, title: str, labels: Sequence[Any], columns: Mapping[str, Any]
     ) -> list[Expression]:
+        """Add a table of numbers, and return an Expression for each column's range."""
         area = self.table(title, labels, columns)
         return [
             Expression(area.column(index).reference, np.asarray(cells, dtype=float)[:, None])
@@ -57,7 +55,10 @@ class Constants:
         ]
 
     def sheet(self, name: str, columns: Mapping[str, np.ndarray]) -> list[Expression]:
-        """Each column is named after its header, and counted from it: entry n is on row n."""
+        """Add a table on its own sheet, and return a named range for each column.
+
+        Each range includes its header, so that an index into it is also the sheet's row number.
+        """
         height = len(next(iter(columns.values())))
         self._count(height, len(columns))
         self._sheets[name], named = _written(columns), []

@@ -1,4 +1,4 @@
-"""Formulas that read the cells of Inputs, and refuse what the engine might read otherwise."""
+"""Formulas that read the cells of Inputs, and reject any that the engine might read differently."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
@@ -18,13 +18,14 @@ from pyengine.table import (
     rounded,
 )
 from workbook_templates.sharing import spellings
-from workbook_templates.sharing.published.expressions import IF, ISNUMBER, MAX, Expression, literal
+from workbook_templates.sharing.published import expressions as xl
+from workbook_templates.sharing.published.expressions import Expression, literal
 from workbook_templates.sharing.published.notes import Note
 from workbook_templates.sharing.published.steps import NoFormulas
 from workbook_templates.sharing.published.terms import Input
 from workbook_templates.sharing.published.working_sheet import WorkingSheet
-from workbook_templates.sharing.spellings import BLANK, squeezed, squeezing
-from workbook_templates.writing.areas import SheetArea
+from workbook_templates.sharing.spellings import BLANK, compact, compact_formula
+from workbook_templates.writing import SheetArea
 
 REFUSED = -1
 ERROR, NO_AMOUNT = "#error", "#true or false"
@@ -46,24 +47,27 @@ class InputColumn:
 def read_inputs(
     work: WorkingSheet, note: Note, schema: Schema, table: Table, columns: Sequence[InputColumn]
 ) -> list[Input]:
-    """An Input for each driver. There is a column for each reading, and `table` has their cells."""
-    if any(reading.words for reading in schema.encoders):
+    """Add the steps that read each driver, and return an Input for each.
+
+    `columns` has an entry for each of the schema's encoders, and `table` holds their cells.
+    """
+    if any(encoder.words for encoder in schema.encoders):
         raise NoFormulas("formulas cannot pick the words out of free text")
     work.section(_LEGEND)
     reader, inputs, refusals = _Reader(work, table), {}, literal(0)
     given = literal(0)
-    for reading, column in zip(schema.encoders, columns, strict=True):
-        number, state = reader.read(reading, column.cells)
-        if reading is schema.encoders[0] and reading.kind == "category":
+    for encoder, column in zip(schema.encoders, columns, strict=True):
+        number, state = reader.read(encoder, column.cells)
+        if encoder is schema.encoders[0] and encoder.kind == "category":
             reader.method = state
         is_known = state.equals(PLAIN)
-        if reading.scale:
+        if encoder.scale:
             number, is_known = state - FIRST_LEVEL, state > NOT_APPLYING
-        for slot in reading.slots:
+        for slot in encoder.slots:
             inputs[slot] = Input(schema.drivers[slot], number, is_known, state.equals, state)
-        note.add(reading.name, _remarks(reading, number, is_known, state), column.name)
+        note.add(encoder.name, _remarks(encoder, number, is_known, state), column.name)
         refusals += state.equals(REFUSED)
-        if reading.slots:
+        if encoder.slots:
             given += 1 - state.equals(GAP)
     work.section("Drivers")
     note.require("Every input can be read", refusals.equals(0))
@@ -75,20 +79,20 @@ def read_inputs(
 
 
 def _remarks(
-    reading: ColumnEncoder, number: Expression, is_known: Expression, state: Expression
+    encoder: ColumnEncoder, number: Expression, is_known: Expression, state: Expression
 ) -> list[tuple[Expression, str]]:
-    rules = [] if reading.scale else spellings.number_rule(reading)
+    rules = [] if encoder.scale else spellings.number_rule(encoder)
     remarks = [
-        (state.equals(REFUSED) * ISNUMBER(number), f"{rule}, or blank if it is unknown.")
+        (state.equals(REFUSED) * xl.ISNUMBER(number), f"{rule}, or blank if it is unknown.")
         for _, rule in rules
     ]
     remarks.append((state.equals(REFUSED), _CANNOT_READ))
-    if reading.slots:
+    if encoder.slots:
         remarks.append((state.equals(GAP), "is taken as unknown."))
-    if reading.kind == "category":
+    if encoder.kind == "category":
         return [*remarks, (state.equals(PLAIN), "is not in the history.")]
-    outside = IF(is_known, MAX(reading.low - number, number - reading.high) > 0, 0)
-    remark = "is outside the history." if reading.slots else "never varied, so it has no effect."
+    outside = xl.IF(is_known, xl.MAX(encoder.low - number, number - encoder.high) > 0, 0)
+    remark = "is outside the history." if encoder.slots else "never varied, so it has no effect."
     return [*remarks, (outside, remark)]
 
 
@@ -98,34 +102,34 @@ class _Reader:
         self.method: Expression | None = None  # the state of the column that greys others out
         self._lists: dict[object, SheetArea] = {}
 
-    def read(self, reading: ColumnEncoder, sources: Sequence[str]) -> tuple[Expression, Expression]:
-        """The cell as typed, and its state."""
-        given = self.table.columns[self.table.index(reading.name)]
-        cells = [_as_typed(cell, reading) for cell in given]
-        truth = "1*{}" if reading.accepts_booleans else f'"{NO_AMOUNT}"'
+    def read(self, encoder: ColumnEncoder, sources: Sequence[str]) -> tuple[Expression, Expression]:
+        """Add the steps that read one column. Return its value as typed, and its state code."""
+        given = self.table.columns[self.table.index(encoder.name)]
+        cells = [_as_typed(cell, encoder) for cell in given]
+        truth = "1*{}" if encoder.accepts_booleans else f'"{NO_AMOUNT}"'
         formulas = [
             f'IF(ISERROR({at}),"{ERROR}",IF(ISLOGICAL({at}),{truth.format(at)},'
             f'IF(TRIM({at})="","{BLANK}",{at})))'
             for at in sources
         ]
-        row = self.work.row(f"{reading.name}: as typed", formulas, cells)
+        row = self.work.row(f"{encoder.name}: as typed", formulas, cells)
         typed = Expression(row.text, np.array([np.nan if isinstance(c, str) else c for c in cells]))
-        found = self._look_up(reading, typed.text, cells).text
-        formula = f"IF({found}>0,{found},{self._unlisted(reading, typed.text)})"
+        found = self._look_up(encoder, typed.text, cells).text
+        formula = f"IF({found}>0,{found},{self._unlisted(encoder, typed.text)})"
         methods: list[float] = []
-        if reading.applies_to and (method := self.method):
-            others = "*".join(f"({method.text}<>{FIRST_LEVEL + n})" for n in reading.applies_to)
+        if encoder.applies_to and (method := self.method):
+            others = "*".join(f"({method.text}<>{FIRST_LEVEL + n})" for n in encoder.applies_to)
             formula = f"IF(({method.text}>={FIRST_LEVEL})*{others},{NOT_APPLYING},{formula})"
             methods = (method.value - FIRST_LEVEL).tolist()
-        engines = self._states(reading, given, methods)
-        return typed, self.work.row(f"{reading.name}: read as", formula, engines)
+        engines = self._states(encoder, given, methods)
+        return typed, self.work.row(f"{encoder.name}: read as", formula, engines)
 
     def _states(
-        self, reading: ColumnEncoder, cells: Sequence[Cell], methods: Sequence[float] = ()
+        self, encoder: ColumnEncoder, cells: Sequence[Cell], methods: Sequence[float] = ()
     ) -> np.ndarray:
-        """As the engine reads these cells."""
-        values, remarks = reading.read_column(cells, self.table, methods)
-        has_levels = np.arange(1 if reading.scale else 0)
+        """Return the state code that the engine gives each of these cells."""
+        values, remarks = encoder.read_column(cells, self.table, methods)
+        has_levels = np.arange(1 if encoder.scale else 0)
         found = states(np.array(values, dtype=float)[:, None], has_levels)[:, 0]
         found[[row for row, read in remarks.items() if read.problem]] = REFUSED
         return found
@@ -136,44 +140,44 @@ class _Reader:
             self._lists[known] = self.work.spellings.table(title, labels, columns)
         return self._lists[known]
 
-    def _look_up(self, reading: ColumnEncoder, typed: str, cells: Sequence[Cell]) -> Expression:
-        """The engine's own reading of each listed value, or 0. MATCH would heed wildcards."""
-        texts = spellings.listed_texts(reading)
-        of_text = self._states(reading, texts).tolist()
-        title = f"Values of {reading.name}" if reading.scale else "Words for no value"
+    def _look_up(self, encoder: ColumnEncoder, typed: str, cells: Sequence[Cell]) -> Expression:
+        """Add a step for a listed value's state, or 0. It avoids MATCH, which obeys wildcards."""
+        texts = spellings.listed_texts(encoder)
+        of_text = self._states(encoder, texts).tolist()
+        title = f"Values of {encoder.name}" if encoder.scale else "Words for no value"
         area = self._listed(title, texts, of_text)
-        matches = f"EXACT({squeezing(area.column(0).reference)},{squeezing(typed)})"
+        matches = f"EXACT({compact_formula(area.column(0).reference)},{compact_formula(typed)})"
         by_text, by_number = f"SUMPRODUCT(MAX({matches}*{area.column(1).reference}))", "0"
-        found: dict[Cell, int] = dict(zip(map(squeezed, texts), of_text, strict=True))
+        found: dict[Cell, int] = dict(zip(map(compact, texts), of_text, strict=True))
         written = filter(None, map(parse_number, texts))
         if numbers := sorted({n.point for n in written if np.isfinite(n.point)}):
-            of_number = self._states(reading, numbers).tolist()
+            of_number = self._states(encoder, numbers).tolist()
             area = self._listed(f"{title}, typed as numbers", numbers, of_number)
             matches = f"({area.column(0).reference}={typed})"
             by_number = f"SUMPRODUCT(MAX({matches}*{area.column(1).reference}))"
             found |= dict(zip(numbers, of_number, strict=True))
-        values = [found.get(squeezed(c) if isinstance(c, str) else c, 0) for c in cells]
+        values = [found.get(compact(c) if isinstance(c, str) else c, 0) for c in cells]
         formula = f"IF(ISNUMBER({typed}),{by_number},{by_text})"
-        label = f"{reading.name}: looked up"
+        label = f"{encoder.name}: looked up"
         return self.work.row(label, formula, np.maximum(values, 0), is_hidden=True)
 
-    def _unlisted(self, reading: ColumnEncoder, typed: str) -> str:
-        if reading.kind in ("number", "date"):
-            tests = spellings.number_test(reading, typed)
+    def _unlisted(self, encoder: ColumnEncoder, typed: str) -> str:
+        if encoder.kind in ("number", "date"):
+            tests = spellings.number_test(encoder, typed)
             verdict = f"IF({tests[0]},{PLAIN},{REFUSED})" if tests else PLAIN
             return f"IF(ISNUMBER({typed}),{verdict},{REFUSED})"
         characters = self._listed("Characters of a new value", list(spellings.every_character()))
-        allowed = replace(characters, height=len(spellings.alphabet(reading))).reference
+        allowed = replace(characters, height=len(spellings.alphabet(encoder))).reference
         is_new = spellings.surely_new_test(typed, allowed)
-        new = GAP if reading.kind == "rating" else PLAIN
+        new = GAP if encoder.kind == "rating" else PLAIN
         return f"IF(ISNUMBER({typed}),{new},IF({is_new},{new},{REFUSED}))"
 
 
-def _as_typed(cell: Cell, reading: ColumnEncoder) -> float | str:
+def _as_typed(cell: Cell, encoder: ColumnEncoder) -> float | str:
     if cell is None or is_blank(cell):
         return BLANK
     if isinstance(cell, CellError):
         return ERROR
-    if isinstance(cell, bool) and not reading.accepts_booleans:
+    if isinstance(cell, bool) and not encoder.accepts_booleans:
         return NO_AMOUNT
     return cell if isinstance(cell, str) else rounded(float(cell))

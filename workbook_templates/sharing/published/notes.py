@@ -1,4 +1,4 @@
-"""The note beside each estimate, as formulas that add to it remark by remark."""
+"""Builds the note beside each estimate, as formulas that append one remark at a time."""
 
 from collections.abc import Sequence
 
@@ -9,30 +9,36 @@ _NO_ESTIMATE = "cannot estimate this project: Working shows which step fails."
 
 
 class Note:
+    """The note for every project. `so_far` is the step that holds its text."""
+
     def __init__(self, work: WorkingSheet) -> None:
         self._work = work
         self.so_far = Expression('""', [""] * len(work.projects))
         self._nothing_explains = literal(1)
 
     def require(self, label: str, condition: Expression) -> None:
-        """A condition whose failure has a remark of its own."""
+        """Require a condition whose failure is explained by a remark that the caller adds."""
         self._work.require(label, condition)
         self._nothing_explains *= self._work.conditions[-1]
 
     def explain_any_other(self, failure: Expression) -> None:
+        """Add a general remark for a failure that no required condition explains."""
         self.add("The method", [(failure * self._nothing_explains, _NO_ESTIMATE)])
 
     def add(self, subject: str, remarks: Sequence[tuple[Expression, str]], cell: str = "") -> None:
-        """The first remark that holds. A subject that the analyst wrote is taken from its cell."""
+        """Append `subject` and the first remark whose test is true.
+
+        If the subject is the analyst's text, pass its `cell`, so that it is never put in a formula.
+        """
         source = cell or f'"{subject}"'
-        formula, said = '""', [""] * len(self._work.projects)
+        formula, texts = '""', [""] * len(self._work.projects)
         for test, remark in reversed(remarks):
             formula = f'IF({test.text},{source}&" {remark} ",{formula})'
-            said = [
-                f"{subject} {remark} " if holds else otherwise
-                for holds, otherwise in zip(test.value, said, strict=True)
+            texts = [
+                f"{subject} {remark} " if is_true else otherwise
+                for is_true, otherwise in zip(test.value, texts, strict=True)
             ]
-        values = [before + now for before, now in zip(self.so_far.value, said, strict=True)]
+        values = [before + now for before, now in zip(self.so_far.value, texts, strict=True)]
         self.so_far = self._work.row(
             f"{subject}: the note so far", f"{self.so_far.text}&{formula}", values, is_hidden=True
         )

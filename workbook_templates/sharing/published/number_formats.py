@@ -1,11 +1,10 @@
-"""How the sheets behind a live workbook are shown and printed."""
+"""Widths, number formats and print limits for a live workbook's calculation sheets."""
 
 from typing import Any
 
 import numpy as np
 
-from workbook_templates.writing import styles
-from workbook_templates.writing.styles import Style
+from workbook_templates.writing import Style, styles
 
 LABEL_WIDTH, NUMBER_WIDTH = 52, 14
 PRINTED_COLUMNS, PRINTED_ROWS = 6, 40
@@ -13,7 +12,7 @@ _SAMPLE, _ROUNDING_NOISE = 200, 1e-12
 
 
 def number_style(values: Any) -> Style:
-    """Even decimals, unless the numbers are whole, or too large or small for them."""
+    """Return a style with six decimals, or General for whole, very large or very small numbers."""
     numbers = np.asarray(values)
     if numbers.dtype != float:
         return styles.RIGHT

@@ -6,7 +6,8 @@ from collections.abc import Collection, Iterable, Mapping
 from pyengine import InputError, Model
 from pyengine.core import FIRST_LEVEL, NOT_APPLYING
 from pyengine.table import ColumnEncoder, Schema, join_names, name_key, quote
-from workbook_templates.sharing.published.expressions import COMPARISON, IF, Expression, literal
+from workbook_templates.sharing.published import expressions as xl
+from workbook_templates.sharing.published.expressions import COMPARISON, Expression, literal
 from workbook_templates.sharing.published.methods.table import estimate
 from workbook_templates.sharing.published.steps import MOST_CHARACTERS, FormulaBuilder, NoFormulas
 from workbook_templates.sharing.published.terms import Input
@@ -14,18 +15,21 @@ from workbook_templates.sharing.spellings import number_test
 
 _SHEET = r"(?:[\w.]+|'(?:[^'\[\]/\\]|'')+')!"
 _REFERENCE = re.compile(rf"(?:{_SHEET})?(?:\$?[A-Za-z]{{1,3}}\$?\d+|[^\W\d][\w.]*)")
-# Stands for a column's cell until it is known which are needed. No category holds this character.
+# A placeholder for a driver's cell, replaced at the end. No category can contain NUL.
 _PLACE = re.compile("\0(\\d+)\0")
 
 
 def formula_text(model: Model, cells: Mapping[str, str]) -> str:
-    """`cells` maps a driver's name to the address or defined name of its cell."""
+    """Return one formula for the model's estimate, or raise InputError if there is none.
+
+    `cells` maps each driver's name to the address or defined name of its cell.
+    """
     schema, work = model.schema, FormulaBuilder()
     inputs: dict[int, Input] = {}
     guards = []
-    for index, reading in enumerate(schema.encoders):
-        given, guard = _read(schema, reading, _place(index))
-        inputs |= {slot: Input(schema.drivers[slot], *given) for slot in reading.slots}
+    for index, encoder in enumerate(schema.encoders):
+        given, guard = _read(schema, encoder, _place(index))
+        inputs |= {slot: Input(schema.drivers[slot], *given) for slot in encoder.slots}
         guards.append(guard)
     try:
         value = estimate(work, model, [inputs[slot] for slot in sorted(inputs)])
@@ -34,7 +38,7 @@ def formula_text(model: Model, cells: Mapping[str, str]) -> str:
             f"There is no formula, as {reason}. Choose cer, network or cocomo, or use costgrove "
             "publish."
         ) from None
-    conditions = [condition.text for condition in work.conditions if not condition.is_just(1)]
+    conditions = [condition.text for condition in work.conditions if not condition.is_constant(1)]
     used = sorted(set(map(int, _PLACE.findall("".join([value.text, *conditions])))))
     tests = dict.fromkeys([*(test for index in used for test in guards[index]), *conditions])
     text = f"=IF(AND({','.join(tests)}),{value.text},NA())" if tests else f"={value.text}"
@@ -55,9 +59,11 @@ def _place(index: int) -> str:
 
 def _references(encoders: Collection[ColumnEncoder], cells: Mapping[str, str]) -> list[str]:
     given = {name_key(name): cell.strip().removeprefix("=") for name, cell in cells.items()}
-    found = {reading.name: given.get(name_key(reading.name), "") for reading in encoders}
-    if worded := [reading.name for reading in encoders if reading.words]:
-        raise InputError(f'A formula cannot pick the words out of "{worded[0]}". Set it to ignore.')
+    found = {encoder.name: given.get(name_key(encoder.name), "") for encoder in encoders}
+    if text_drivers := [encoder.name for encoder in encoders if encoder.words]:
+        raise InputError(
+            f'A formula cannot pick the words out of "{text_drivers[0]}". Set it to ignore.'
+        )
     if lacking := [name for name, cell in found.items() if not cell]:
         raise InputError(
             f'Name a cell for {join_names(lacking, 12)}: its address as text, such as "B2".'
@@ -76,26 +82,26 @@ def _texts(texts: Iterable[str]) -> str:
 
 
 def _is_among(cell: str, levels: Iterable[str]) -> Expression:
-    return Expression(f'SUMPRODUCT(1*({cell}&""={{{_texts(levels)}}}))>0', binding=COMPARISON)
+    return Expression(f'SUMPRODUCT(1*({cell}&""={{{_texts(levels)}}}))>0', precedence=COMPARISON)
 
 
-def _read(schema: Schema, reading: ColumnEncoder, cell: str) -> tuple[tuple, list[str]]:
-    """An Input's number, is_known and is_in, and what must hold of the cell."""
+def _read(schema: Schema, encoder: ColumnEncoder, cell: str) -> tuple[tuple, list[str]]:
+    """Return an Input's (number, is_known, is_in), and the conditions that its cell must meet."""
     greyed, method = literal(0), schema.encoders[0]
-    if others := [n for k, n in enumerate(method.levels) if k not in (reading.applies_to or [k])]:
+    if others := [n for k, n in enumerate(method.levels) if k not in (encoder.applies_to or [k])]:
         greyed = _is_among(_place(0), others)
-    number, guards = Expression(cell), [f"ISNUMBER({cell})", *number_test(reading, cell)]
-    if reading.scale:
-        ranks = ",".join(map(str, range(len(reading.levels))))
-        number = Expression(f'SUMPRODUCT(({cell}&""={{{_texts(reading.levels)}}})*{{{ranks}}})')
-        guards = [_is_among(cell, reading.levels).text]
+    number, guards = Expression(cell), [f"ISNUMBER({cell})", *number_test(encoder, cell)]
+    if encoder.scale:
+        ranks = ",".join(map(str, range(len(encoder.levels))))
+        number = Expression(f'SUMPRODUCT(({cell}&""={{{_texts(encoder.levels)}}})*{{{ranks}}})')
+        guards = [_is_among(cell, encoder.levels).text]
     if others:
         guards = [f"IF({greyed.text},TRUE,AND({','.join(guards)}))"]
 
     def is_in(state: int) -> Expression:
         if state < FIRST_LEVEL:
             return greyed if state == NOT_APPLYING else literal(0)
-        text = f'{cell}&""={_texts([reading.levels[state - FIRST_LEVEL]])}'
-        return IF(greyed, 0, Expression(text, binding=COMPARISON))
+        text = f'{cell}&""={_texts([encoder.levels[state - FIRST_LEVEL]])}'
+        return xl.IF(greyed, 0, Expression(text, precedence=COMPARISON))
 
-    return (number, IF(greyed, 0, 1), is_in), guards
+    return (number, xl.IF(greyed, 0, 1), is_in), guards

@@ -1,4 +1,4 @@
-"""The labelled steps of a calculation, before it is known whether each gets a cell."""
+"""Builds a calculation from labelled steps, which may be inlined or each given a cell."""
 
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
@@ -11,7 +11,7 @@ Labelled = list[tuple[str, Operand]]
 
 
 class NoFormulas(Exception):
-    """Why a model cannot be written as formulas, as a clause."""
+    """The model cannot be written as formulas. The message is a clause to follow "because"."""
 
 
 @dataclass(frozen=True)
@@ -27,33 +27,37 @@ class StepRange:
 
 
 class FormulaBuilder:
-    """Keeps no cells, so a step is written out wherever it is used. WorkingSheet gives it one."""
+    """Builds a single formula by inlining every step. WorkingSheet gives each step a cell."""
 
     def __init__(self) -> None:
-        self.conditions: list[Expression] = []  # without which there is no estimate
+        self.conditions: list[Expression] = []  # all must be true to get an estimate
 
     def require(self, label: str, condition: Expression) -> None:
+        """Add a condition that must be true for the project to get an estimate."""
         self.conditions.append(self.step(label, condition))
 
     def section(self, title: str) -> None:
         pass
 
     def step(self, label: str, formula: Operand) -> Expression:
+        """Add one step, and return the expression by which later steps refer to it."""
         return literal(formula)
 
     def steps(self, labelled: Labelled) -> StepRange:
+        """Add consecutive steps from (label, formula) pairs."""
         each = [literal(formula) for _, formula in labelled]
         return StepRange([label for label, _ in labelled], each, Expression(""))
 
     def named(self, labels: Iterable[str], formulas: Iterable[Operand]) -> StepRange:
+        """Add consecutive steps from separate labels and formulas."""
         return self.steps(list(zip(labels, formulas, strict=True)))
 
     def numbers(self, title: str, labels: list[str], numbers: list[float]) -> list[Expression]:
-        """Constants that a reviewer would look for by name."""
+        """Add labelled constants, such as coefficients, and return an expression for each."""
         return [literal(number) for number in numbers]
 
     def sums(self, title: str, weights: dict[str, Any], terms: StepRange) -> list[Expression]:
-        """For each named column of weights, the weighted sum of the terms."""
+        """Return the weighted sum of the terms for each named column of weights."""
         return [
             total(weight * term for weight, term in zip(column, terms, strict=True))
             for column in weights.values()

@@ -4,72 +4,74 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
 from pyengine.core import FIRST_LEVEL, GAP, NOT_APPLYING, Driver, Standardiser, Terms, WorkingScale
-from workbook_templates.sharing.published.expressions import (
-    ASINH,
-    EXP,
-    IF,
-    LN,
-    MAX,
-    SINH,
-    Expression,
-    clip,
-)
+from workbook_templates.sharing.published import expressions as xl
+from workbook_templates.sharing.published.expressions import Expression, clip
 from workbook_templates.sharing.published.steps import FormulaBuilder, Labelled
 
 
 @dataclass(frozen=True)
 class Input:
-    """One driver of a project."""
+    """One driver of a project, as formulas."""
 
     driver: Driver
-    number: Expression  # or a rating's rank. It means nothing unless `is_known`
+    number: Expression  # the value, or a rating's rank. Valid only if `is_known`
     is_known: Expression
     is_in: Callable[[int], Expression]  # one of the states of pyengine.methods.terms
-    state: Expression | None = None  # which one, where it has a cell of its own
+    state: Expression | None = None  # the state code, if it has a cell of its own
 
     @property
     def name(self) -> str:
         return self.driver.column
 
     def named(self, state: int) -> str:
+        """Return the label for one of this driver's states, such as "Site is unknown"."""
         if state >= FIRST_LEVEL:
             return f"{self.name} is {self.driver.levels[state - FIRST_LEVEL]}"
-        return f"{self.name} {({GAP: 'is unknown', NOT_APPLYING: 'does not apply'}).get(state, 'is new')}"
+        meanings = {GAP: "is unknown", NOT_APPLYING: "does not apply"}
+        return f"{self.name} {meanings.get(state, 'is new')}"
 
 
 Inputs = Sequence[Input]
 
 
-def places(work: FormulaBuilder, standardiser: Standardiser, inputs: Inputs) -> list[Expression]:
-    """As Axes.place, but 0 where a driver is not known."""
+def standardised(
+    work: FormulaBuilder, standardiser: Standardiser, inputs: Inputs
+) -> list[Expression]:
+    """Return each numeric driver, transformed and standardised, or 0 where it is unknown."""
     work.section("Drivers, standardised")
-    placed = []
+    z_scores = []
     for axis, index in enumerate(standardiser.drivers):
         given = inputs[index]
-        bent = given.number
+        transformed = given.number
         if standardiser.logged[axis]:
-            shifted = bent + standardiser.shift[axis]
-            bent = LN(IF(shifted > 0, shifted, standardiser.floor[axis]))
-        place = IF(
-            given.is_known, (bent - standardiser.mean[axis]) / standardiser.deviation[axis], 0
+            shifted = transformed + standardiser.shift[axis]
+            transformed = xl.LN(xl.IF(shifted > 0, shifted, standardiser.floor[axis]))
+        place = xl.IF(
+            given.is_known,
+            (transformed - standardiser.mean[axis]) / standardiser.deviation[axis],
+            0,
         )
-        placed.append(work.step(f"{given.name}: standardised", place))
-    return placed
+        z_scores.append(work.step(f"{given.name}: standardised", place))
+    return z_scores
 
 
 def term_formulas(work: FormulaBuilder, terms: Terms, inputs: Inputs) -> Labelled:
-    """As Terms.matrix, each with its label."""
+    """Return a labelled formula for each column of the engine's design matrix."""
     numbers = [inputs[index] for index in terms.standardiser.drivers]
-    held = [
-        work.step(f"{given.name}: held within reach of the history", clip(place, least, most))
+    clipped = [
+        work.step(f"{given.name}: clipped to limit extrapolation", clip(place, least, most))
         for given, place, least, most in zip(
-            numbers, places(work, terms.standardiser, inputs), terms.least, terms.most, strict=True
+            numbers,
+            standardised(work, terms.standardiser, inputs),
+            terms.least,
+            terms.most,
+            strict=True,
         )
     ]
     formulas: Labelled = [
-        (given.name, IF(given.is_in(GAP), held[other] * slope, own) if slope else own)
+        (given.name, xl.IF(given.is_in(GAP), clipped[other] * slope, own) if slope else own)
         for given, own, other, slope in zip(
-            numbers, held, terms.impute_from, terms.impute_slope, strict=True
+            numbers, clipped, terms.impute_from, terms.impute_slope, strict=True
         )
     ]
     for index, state in zip(terms.indicator_driver, terms.indicator_state.tolist(), strict=True):
@@ -78,11 +80,13 @@ def term_formulas(work: FormulaBuilder, terms: Terms, inputs: Inputs) -> Labelle
 
 
 def to_working(scale: WorkingScale, amount: Expression) -> Expression:
-    return (LN if scale.form == "log" else ASINH)(amount / scale.unit)
+    """Transform an amount of the target to the working scale."""
+    return (xl.LN if scale.form == "log" else xl.ASINH)(amount / scale.unit)
 
 
 def to_amount(scale: WorkingScale, working: Expression) -> Expression:
+    """Transform a value on the working scale back to the target's units."""
     if scale.form == "log":
-        return scale.unit * EXP(working)
-    amount = scale.unit * SINH(working)
-    return MAX(amount, 0) if scale.never_negative else amount
+        return scale.unit * xl.EXP(working)
+    amount = scale.unit * xl.SINH(working)
+    return xl.MAX(amount, 0) if scale.never_negative else amount

@@ -9,15 +9,10 @@ import numpy as np
 from xlsxwriter.utility import xl_col_to_name
 
 from pyengine.table import Cell, CellError
+from workbook_templates.sharing.published import expressions as xl
 from workbook_templates.sharing.published import number_formats
 from workbook_templates.sharing.published.constants import Constants
-from workbook_templates.sharing.published.expressions import (
-    INDEX,
-    SUMPRODUCT,
-    Expression,
-    Operand,
-    literal,
-)
+from workbook_templates.sharing.published.expressions import Expression, Operand, literal
 from workbook_templates.sharing.published.steps import (
     MOST_CHARACTERS,
     FormulaBuilder,
@@ -25,12 +20,10 @@ from workbook_templates.sharing.published.steps import (
     NoFormulas,
     StepRange,
 )
-from workbook_templates.writing import styles
-from workbook_templates.writing.book import Book, Formula, SheetWriter
-from workbook_templates.writing.columns import TableColumn
+from workbook_templates.writing import Book, Formula, SheetWriter, TableColumn, styles
 
 MOST_FORMULAS = 250_000  # keeps the file small enough to mail, and quick to recalculate
-_OWN_COLUMN = "@"  # in a step's text, where each project's column letters go
+_OWN_COLUMN = "@"  # a placeholder for each project's column letters
 _FIRST_ROW = 3
 
 
@@ -43,7 +36,7 @@ class _Row:
 
 
 class WorkingSheet(FormulaBuilder):
-    """Nothing is written until the whole calculation is known to fit."""
+    """Collects steps as rows. Nothing is written until `write`, when they are known to fit."""
 
     def __init__(self, projects: Sequence[str], name: str, about: str) -> None:
         super().__init__()
@@ -52,7 +45,7 @@ class WorkingSheet(FormulaBuilder):
         self.spellings = Constants(
             "Spellings", "How Working finds and reads what is typed", prints_every_row=False
         )
-        self.annexes: list[WorkingSheet] = []
+        self.extra_sheets: list[WorkingSheet] = []
         self._rows: list[_Row] = []
         self._known: dict[str, Expression] = {}
 
@@ -62,7 +55,7 @@ class WorkingSheet(FormulaBuilder):
         self._rows.append(_Row(title))
 
     def step(self, label: str, formula: Operand) -> Expression:
-        """A step that is already on the sheet is not repeated."""
+        """Add a row for a formula, unless it is a constant or already has one."""
         formula = literal(formula)
         if formula.is_literal:
             return formula
@@ -81,18 +74,18 @@ class WorkingSheet(FormulaBuilder):
 
     def numbers(self, title: str, labels: list[str], numbers: list[float]) -> list[Expression]:
         [column] = self.constants.columns(title, labels, {"Coefficient": numbers})
-        return [INDEX(column, row) for row in range(1, len(labels) + 1)]
+        return [xl.INDEX(column, row) for row in range(1, len(labels) + 1)]
 
     def sums(self, title: str, weights: dict[str, Any], terms: StepRange) -> list[Expression]:
         if not terms.each:
             return super().sums(title, weights, terms)
         columns = self.constants.columns(title, terms.labels, weights)
-        return [SUMPRODUCT(column, terms.range) for column in columns]
+        return [xl.SUMPRODUCT(column, terms.range) for column in columns]
 
     def row(
         self, label: str, formulas: str | Sequence[str], values: Any, is_hidden: bool = False
     ) -> Expression:
-        """A step whose values are worked out by the caller."""
+        """Add a row whose formula text and values both come from the caller."""
         if (len(self._rows) + 1) * len(self.projects) > MOST_FORMULAS:
             raise NoFormulas(
                 f"the model and its projects would need over {MOST_FORMULAS:,} formulas"
@@ -107,11 +100,13 @@ class WorkingSheet(FormulaBuilder):
         return self.row(label, formula.text, np.broadcast_to(formula.value, len(self.projects)))
 
     def cell(self, step: Expression, project: int) -> str:
+        """Return an absolute reference to one project's cell of a step."""
         return step.text.replace(_OWN_COLUMN, f"${xl_col_to_name(project + 1)}$")
 
     def write(self, book: Book) -> None:
+        """Add this sheet and its supporting sheets to the book."""
         self._write_steps(book.add_sheet(self.name), len(self._rows))
-        for annex in self.annexes:
+        for annex in self.extra_sheets:
             annex._write_steps(book.add_sheet(annex.name), number_formats.PRINTED_ROWS)
         self.constants.write(book)
         self.spellings.write(book)
@@ -142,14 +137,15 @@ class WorkingSheet(FormulaBuilder):
             texts = [shared.replace(_OWN_COLUMN, letter) for letter in letters]
         if isinstance(values, np.ndarray):
             values, style = values.tolist(), number_formats.number_style(values)
-        look = sheet.book.format(styles.TEXT | style)
+        cell_format = sheet.book.format(styles.TEXT | style)
         for column, (text, value) in enumerate(zip(texts, values, strict=True), 1):
-            sheet.put(top, column, Formula(text, stored(value)), look)
+            sheet.put(top, column, Formula(text, stored(value)), cell_format)
         if row.is_hidden:
             sheet.worksheet.set_row(top, options={"level": 1, "hidden": True})
 
 
 def stored(value: Any) -> Cell:
+    """Return a step's value as a cell to store with its formula. NaN becomes #N/A."""
     if isinstance(value, str):
         return value
     return float(value) if math.isfinite(value) else CellError("#N/A")

@@ -1,0 +1,1 @@
+"""Each method that can be published live, as formulas. `table` lists them."""

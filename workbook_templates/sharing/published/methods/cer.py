@@ -4,45 +4,37 @@ import math
 
 from pyengine.core import MOST_LEVERAGE, NOT_APPLYING, PLAIN
 from pyengine.methods.cer import PRODUCTS, Equation
-from workbook_templates.sharing.published.expressions import (
-    EXP,
-    IF,
-    LN,
-    MIN,
-    SQRT,
-    SUMPRODUCT,
-    Expression,
-    literal,
-)
+from workbook_templates.sharing.published import expressions as xl
+from workbook_templates.sharing.published.expressions import Expression, literal
 from workbook_templates.sharing.published.steps import FormulaBuilder, StepRange
 from workbook_templates.sharing.published.terms import Inputs, to_working
 from workbook_templates.sharing.published.working_sheet import WorkingSheet
 
 
 def cer(work: FormulaBuilder, equation: Equation, inputs: Inputs) -> Expression:
-    """The equation's value, in the target's own units."""
+    """Return the equation's value, in the target's own units."""
     return _cer_value(work, equation, _cer_terms(work, equation, inputs))
 
 
 def cer_forecast(
     work: WorkingSheet, equation: Equation, inputs: Inputs
 ) -> tuple[Expression, Expression]:
-    """The centre and spread, on the working scale."""
+    """Return the forecast's centre and spread, on the working scale."""
     variables, terms = equation.variables, _cer_terms(work, equation, inputs)
     centre = to_working(equation.scale, _cer_value(work, equation, terms))
     if not terms.each:
         return centre, literal(1)
     work.section("Terms, less their means in the history")
     differences = [
-        (LN(term) if logged else term) - mean
+        (xl.LN(term) if logged else term) - mean
         for term, logged, mean in zip(terms, variables.logged, variables.unknown, strict=True)
     ]
-    apart = work.named(terms.labels, differences)
+    centred = work.named(terms.labels, differences)
     work.section("The same, along independent directions")
     directions = {f"Direction {n}": column for n, column in enumerate(equation.whitening.T, 1)}
-    along = work.named(list(directions), work.sums("Directions", directions, apart)).range
-    leverage = work.step("Leverage", MIN(SUMPRODUCT(along, along), MOST_LEVERAGE))
-    return centre, SQRT(1 + leverage)
+    along = work.named(list(directions), work.sums("Directions", directions, centred)).range
+    leverage = work.step("Leverage", xl.MIN(xl.SUMPRODUCT(along, along), MOST_LEVERAGE))
+    return centre, xl.SQRT(1 + leverage)
 
 
 def _cer_terms(work: FormulaBuilder, equation: Equation, inputs: Inputs) -> StepRange:
@@ -52,14 +44,14 @@ def _cer_terms(work: FormulaBuilder, equation: Equation, inputs: Inputs) -> Step
         given, state, unknown = inputs[index], variables.state[n], variables.unknown[n]
         if variables.logged[n]:
             size = (given.number + variables.shift[n]) / variables.unit[n]
-            term = IF(given.is_known, size, math.exp(unknown))
+            term = xl.IF(given.is_known, size, math.exp(unknown))
             work.require(f"{given.name} can be raised to a power", term > 0)
         elif state == PLAIN:
-            term = IF(given.is_known, given.number, unknown)
+            term = xl.IF(given.is_known, given.number, unknown)
         elif state == NOT_APPLYING:
             term = given.is_in(NOT_APPLYING)
         else:
-            term = IF(given.is_known + given.is_in(NOT_APPLYING), given.is_in(state), unknown)
+            term = xl.IF(given.is_known + given.is_in(NOT_APPLYING), given.is_in(state), unknown)
         terms.append(term)
     work.section("Terms of the equation")
     return work.named(variables.names([given.driver for given in inputs]), terms)
@@ -74,7 +66,7 @@ def _cer_value(work: FormulaBuilder, equation: Equation, named: StepRange) -> Ex
         multiplier, *slopes = work.numbers("The equation", labels, numbers)
         work.section("Their factors")
         factors = [
-            term**slope if logged else EXP(slope * term)
+            term**slope if logged else xl.EXP(slope * term)
             for term, slope, logged in zip(named, slopes, variables.logged, strict=True)
         ]
         varying = math.prod(work.named(named.labels, factors), start=multiplier)

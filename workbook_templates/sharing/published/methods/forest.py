@@ -1,24 +1,14 @@
 """The default forest as formulas: its trend, then a walk down each tree."""
 
-from operator import mul
+from operator import mul, sub
 
 import numpy as np
 
 from pyengine.core import MOST_LEVERAGE
 from pyengine.methods import Trees
 from pyengine.methods.forest import Forest, PosteriorCovariance, Surface, Trend
-from workbook_templates.sharing.published.expressions import (
-    AVERAGE,
-    EXP,
-    IF,
-    INDEX,
-    MIN,
-    SQRT,
-    SUMPRODUCT,
-    SUMXMY2,
-    Expression,
-    literal,
-)
+from workbook_templates.sharing.published import expressions as xl
+from workbook_templates.sharing.published.expressions import Expression, literal
 from workbook_templates.sharing.published.steps import StepRange
 from workbook_templates.sharing.published.terms import Inputs, term_formulas
 from workbook_templates.sharing.published.working_sheet import WorkingSheet
@@ -31,6 +21,7 @@ _FIRST_ENTRY = 2  # the row under the header of Splits or Leaves
 
 
 def forest(work: WorkingSheet, fitted: Forest, inputs: Inputs) -> tuple[Expression, Expression]:
+    """Return the forecast's centre and spread, on the working scale."""
     trend, leverage = _trend(work, fitted.trend, inputs)
     labelled = term_formulas(work, fitted.terms, inputs)
     work.section("Terms that the trees split on")
@@ -38,14 +29,12 @@ def forest(work: WorkingSheet, fitted: Forest, inputs: Inputs) -> tuple[Expressi
     is_leaf = fitted.trees.children[:, 0] == np.arange(len(fitted.trees.term))
     leaves = _walk(work, fitted.trees, is_leaf, terms)
     columns = {"Leaf correction": fitted.correction[is_leaf], "Leaf spread": fitted.spread[is_leaf]}
-    means = []
+    trees, means = [f"Tree {n + 1}" for n in range(len(leaves))], []
     for name, column in zip(columns, work.constants.sheet("Leaves", columns), strict=True):
         work.section(f"{name} in each tree")
-        found = work.steps(
-            [(f"Tree {n}", INDEX(column, -leaf)) for n, leaf in enumerate(leaves, 1)]
-        )
-        means.append(work.step(f"{name}: average", AVERAGE(found.range)))
-    return trend + means[0], means[1] * SQRT(1 + leverage)
+        found = work.named(trees, (xl.INDEX(column, -leaf) for leaf in leaves))
+        means.append(work.step(f"{name}: average", xl.AVERAGE(found.range)))
+    return trend + means[0], means[1] * xl.SQRT(1 + leverage)
 
 
 def _trend(work: WorkingSheet, trend: Trend, inputs: Inputs) -> tuple[Expression, Expression]:
@@ -63,35 +52,35 @@ def _trend(work: WorkingSheet, trend: Trend, inputs: Inputs) -> tuple[Expression
         {"Offset": surface.line.offsets, "Its variance": surface.posterior.offset_variance},
     )
     place = work.step("Its row among the category's offsets", level + 1)
-    [slopes] = work.sums("Straight part", {"Coefficient": surface.line.coefficients}, terms)
-    line = work.step("Straight part of the trend", slopes + INDEX(offsets, place))
+    [slopes] = work.sums("Linear part", {"Coefficient": surface.line.coefficients}, terms)
+    line = work.step("Linear part of the trend", slopes + xl.INDEX(offsets, place))
 
     curve = _curve(work, surface, terms, level)
     whole = work.step("Trend", line + curve)
-    leverage = _leverage(work, surface.posterior, terms, levels, place) + INDEX(own_variance, place)
-    return whole, work.step("Leverage: doubt about the trend", MIN(leverage, MOST_LEVERAGE))
+    leverage = _leverage(work, surface.posterior, terms, levels, place)
+    leverage += xl.INDEX(own_variance, place)
+    return whole, work.step("Leverage: uncertainty in the trend", xl.MIN(leverage, MOST_LEVERAGE))
 
 
 def _curve(work: WorkingSheet, surface: Surface, terms: StepRange, level: Expression) -> Expression:
     kernel = surface.kernel
-    work.section("Terms, stretched by how much they matter")
-    stretched = work.named(terms.labels, map(mul, terms, kernel.scaling))
-    names = [f"Anchor {number + 1}" for number in range(len(surface.dual_coef))]
+    work.section("Terms, scaled by their relevance")
+    scaled = work.named(terms.labels, map(mul, terms, kernel.scaling))
+    names = [f"Inducing point {number + 1}" for number in range(len(surface.dual_coef))]
     inducing_points = work.constants.columns(
-        "Anchors: past projects' stretched terms",
+        "Inducing points: past projects' scaled terms",
         terms.labels,
         dict(zip(names, kernel.inducing_points.matrix, strict=True)),
     )
-    work.section("Distance to each anchor")
+    work.section("Distance to each inducing point")
     squares = [
-        SUMXMY2(stretched.range, anchor) + IF(level.equals(own), 0, kernel.level_distance)
-        for anchor, own in zip(inducing_points, kernel.inducing_points.level, strict=True)
+        xl.SUMXMY2(scaled.range, point) + xl.IF(level.equals(own), 0, kernel.level_distance)
+        for point, own in zip(inducing_points, kernel.inducing_points.level, strict=True)
     ]
-    distance = work.named(names, map(SQRT, squares)).range
-    [dual_coef] = work.constants.columns("Curved part", names, {"Pull": surface.dual_coef})
-    return work.step(
-        "Curved part of the trend", SUMPRODUCT(dual_coef, (1 + distance) * EXP(-distance))
-    )
+    distance = work.named(names, map(xl.SQRT, squares)).range
+    [dual] = work.constants.columns("Kernel part", names, {"Dual coefficient": surface.dual_coef})
+    matern = (1 + distance) * xl.EXP(-distance)
+    return work.step("Kernel part of the trend", xl.SUMPRODUCT(dual, matern))
 
 
 def _leverage(
@@ -102,27 +91,21 @@ def _leverage(
     place: Expression,
 ) -> Expression:
     names = [f"{number}. {label}" for number, label in enumerate(terms.labels, 1)]
-    means = work.constants.columns(
-        "Usual terms in each category",
-        levels,
-        dict(zip(names, posterior.level_means.T, strict=True)),
-    )
-    work.section("Terms, less what is usual in the project's category")
-    apart = work.steps(
-        [
-            (label, term - INDEX(mean, place))
-            for label, term, mean in zip(terms.labels, terms, means, strict=True)
-        ]
-    )
+    by_term = dict(zip(names, posterior.level_means.T, strict=True))
+    means = work.constants.columns("Mean terms in each category", levels, by_term)
+    work.section("Terms, less their means in the project's category")
+    centred = work.named(terms.labels, map(sub, terms, (xl.INDEX(mean, place) for mean in means)))
     work.section("The same, times the coefficients' covariance")
-    products = work.sums("Covariance", dict(zip(names, posterior.covariance.T, strict=True)), apart)
-    return SUMPRODUCT(apart.range, work.named(terms.labels, products).range)
+    products = work.sums(
+        "Covariance", dict(zip(names, posterior.covariance.T, strict=True)), centred
+    )
+    return xl.SUMPRODUCT(centred.range, work.named(terms.labels, products).range)
 
 
 def _walk(
     work: WorkingSheet, trees: Trees, is_leaf: np.ndarray, terms: StepRange
 ) -> list[Expression]:
-    """For each tree, the row of the project's leaf, negated."""
+    """Add the steps down each tree, and return the negated row of each leaf reached."""
     splits = ~is_leaf
     row = np.where(is_leaf, 1 - _FIRST_ENTRY - is_leaf.cumsum(), _FIRST_ENTRY - 1 + splits.cumsum())
     term, threshold, below, above = work.constants.sheet(
@@ -135,14 +118,14 @@ def _walk(
         },
     )
     paths = WorkingSheet(work.projects, "Paths", _PATHS)
-    work.annexes.append(paths)
+    work.extra_sheets.append(paths)
     leaves = []
     for number, root in enumerate(trees.roots, 1):
         at, reached, depth = literal(row[root]), np.array([root]), 0
         while len(reached := reached[splits[reached]]):
             reached, depth = trees.children[reached].ravel(), depth + 1
-            is_above = INDEX(terms.range, INDEX(term, at)) > INDEX(threshold, at)
-            onward = IF(is_above, INDEX(above, at), INDEX(below, at))
-            at = paths.step(f"Tree {number}, step {depth}", IF(at < 0, at, onward))
+            is_above = xl.INDEX(terms.range, xl.INDEX(term, at)) > xl.INDEX(threshold, at)
+            onward = xl.IF(is_above, xl.INDEX(above, at), xl.INDEX(below, at))
+            at = paths.step(f"Tree {number}, step {depth}", xl.IF(at < 0, at, onward))
         leaves.append(at)
     return leaves

@@ -3,21 +3,15 @@
 from operator import mul
 
 from pyengine.methods.network import MORLET_FREQUENCY, POLYNOMIALS, SQUASH, Network
-from workbook_templates.sharing.published.expressions import (
-    COS,
-    EXP,
-    TANH,
-    Expression,
-    literal,
-    total,
-)
+from workbook_templates.sharing.published import expressions as xl
+from workbook_templates.sharing.published.expressions import Expression, literal, total
 from workbook_templates.sharing.published.methods.cocomo import cocomo_terms
 from workbook_templates.sharing.published.steps import FormulaBuilder, StepRange
 from workbook_templates.sharing.published.terms import Inputs, term_formulas
 
 
 def network(work: FormulaBuilder, model: Network, inputs: Inputs) -> Expression:
-    """The centre, on the working scale."""
+    """Return the forecast's centre, on the working scale."""
     weights, features = model.weights, _features(work, model, inputs)
     nodes = _nodes(work, model, features)
     [output] = work.sums("Output", {"Weight": weights.output[0]}, nodes)
@@ -41,7 +35,7 @@ def _features(work: FormulaBuilder, model: Network, inputs: Inputs) -> StepRange
     ]
     if model.architecture in POLYNOMIALS:
         work.section("The network's inputs, squashed")
-        squashed = work.named(labels, [TANH(value / SQUASH) for value in values])
+        squashed = work.named(labels, [xl.TANH(value / SQUASH) for value in values])
         polynomials = POLYNOMIALS[model.architecture]
         labels = [f"{name}: degree {n + 1}" for n in range(len(polynomials)) for name in labels]
         values = [
@@ -60,7 +54,7 @@ def _nodes(work: FormulaBuilder, model: Network, features: StepRange) -> StepRan
         return work.steps([])
     if model.architecture == "radial basis":
         nets = [
-            EXP(bias) * total((one - at) ** 2 for one, at in zip(features, centre, strict=True))
+            xl.EXP(bias) * total((one - at) ** 2 for one, at in zip(features, centre, strict=True))
             for bias, centre in zip(biases, hidden, strict=True)
         ]
     else:
@@ -74,9 +68,9 @@ def _nodes(work: FormulaBuilder, model: Network, features: StepRange) -> StepRan
 
 def _activate(architecture: str, net: Expression) -> Expression:
     if architecture == "radial basis":
-        return EXP(-net)
+        return xl.EXP(-net)
     if architecture == "gaussian":
-        return EXP(-(net**2))
+        return xl.EXP(-(net**2))
     if architecture == "morlet":
-        return COS(MORLET_FREQUENCY * net) * EXP(-(net**2) / 2)
-    return 0.5 + 0.5 * TANH(net / 2)
+        return xl.COS(MORLET_FREQUENCY * net) * xl.EXP(-(net**2) / 2)
+    return 0.5 + 0.5 * xl.TANH(net / 2)

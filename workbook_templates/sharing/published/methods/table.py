@@ -1,4 +1,7 @@
-"""Which formulas go with which fitted method."""
+"""The table of methods that can be written as formulas, by the type of their fitted form."""
+
+from collections.abc import Callable
+from typing import NamedTuple
 
 from pyengine import Model
 from pyengine.methods.cer import Equation
@@ -16,28 +19,39 @@ from workbook_templates.sharing.published.terms import Inputs, to_amount
 from workbook_templates.sharing.published.working_sheet import WorkingSheet
 
 
-def _centre(work: FormulaBuilder, own: Unwrapped, inputs: Inputs) -> Expression:
-    if isinstance(own.fitted, Network):
-        return network(work, own.fitted, inputs)
-    if isinstance(own.fitted, Cocomo):
-        return cocomo(work, own.fitted, inputs)
-    raise NoFormulas(f"the method {own.method.name} is not one equation")
+class MethodFormulas(NamedTuple):
+    """Functions of (builder, fitted method, inputs). Give `centre`, or else the other two."""
+
+    centre: Callable[..., Expression] | None = None  # working scale; the spread is constant
+    forecast: Callable[..., tuple[Expression, Expression]] | None = None  # centre and spread
+    amount: Callable[..., Expression] | None = None  # the estimate, if it fits in one formula
+
+
+FORMULAS = {
+    Forest: MethodFormulas(forecast=forest),
+    Equation: MethodFormulas(forecast=cer_forecast, amount=cer),
+    Network: MethodFormulas(centre=network),
+    Cocomo: MethodFormulas(centre=cocomo),
+}
 
 
 def forecast(work: WorkingSheet, model: Model, inputs: Inputs) -> tuple[Expression, Expression]:
-    """The centre and spread, on the working scale."""
+    """Return the centre and spread on the working scale, or raise NoFormulas."""
     own = model.unwrapped
-    inputs = [inputs[index] for index in own.kept]
-    if isinstance(own.fitted, Forest):
-        return forest(work, own.fitted, inputs)
-    if isinstance(own.fitted, Equation):
-        return cer_forecast(work, own.fitted, inputs)
+    if build := FORMULAS.get(type(own.fitted), MethodFormulas()).forecast:
+        return build(work, own.fitted, [inputs[index] for index in own.kept])
     return _centre(work, own, inputs), literal(1)
 
 
 def estimate(work: FormulaBuilder, model: Model, inputs: Inputs) -> Expression:
+    """Return the estimate in the target's units, or raise NoFormulas."""
     own = model.unwrapped
-    inputs = [inputs[index] for index in own.kept]
-    if isinstance(own.fitted, Equation):
-        return cer(work, own.fitted, inputs)
+    if build := FORMULAS.get(type(own.fitted), MethodFormulas()).amount:
+        return build(work, own.fitted, [inputs[index] for index in own.kept])
     return to_amount(model.estimator.scale, _centre(work, own, inputs))
+
+
+def _centre(work: FormulaBuilder, own: Unwrapped, inputs: Inputs) -> Expression:
+    if build := FORMULAS.get(type(own.fitted), MethodFormulas()).centre:
+        return build(work, own.fitted, [inputs[index] for index in own.kept])
+    raise NoFormulas(f"the method {own.method.name} is not one equation")
