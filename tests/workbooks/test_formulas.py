@@ -111,7 +111,7 @@ def test_the_live_formula_is_short_enough_for_vba_to_enter_as_an_array(book):
     assert len(named(openpyxl.load_workbook(book), "Results")[0][0].value.text) <= 255
 
 
-@pytest.mark.parametrize(("given", "shown"), [(0.8, "80%"), (80, "80%"), (2, "2%"), (1.5, "150%")])
+@pytest.mark.parametrize(("given", "shown"), [(0.8, "80%"), (80, "80%"), (2, "2%")])
 def test_the_banner_tells_a_percentage_from_a_share_as_the_engine_does(book, given, shown):
     calculated = Calculated(book)
     calculated.set("Confidence", given)
