@@ -4,7 +4,6 @@ import csv
 import io
 import re
 import sys
-from typing import TYPE_CHECKING
 
 from rich import box
 from rich.console import Console
@@ -15,9 +14,6 @@ from pyengine.table import Cell, CellError, name_key, pluralise
 from workbook_templates.runs import Run
 from workbook_templates.writing.styles import useful_decimals
 
-if TYPE_CHECKING:
-    from workbook_templates.risk.running import RiskRun
-
 _NEGATIVE_NUMBER = re.compile(r"-\d+(\.\d+)?")
 
 
@@ -25,19 +21,8 @@ def _console() -> Console:
     return Console(highlight=False, markup=False, emoji=False)
 
 
-def show_budget(run: "RiskRun") -> None:
-    console = _console()
-    if about := run.settings["About"]:
-        console.print(about, style="dim")
-    table = Table(box=box.SIMPLE_HEAD, show_edge=False)
-    table.add_column(run.in_units("Budget"))
-    table.add_column("Value", justify="right")
-    for result, value in run.summary[1:]:
-        table.add_row(result, run.shown(result, value))
-    console.print(table)
-
-
 def print_run(run: Run) -> None:
+    """Print the estimates: as a table on a terminal, and otherwise as CSV."""
     if sys.stdout.isatty():
         show_estimates(run)
     else:
@@ -45,6 +30,7 @@ def print_run(run: Run) -> None:
 
 
 def show_estimates(run: Run, most: int | None = None) -> None:
+    """Print a table of the estimates, or of the first `most` of them."""
     console = _console()
     fitted = f"{run.method} on {pluralise(run.model.rows_used, 'past project')}"
     if run.about:

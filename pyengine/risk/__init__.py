@@ -11,17 +11,17 @@ from pyengine.risk.inputs.correlation import (
     read_correlation_matrix,
 )
 from pyengine.risk.monte_carlo import TRIALS, SimulationLimits, simulate
-from pyengine.risk.results.percentiles import percentiles
+from pyengine.risk.results.percentiles import percentile_label, percentiles
 from pyengine.risk.results.simulation import Simulation
-from pyengine.risk.results.tables import MOST_CORRELATED, RESULT_TABLES, Rows, label, trial_columns
+from pyengine.risk.results.tables import (
+    MAX_CORRELATED,
+    RESULT_TABLES,
+    Rows,
+    SummaryLine,
+    TrialColumn,
+    Unit,
+    shown_levels,
+    summary_lines,
+    trial_columns,
+)
 from pyengine.risk.results.tornado import Swing
-
-__all__ = [
-    "ImpossibleCorrelationError",
-    "LearningCurve",
-    "Simulation",
-    "fit_learning",
-    "inflate",
-    "learning_curve",
-    "simulate",
-]

@@ -1,4 +1,4 @@
-"""Uncertain amounts. Each has a point value, and turns levels from 0 to 1 into values."""
+"""The distributions of uncertain costs, durations and drivers."""
 
 import math
 from dataclasses import dataclass
@@ -10,18 +10,23 @@ import numpy as np
 from pyengine.core import TAIL, Floats, log_odds
 
 _GRID = np.linspace(0, 1, 2049)
-_MIDDLES = (_GRID[1:] + _GRID[:-1]) / 2
-_LOG_MIDDLES = np.log(_MIDDLES)
+_MIDPOINTS = (_GRID[1:] + _GRID[:-1]) / 2
+_LOG_MIDPOINTS = np.log(_MIDPOINTS)
 
 
 class Amount(Protocol):
-    @property
-    def point(self) -> float: ...
+    """The distribution of one input."""
 
-    def quantiles(self, levels: Floats) -> Floats: ...
+    @property
+    def point(self) -> float:
+        """The value that the point estimate uses."""
+
+    def quantiles(self, levels: Floats) -> Floats:
+        """Return the inverse CDF at each level from 0 to 1."""
 
 
 def normal_scores(levels: Floats) -> Floats:
+    """Return the standard normal quantile at each level."""
     return _normal_scores(levels.tobytes())
 
 
@@ -34,6 +39,8 @@ def _normal_scores(levels: bytes) -> Floats:
 
 @dataclass(frozen=True)
 class Fixed:
+    """An amount that is known exactly."""
+
     point: float
 
     def quantiles(self, levels: Floats) -> Floats:
@@ -42,6 +49,8 @@ class Fixed:
 
 @dataclass(frozen=True)
 class Uniform:
+    """A uniform distribution, whose point value is its midpoint."""
+
     low: float
     high: float
 
@@ -55,6 +64,8 @@ class Uniform:
 
 @dataclass(frozen=True)
 class Triangular:
+    """A triangular distribution, whose point value is its mode."""
+
     low: float
     point: float
     high: float
@@ -68,20 +79,24 @@ class Triangular:
 
 @dataclass(frozen=True)
 class Pert:
+    """A beta-PERT distribution, whose point value is its mode."""
+
     low: float
     point: float
     high: float
 
     def quantiles(self, levels: Floats) -> Floats:
-        # Summing the beta density is a hundred times quicker than scipy's inverse.
+        # Integrating the beta density on a grid is about 100 times quicker than scipy's inverse.
         peak = 4 * (self.point - self.low) / (self.high - self.low)
-        density = np.exp(peak * _LOG_MIDDLES + (4 - peak) * _LOG_MIDDLES[::-1])
+        density = np.exp(peak * _LOG_MIDPOINTS + (4 - peak) * _LOG_MIDPOINTS[::-1])
         below = np.concatenate([[0], np.cumsum(density)])
         return self.low + (self.high - self.low) * np.interp(levels, below / below[-1], _GRID)
 
 
 @dataclass(frozen=True)
 class Normal:
+    """A normal distribution with mean `point` and standard deviation `deviation`."""
+
     point: float
     deviation: float
 
@@ -91,7 +106,7 @@ class Normal:
 
 @dataclass(frozen=True)
 class Lognormal:
-    """By the mean and standard deviation of the amount itself, not of its logarithm."""
+    """A lognormal, given by the mean and standard deviation of the amount, not of its log."""
 
     point: float
     deviation: float
@@ -103,12 +118,14 @@ class Lognormal:
 
 @dataclass(frozen=True)
 class Discrete:
-    values: tuple[float, ...]  # rising
+    """A set of values, each with its probability."""
+
+    values: tuple[float, ...]  # ascending
     chances: tuple[float, ...]
 
     @property
     def point(self) -> float:
-        """The likeliest value; of several, the middle one."""
+        """The mode or, if there are several, the middle one."""
         likeliest = np.array(self.values)[np.isclose(self.chances, max(self.chances))]
         return float(likeliest[len(likeliest) // 2])
 
@@ -118,9 +135,13 @@ class Discrete:
 
 @dataclass(frozen=True)
 class Percentiles:
-    """Joined and ended as a model's own are, so that a model's percentiles stand in for it."""
+    """A distribution given by some of its percentiles, whose point value is its median.
 
-    levels: tuple[float, ...]  # rising
+    It is interpolated as a model's predictive distribution is, so that a model's percentiles can
+    stand in for the model.
+    """
+
+    levels: tuple[float, ...]  # ascending
     values: tuple[float, ...]
 
     @property

@@ -1,6 +1,5 @@
 """Elements and tasks that a fitted model estimates, from drivers that may be uncertain."""
 
-from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 
@@ -14,13 +13,13 @@ from pyengine.table import Cell, InputRow, Table, join_names, match_key, name_ke
 
 
 @dataclass(frozen=True, eq=False)
-class _Trials(Table):
-    """A project for each trial, whose cells are known by the rows that they were drawn from."""
+class _TrialTable(Table):
+    """One project per trial. A cell's address is the Drivers row that it was drawn from."""
 
-    places: tuple[str, ...] = ()
+    addresses: tuple[str, ...] = ()
 
     def address(self, row: int, column: int) -> str:
-        return self.places[column]
+        return self.addresses[column]
 
 
 @dataclass(frozen=True)
@@ -30,10 +29,10 @@ class ModelledLine:
     code: str
     entry: InputRow
     model: Predictor
-    drivers: Mapping[str, DriverInput]  # by the model's own name for each
+    drivers: Mapping[str, DriverInput]  # by the driver's name in the model
 
     def outcomes(self, draws: Mapping[str, Floats], levels: Floats) -> tuple[Floats, list[str]]:
-        """The model's quantile at each trial's drivers and level, and what it has to say."""
+        """Return the model's quantile at each trial's drivers and level, and the model's notes."""
         varies = any(not isinstance(driver.amount, Fixed) for driver in self.drivers.values())
         trials = self._trials(draws, len(levels) if varies else 1)
         read = self.model.schema.read_projects(trials)
@@ -41,114 +40,114 @@ class ModelledLine:
         if len(failed := np.flatnonzero(np.isnan(distribution.working_quantiles).any(axis=1))):
             [reason] = self.model.predict(trials.take(failed[:1])).notes
             when = " in some trials" if len(failed) < len(trials) else ""
-            raise self.entry.refusal("Model", f"cannot estimate {self.code}{when}: {reason}")
+            raise self.entry.error("Model", f"cannot estimate {self.code}{when}: {reason}")
         outcomes = distribution.quantiles(levels[:, None] if varies else levels).ravel()
         return outcomes, self._summary(read.notes)
 
     def _trials(self, draws: Mapping[str, Floats], count: int) -> Table:
         # The first column keeps a row without any driver from being taken for a blank one.
-        names, places = ["\N{NUMERO SIGN}"], [""]
+        names, addresses = ["\N{NUMERO SIGN}"], [""]
         columns: list[Sequence[Cell]] = [[1.0] * count]
-        for reading in self.model.schema.encoders:
-            names.append(reading.name)
-            if driver := self.drivers.get(reading.name):
+        for encoder in self.model.schema.encoders:
+            names.append(encoder.name)
+            if driver := self.drivers.get(encoder.name):
                 columns.append(driver.cells(draws[driver.stream][:count]))
-                places.append(driver.entry.table.row_address(driver.entry.row))
+                addresses.append(driver.entry.table.row_address(driver.entry.row))
             else:
                 columns.append([None] * count)
-                places.append("A driver with no row")
-        headings = tuple(names)
-        return _Trials(
-            headings, columns, headings, range(count), range(len(names)), places=(*places,)
-        )
+                addresses.append("A driver with no row")
+        headings, rows, across = tuple(names), range(count), range(len(names))
+        return _TrialTable(headings, columns, headings, rows, across, addresses=tuple(addresses))
 
     def _summary(self, notes: list[list[str]]) -> list[str]:
-        """One line for each driver, with the share of trials in which it drew a note."""
-        counts: Counter[str] = Counter()
-        first: dict[str, str] = {}
+        """Merge the trials' notes into one per driver, with the share of trials that had it."""
+        by_cell: dict[str, list[str]] = {}
         for note in (note for trial in notes for note in trial):
-            about = note.partition(") ")[0]
-            counts[about] += 1
-            first.setdefault(about, note)
+            by_cell.setdefault(note.partition(") ")[0], []).append(note)
         return [
-            f"{self.code}: {note}"
-            if counts[about] >= len(notes)
-            else f"{self.code}, in {counts[about] / len(notes):.1%} of trials. In one: {note}"
-            for about, note in first.items()
+            f"{self.code}: {same[0]}"
+            if (share := len(same) / len(notes)) >= 1
+            else f"{self.code}, in {share:.1%} of trials. In one: {same[0]}"
+            for same in by_cell.values()
         ]
 
 
 def find_model(entry: InputRow, models: Mapping[str, Predictor]) -> Predictor:
+    """Return the model that the row's Model cell names."""
     for name, model in models.items():
         if match_key(name) == match_key(entry.cell("Model")):
             return model
-    mend = "Models need Run or Python. In a formula, give their percentiles in columns such as P10."
-    raise entry.refusal(
+    fix = "Models need Run or Python. In a formula, give their percentiles in columns such as P10."
+    raise entry.error(
         "Model",
         f"names {quote(entry.cell('Model'))}, which is not a model here. "
-        + (f"There are: {join_names(list(models))}." if models else mend),
+        + (f"There are: {join_names(list(models))}." if models else fix),
     )
 
 
 def with_drivers(
-    projects: Mapping[str, ModelledLine],
+    modelled: Mapping[str, ModelledLine],
     drivers: Sequence[DriverInput],
     partners: Mapping[str, str],
 ) -> dict[str, ModelledLine]:
-    """A row for the project itself comes first, then one for its partner, then one for all."""
-    rows = _rows_by_code(drivers, projects)
+    """Return the modelled lines with their Drivers rows attached.
+
+    A row that names the line has priority, then one that names a task's paired element, then one
+    that applies to all.
+    """
+    rows = _rows_by_code(drivers, modelled)
     complete = {
-        code: _driven(project, rows[""] | rows[partners.get(code, "")] | rows[code])
-        for code, project in projects.items()
+        code: _attach_drivers(line, rows[""] | rows[partners.get(code, "")] | rows[code])
+        for code, line in modelled.items()
     }
     _refuse_unused(drivers, complete)
     return complete
 
 
 def _rows_by_code(
-    drivers: Sequence[DriverInput], projects: Mapping[str, ModelledLine]
+    drivers: Sequence[DriverInput], modelled: Mapping[str, ModelledLine]
 ) -> dict[str, dict[str, DriverInput]]:
-    """Each project's own rows by name, and under "" those for all."""
-    rows: dict[str, dict[str, DriverInput]] = {code: {} for code in ("", *projects)}
+    """Group Drivers rows by code and name. Rows that apply to all lines are under ""."""
+    rows: dict[str, dict[str, DriverInput]] = {code: {} for code in ("", *modelled)}
     for driver in drivers:
         for code in driver.applies_to or ("",):
             if code not in rows:
-                raise driver.entry.refusal("Applies to", f"names {code}, which has no Model.")
+                raise driver.entry.error("Applies to", f"names {code}, which has no Model.")
             if (other := rows[code].setdefault(name_key(driver.name), driver)) is not driver:
-                raise driver.entry.refusal(
-                    "Driver", f"repeats {other.entry.place('Driver')}. Keep one row."
+                raise driver.entry.error(
+                    "Driver", f"repeats {other.entry.address('Driver')}. Keep one row."
                 )
     return rows
 
 
-def _driven(project: ModelledLine, offered: Mapping[str, DriverInput]) -> ModelledLine:
+def _attach_drivers(line: ModelledLine, offered: Mapping[str, DriverInput]) -> ModelledLine:
     chosen, lacking = {}, []
-    for reading in project.model.schema.encoders:
-        if driver := offered.get(name_key(reading.name)):
-            if reading.kind not in ("number", "date") and not driver.choices:
-                raise driver.entry.refusal(
-                    "Driver", f"is a {reading.kind}, so give it a Value or Outcomes."
+    for encoder in line.model.schema.encoders:
+        if driver := offered.get(name_key(encoder.name)):
+            if encoder.kind not in ("number", "date") and not driver.choices:
+                raise driver.entry.error(
+                    "Driver", f"is a {encoder.kind}, so give it a Value or Outcomes."
                 )
-            chosen[reading.name] = driver
-        elif reading.slots and not reading.applies_to:
-            lacking.append(reading.name)
-    # A column that should have been ignored, such as a cost before conversion, shows up here.
+            chosen[encoder.name] = driver
+        elif encoder.slots and not encoder.applies_to:
+            lacking.append(encoder.name)
+    # Requiring every driver also exposes a column that should be ignored, such as another cost.
     if lacking:
-        raise project.entry.refusal(
+        raise line.entry.error(
             "Model",
             f"needs a row in Drivers for {join_names(lacking, 12)}. Give each a value or write "
             "unknown, or have the model ignore that column.",
         )
-    return replace(project, drivers=chosen)
+    return replace(line, drivers=chosen)
 
 
-def _refuse_unused(drivers: Sequence[DriverInput], projects: Mapping[str, ModelledLine]) -> None:
-    used = {driver.stream for project in projects.values() for driver in project.drivers.values()}
+def _refuse_unused(drivers: Sequence[DriverInput], modelled: Mapping[str, ModelledLine]) -> None:
+    used = {driver.stream for line in modelled.values() for driver in line.drivers.values()}
     for driver in drivers:
         if driver.stream not in used:
-            schemas = [projects[code].model.schema for code in driver.applies_to or projects]
-            known = sorted({reading.name for schema in schemas for reading in schema.encoders})
-            raise driver.entry.refusal(
+            schemas = [modelled[code].model.schema for code in driver.applies_to or modelled]
+            known = sorted({encoder.name for schema in schemas for encoder in schema.encoders})
+            raise driver.entry.error(
                 "Driver",
                 f"names {quote(driver.name)}, but no model takes that from this row. Remove it, "
                 f"or name one of their drivers: {join_names(known, 12) or 'there are none'}.",

@@ -1,4 +1,4 @@
-"""A risk model, read and checked, and the arithmetic that turns draws into costs and dates."""
+"""A checked risk plan, and the arithmetic that turns draws into costs and finish times."""
 
 from collections import defaultdict
 from collections.abc import Mapping
@@ -23,12 +23,12 @@ from pyengine.risk.modelled import ModelledLine, find_model, with_drivers
 from pyengine.risk.pairing import find_partner, paired_ranks, share_history
 from pyengine.table import Source, read_input_rows, refuse_misleading_formats
 
-LEVEL = Uniform(0, 1)  # what is drawn for a model's own error, and for a risk
+UNIT_UNIFORM = Uniform(0, 1)  # models and risks draw a level, and convert it themselves
 
 
 @dataclass(frozen=True)
 class TrialValues:
-    """An array of trials for each line of the plan."""
+    """The plan's costs and times, each as an array with one value per trial."""
 
     total: Floats
     costs: Mapping[str, Floats]  # of every element, with its risks
@@ -40,55 +40,59 @@ class TrialValues:
 
 @dataclass(frozen=True)
 class RiskPlan:
+    """The WBS, schedule, risks and drivers, read and checked against each other."""
+
     codes: Codes  # of elements and tasks
     wbs: Wbs
     schedule: Schedule
     risks: tuple[Risk, ...]
     drivers: tuple[DriverInput, ...]
-    projects: Mapping[str, ModelledLine]
-    partners: Mapping[str, str]  # the element that a modelled task belongs with
+    modelled: Mapping[str, ModelledLine]
+    partners: Mapping[str, str]  # each modelled task's paired element
 
     @property
     def size(self) -> int:
+        """The number of elements, tasks, risks and drivers."""
         return len(self.codes.entries) + len(self.risks) + len(self.drivers)
 
     @cached_property
     def lines(self) -> dict[str, Element | Task]:
-        """Leaves and tasks: whatever has an amount or a model of its own."""
+        """The leaves and tasks, by code. Each has an amount or a model of its own."""
         leaves = {code: e for code, e in self.wbs.elements.items() if not e.children}
         return {**leaves, **self.schedule.tasks}
 
     @cached_property
     def amounts(self) -> dict[str, Amount]:
-        """Everything that is drawn, by a code or the name of a stream."""
+        """Every distribution to sample, by code or by the name of its random number stream."""
         return {
-            **{code: line.amount or LEVEL for code, line in self.lines.items()},
+            **{code: line.amount or UNIT_UNIFORM for code, line in self.lines.items()},
             **{driver.stream: driver.amount for driver in self.drivers},
-            **{risk.stream: LEVEL for risk in self.risks},
+            **{risk.stream: UNIT_UNIFORM for risk in self.risks},
         }
 
     @cached_property
     def pairs(self) -> dict[str, Integers]:
-        """For each task whose errors go with its element's, the history's paired ranks."""
+        """`paired_ranks` for each task that is modelled on the same history as its element."""
         return {
-            task: paired_ranks(self.projects[element], self.projects[task])
+            task: paired_ranks(self.modelled[element], self.modelled[task])
             for task, element in self.partners.items()
-            if share_history(self.projects[element].model, self.projects[task].model)
+            if share_history(self.modelled[element].model, self.modelled[task].model)
         }
 
     @cached_property
     def certain(self) -> set[str]:
-        """Lines that are the same in every trial."""
+        """The codes of lines that are the same in every trial."""
         scaled = {code for code, element in self.wbs.elements.items() if element.is_scaled}
         return {code for code in self.lines if isinstance(self.amounts[code], Fixed)} - scaled
 
     @cached_property
     def correlated(self) -> list[str]:
+        """The codes that the correlation matrix covers: uncertain lines, except paired tasks."""
         uncertain = (code for code in self.lines if not isinstance(self.amounts[code], Fixed))
         return [code for code in uncertain if code not in self.pairs]
 
     def point_draws(self) -> dict[str, float]:
-        """Most likely amounts and drivers, each model's median, and no risk happening."""
+        """Return the point estimate's draws: point values, models' medians and no risks."""
         points = {name: amount.point for name, amount in self.amounts.items()}
         return points | {risk.stream: 0.0 for risk in self.risks}
 
@@ -99,12 +103,14 @@ class RiskPlan:
 
     @cached_property
     def point_costs(self) -> dict[str, float]:
+        """Each element's cost in the point estimate."""
         return {code: float(cost[0]) for code, cost in self.point.costs.items()}
 
     def evaluate(self, draws: Mapping[str, Floats]) -> TrialValues:
+        """Compute costs and times from `draws`, which has an array for each key of `amounts`."""
         own, notes = {code: draws[code] for code in self.lines}, []
-        for code, project in self.projects.items():
-            own[code], remarks = project.outcomes(draws, draws[code])
+        for code, line in self.modelled.items():
+            own[code], remarks = line.outcomes(draws, draws[code])
             notes += remarks
         risk_costs, added = self._impacts(draws)
         timeline = self.schedule.timeline(
@@ -125,7 +131,7 @@ class RiskPlan:
     def _impacts(
         self, draws: Mapping[str, Floats]
     ) -> tuple[dict[str, Floats], dict[str, list[Floats]]]:
-        """Each risk's cost, and what risks add to each element, each task and "", the project."""
+        """Return each risk's cost, and the risks' impacts by code ("" for the whole project)."""
         costs, added = {}, defaultdict(list)
         for risk in self.risks:
             if risk.cost:
@@ -147,24 +153,19 @@ def read_plan(
     drivers: Source | None,
     models: Mapping[str, Predictor],
 ) -> RiskPlan:
+    """Read and check the tables that `simulate` is given."""
     element_rows = read_input_rows(elements, "WBS", wbs.HEADINGS, wbs.COST.level)
     task_rows = read_input_rows(tasks, "Schedule", schedule.HEADINGS, schedule.DURATION.level)
-    risk_rows = read_input_rows(
-        risks,
-        "Risks",
-        register.HEADINGS,
-        lambda h: register.COST.level(h) or register.DELAY.level(h),
-    )
+    risk_rows = read_input_rows(risks, "Risks", register.HEADINGS, register.is_percentile)
     inputs = read_input_rows(drivers, "Drivers", driver_rows.HEADINGS, driver_rows.VALUE.level)
     for entry in (*element_rows, *task_rows, *risk_rows):
         refuse_misleading_formats(entry)
-    refuse_two_currencies(
-        [*product(element_rows, [wbs.COST]), *product(risk_rows, [register.COST])]
-    )
+    costs = [*product(element_rows, [wbs.COST]), *product(risk_rows, [register.COST])]
+    refuse_two_currencies(costs)
     element_codes, task_codes = Codes(element_rows, "element"), Codes(task_rows, "task")
     codes = Codes(element_rows + task_rows, "element or task")
     breakdown, network = wbs.read_wbs(element_codes, task_codes), schedule.read_schedule(task_codes)
-    projects = {
+    modelled = {
         code: ModelledLine(code, entry, find_model(entry, models), {})
         for code, entry in codes.entries.items()
         if entry.text("Model")
@@ -172,15 +173,9 @@ def read_plan(
     partners = {
         code: partner
         for code in network.tasks
-        if code in projects and (partner := find_partner(projects[code], projects, element_codes))
+        if code in modelled and (partner := find_partner(modelled[code], modelled, element_codes))
     }
     driven_by = tuple(read_driver(entry, codes) for entry in inputs)
-    return RiskPlan(
-        codes,
-        breakdown,
-        network,
-        register.read_risks(risk_rows, element_codes, task_codes),
-        driven_by,
-        with_drivers(projects, driven_by, partners),
-        partners,
-    )
+    events = register.read_risks(risk_rows, element_codes, task_codes)
+    modelled = with_drivers(modelled, driven_by, partners)
+    return RiskPlan(codes, breakdown, network, events, driven_by, modelled, partners)

@@ -1,4 +1,4 @@
-"""The rows of the analyst's tables, read by heading, so that every refusal names its cell."""
+"""Reads a table with fixed headings, such as a WBS, row by row. Every error names its cell."""
 
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
@@ -19,14 +19,14 @@ from pyengine.table.cells.values import (
 from pyengine.table.layout.sources import Source, locate_table
 
 MAX_INPUT_ROWS = 2_000
-LARGEST = 1e30  # far above any budget, and far from overflowing in a product
+MAX_AMOUNT = 1e30  # far above any budget, and far from overflowing in a product
 REMARKS = ("note", "comment", "description", "owner")
 _DATES_2000_TO_2099 = range(36_526, 73_051)
 
 
 @dataclass(frozen=True, eq=False)
 class InputRow:
-    """One row that is not blank."""
+    """One non-blank row of a table. Its methods take a column's heading."""
 
     table: Table
     row: int
@@ -34,28 +34,37 @@ class InputRow:
     cells: Mapping[str, Cell]  # the filled ones
 
     def cell(self, column: str) -> Cell:
+        """Return the cell, or None if it is blank or the table lacks the column."""
         return self.cells.get(name_key(column))
 
     def text(self, column: str) -> str:
+        """Return the cell as text, which is empty for a blank."""
         return cell_text(self.cell(column))
 
-    def place(self, column: str) -> str:
+    def address(self, column: str) -> str:
+        """Return the cell's address and heading, such as "WBS!B2 (Low)"."""
         index = self.columns.get(name_key(column))
         if index is None:
             return f"{self.table.row_address(self.row)} ({column})"
         return f"{self.table.address(self.row, index)} ({self.table.names[index]})"
 
-    def refusal(self, column: str, what: str) -> InputError:
-        return InputError(f"{self.place(column)} {what}")
+    def error(self, column: str, what: str) -> InputError:
+        """Return an InputError whose message is the cell's address followed by `what`."""
+        return InputError(f"{self.address(column)} {what}")
 
     def required(self, column: str) -> Cell:
+        """Return the cell, or raise InputError if it is blank."""
         if (cell := self.cell(column)) is None:
-            raise self.refusal(column, "is blank. Fill it in, or clear the row.")
+            raise self.error(column, "is blank. Fill it in, or clear the row.")
         return cell
 
     def number(self, column: str, cell: Cell = None, units: Sequence[str] = ()) -> float:
-        """`cell` is a part of the column's cell. `units` may follow a number typed as text."""
-        mend = "Store it as a number." if cell is None else "Leave out any thousands mark."
+        """Return the cell as a number, or raise InputError.
+
+        If given, `cell` is read in its place: one item of a list in that cell. `units` are the
+        suffixes, such as %, that are allowed after a number typed as text.
+        """
+        fix = "Store it as a number." if cell is None else "Leave out any thousands mark."
         cell = self.required(column) if cell is None else cell
         number = rounded(cell) if type(cell) in (int, float) else None  # type: ignore[arg-type]
         written = parse_number(cell) if isinstance(cell, str) else None
@@ -63,40 +72,44 @@ class InputRow:
             decimal = self.table.decimal or "." * (self.table.separator == ",")
             if written.is_ambiguous and not decimal:
                 either = f"{cell_text(written.point)} or {cell_text(written.comma)}"
-                raise self.refusal(column, f"could be {either}. {mend}")
+                raise self.error(column, f"could be {either}. {fix}")
             number = written.value(decimal)
-        if number is None or abs(number) > LARGEST:
-            raise self.refusal(column, f"holds {quote(cell)}. Enter a plain number.")
+        if number is None or abs(number) > MAX_AMOUNT:
+            raise self.error(column, f"holds {quote(cell)}. Enter a plain number.")
         return number
 
     def share(self, column: str, cell: Cell = None, least: int = 0) -> float:
+        """Return a probability or correlation from `least` to 1. A bare 30 is refused, not 30%."""
         number = self.number(column, cell, [PERCENT])
         if not least <= number <= 1:
-            raise self.refusal(
+            raise self.error(
                 column, f"holds {number:g}. Enter a value from {least} to 1, such as 0.3 or 30%."
             )
         return number
 
 
 def could_be_date(cell: Cell) -> bool:
-    """A range brings no formats with it, so a date arrives as a number like any other."""
+    """Return whether a number may be a date's serial number. Ranges carry no number formats."""
     return isinstance(cell, int | float) and cell % 1 == 0 and int(cell) in _DATES_2000_TO_2099
 
 
 def refuse_misleading_formats(entry: InputRow) -> None:
-    """A pasted 1-2 or 10-20 becomes a date near 46,000, and 10% would pass for a cost of 0.1."""
+    """Raise InputError for a date or percentage in place of a code or an amount.
+
+    A spreadsheet turns a pasted 1-2 into a date near 46,000, and 10% would pass for a cost of 0.1.
+    """
     for heading, cell in entry.cells.items():
         shown_as = entry.table.format_at(entry.row, entry.columns[heading])
         if not shown_as or not isinstance(cell, int | float):
             continue
         if is_date_format(shown_as):
-            raise entry.refusal(
+            raise entry.error(
                 heading,
                 "is a date. Format the cell as Text for a code, or as General for an amount or a "
                 "length of time, and type it again.",
             )
         if cell and "%" in shown_as and heading != "probability" and not entry.text("Factor on"):
-            raise entry.refusal(
+            raise entry.error(
                 heading,
                 "is a percentage, which only an element with a Factor on can be. Fill that in, or "
                 "enter the amount itself.",
@@ -109,6 +122,12 @@ def read_input_rows(
     known: Sequence[str],
     also_known: Callable[[str], object] = lambda heading: False,
 ) -> list[InputRow]:
+    """Return the non-blank rows of `source`, or none if it is None.
+
+    `title` names the table in messages. `known` lists its headings, and the first locates the
+    header row. `also_known` accepts further headings, such as P80. Any other filled column is
+    refused, unless its heading starts with a word in REMARKS.
+    """
     if source is None:
         return []
     table = locate_table(source, known[:1])
@@ -119,11 +138,11 @@ def read_input_rows(
         entry = InputRow(table, row, columns, {n: c for n, c in cells.items() if not is_blank(c)})
         for name, cell in entry.cells.items():
             if error := error_in(cell):
-                raise entry.refusal(name, describe_error(error))
+                raise entry.error(name, describe_error(error))
         if entry.cells:
             entries.append(entry)
         if len(entries) > MAX_INPUT_ROWS:
-            raise entry.refusal(
+            raise entry.error(
                 known[0], f"is past the {MAX_INPUT_ROWS:,} rows that {title} can have."
             )
     return entries
@@ -132,7 +151,7 @@ def read_input_rows(
 def _find_columns(
     table: Table, title: str, known: Sequence[str], also_known: Callable[[str], object]
 ) -> dict[str, int]:
-    """A misspelt heading would change the budget, so it is refused."""
+    """Map headings to column indices. Unknown ones are refused: a typo would change the budget."""
     wanted, columns = set(map(name_key, known)), {}
     for index, name in enumerate(table.names):
         heading = name_key(name)
@@ -145,7 +164,7 @@ def _find_columns(
             if (row := next(filled, None)) is not None:
                 raise InputError(
                     f"{table.address(row, index)} is under {quote(name)}, which is not a column "
-                    f"of {title}. Mend the heading, or start it with Note if it is your own. "
+                    f"of {title}. Fix the heading, or start it with Note if it is your own. "
                     f"The columns are {join_names(list(known), 30)}."
                 )
     return columns

@@ -229,3 +229,11 @@ def test_cells_give_pythons_numbers_and_follow_an_edit():
     assert "could be 1.1 or 1.10" in addin.call("COST_RISK_PERCENTILE", wbs, 80, 1.1)[0][0].reason
     wbs[2][1:] = [5, 5, 5]
     assert addin.call("COST_RISK_PERCENTILE", wbs, 80, "1.10", *rest) == [[5]]
+
+
+def test_a_simulation_prints_as_one_line():
+    run = simulate(table(row("A", Low=0, High=100), row("B", Amount=950)), trials=500)
+    assert repr(run) == (
+        "<Simulation of 2 elements, 500 trials: point estimate 1,000, P50 999.9, P80 1,030, "
+        "0 notes>"
+    )

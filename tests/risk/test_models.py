@@ -158,3 +158,18 @@ def test_a_doubtful_pairing_is_refused(models):
     leaky = models | {"cost": pyengine.fit(past_projects(), "Cost", "cer")}
     with pytest.raises(pyengine.InputError, match='has "Months" as a driver'):
         simulate(ONE, None, TASK, [*FIXED, ["Months", 45]], leaky)
+
+
+def test_a_refused_held_out_estimate_ranks_as_the_largest_underestimate():
+    history = [["Tonnes", "Cost", "Months"], [1, 5, 2]]
+    history += [[n, 10 * n - 80 + n % 3, n + n % 4] for n in range(10, 30)]
+    cost = fit(history, "Cost", "Months", method="cer", form="linear")
+    [refused] = np.flatnonzero(np.isnan(cost.held_out().estimate))
+    models = {"cost": cost, "months": fit(history, "Months", "Cost")}
+    run = simulate(ONE, None, TASK, table(TONNES | {"Value": 20}), models, trials=200)
+    chances = models["months"].held_out_distribution.chance_under(
+        models["months"].history.rows.target
+    )
+    own = chances[models["months"].history.positions == cost.history.positions[refused]]
+    assert run.plan.pairs["T"][-1] == np.sum(chances < own)
+    assert np.isfinite(run.finish).all()

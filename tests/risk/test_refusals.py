@@ -8,8 +8,7 @@ from hypothesis import strategies as st
 
 import addin
 from pyengine import InputError
-from pyengine.risk import simulate
-from pyengine.risk.results.tables import RESULT_TABLES
+from pyengine.risk import RESULT_TABLES, simulate
 from tests.risk.tables import normals, ranged, row, table
 
 ONE, TASK = row("A", Amount=5), row("T", Duration=5)
@@ -17,11 +16,7 @@ RISK = {"Risk": "R", "Probability": 0.5, "Cost": 1}
 PARTS = [row(110, Amount=11), ranged(120)]
 BAD_WBS = [
     ([row("A", Outcomes="1,000; 2,500")], "Leave out any thousands mark"),
-    ([row(100, Amount=111), *PARTS], "WBS!A2 (Code) costs as much as 110, 120 together"),
-    ([*PARTS, row(100, Amount=111.1)], "WBS!A4 (Code) costs as much as 110, 120 together"),
     ([*PARTS, row("B", Name="Hardware total", Amount=111)], "WBS!A4 (Code) costs as much as"),
-    ([row(0, Amount=121), *PARTS, row("F", Amount=0.1, Factor_on=120)], "as 110, 120, F together"),
-    ([row("A", Amount=30), row("A10", Amount=10), row("A20", Amount=20)], "as A10, A20 together"),
     ([*PARTS, row("B", Name="Hardware total", Amount=111.4)], "as 110, 120 together"),
     ([*PARTS, row("C", Amount=-9), row("D", Name="Net total", Amount=102)], "as 110, 120, C"),
     ([ONE, row("B", Description="Total", Amount=5)], 'WBS!C3 (Description) says "Total"'),
@@ -99,6 +94,20 @@ def test_a_bad_wbs(rows, message):
 def test_a_bad_table_beside_it(arguments, message):
     with pytest.raises(InputError, match=re.escape(message)):
         simulate(normals(3), **arguments)
+
+
+@pytest.mark.parametrize(
+    ("rows", "note"),
+    [
+        ([row(100, Amount=111), *PARTS], "100: costs as much as 110, 120 together"),
+        ([*PARTS, row(100, Amount=111.1)], "100: costs as much as 110, 120 together"),
+        ([row(100, Amount=111), row(200, Amount=7), *PARTS], "100: costs as much as 110, 120"),
+        ([row(0, Amount=121), *PARTS, row("F", Amount=0.1, Factor_on=120)], "as 110, 120, F"),
+        ([row("A", Amount=30), row("A10", Amount=10), row("A20", Amount=20)], "as A10, A20"),
+    ],
+)
+def test_a_total_that_is_not_named_as_one_gets_a_note(rows, note):
+    assert note in simulate(table(*rows), trials=100).notes[0]
 
 
 @pytest.mark.parametrize(

@@ -185,3 +185,12 @@ def test_the_sample_converts_dollar_years_and_its_report_can_be_recomputed(tmp_p
     ]
     parts = zipfile.ZipFile(tmp_path / "sample report.xlsx").namelist()
     assert sum(name.startswith("xl/charts/chart") for name in parts) == 6
+
+
+def test_an_elements_code_does_not_decide_its_number_format(book):
+    with edited(book) as cells:
+        fill(cells["WBS"], table(*map(ranged, ["Trial", "Finish", "Z"])))
+        cells["Start"]["B12"] = "every line"
+    _, *costs = report_on(book)["Trials"][2]
+    assert len(costs) == 4
+    assert len({cell.number_format for cell in costs}) == 1

@@ -1,4 +1,4 @@
-"""The risk workbook's settings and sheets: what is written, and so what is read back."""
+"""The risk workbook's settings and sheets, shared by its writer and its reader."""
 
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
@@ -16,6 +16,8 @@ EXPORT = Option("export", "totals", "", choices=("totals", "every line"))
 
 @dataclass(frozen=True)
 class RiskSetting:
+    """One setting on the Start sheet. `read` converts and checks its cell."""
+
     label: str
     default: Cell
     help: str
@@ -25,7 +27,7 @@ class RiskSetting:
 
     @property
     def name(self) -> str:
-        """The defined name of its cell."""
+        """The defined name of its cell. Saved workbooks depend on it, and so on the label."""
         return "Risk" + self.label.title().replace(" ", "")
 
 
@@ -72,7 +74,7 @@ SETTINGS = (
 
 @dataclass(frozen=True)
 class RiskSheet:
-    """A sheet to fill in. Its header is the first row that holds the first of its columns."""
+    """An input sheet. Its header is the first row that contains the first of its headings."""
 
     sheet: str
     title: str
@@ -91,7 +93,7 @@ _RANGE = {
     "Most likely": "Also its value in the point estimate.",
     "High": "The most that it could be, not a P90.",
 }
-_OTHER_SHAPES = {
+_OTHER_PARAMETERS = {
     "Mean": "For a normal or lognormal, in the amount's own units.",
     "SD": "For a normal or lognormal, in the amount's own units.",
     "Outcomes": "For a discrete distribution: 10: 70%; 25: 30%",
@@ -119,7 +121,7 @@ WBS = RiskSheet(
         "Model": _MODEL,
         "Factor on": "The codes that this is a share of, such as 1, 2. Enter 10%, or 1.5x.",
         "Rate during": "The tasks from whose first start to last finish this is paid, or: all",
-        **_OTHER_SHAPES,
+        **_OTHER_PARAMETERS,
         "Parent": "Only if the code does not show it.",
         "Notes": "Yours.",
     },
@@ -152,7 +154,7 @@ SCHEDULE = RiskSheet(
         **_RANGE,
         "Model": _MODEL,
         "Element": "The modelled element whose duration this is. They share drivers and errors.",
-        **_OTHER_SHAPES,
+        **_OTHER_PARAMETERS,
         "Notes": "Yours.",
     },
 )
@@ -165,7 +167,7 @@ DRIVERS = RiskSheet(
         "Applies to": "Codes of elements or tasks. If blank, all whose model has this driver.",
         "Value": "A fixed number, category or rating, or: unknown",
         **_RANGE,
-        **_OTHER_SHAPES,
+        **_OTHER_PARAMETERS,
         "Outcomes": "For a discrete distribution: Steel: 70%; Alloy: 30%",
         "Notes": "Yours.",
     },
@@ -195,4 +197,4 @@ CORRELATION = RiskSheet(
     {"Code": "A leaf or a task."},
     rows=12,
 )
-FORMS = (WBS, RISKS, SCHEDULE, DRIVERS, MODELS, CORRELATION)
+SHEETS = (WBS, RISKS, SCHEDULE, DRIVERS, MODELS, CORRELATION)

@@ -21,31 +21,33 @@ from workbook_templates.risk.layout import FORMAT_VERSION, SETTINGS, VERSION_NAM
 
 
 @contextmanager
-def blaming(place: str) -> Iterator[None]:
+def prefix_errors(address: str) -> Iterator[None]:
+    """Put a cell's address at the start of any InputError raised in this block."""
     try:
         yield
-    except InputError as refusal:
-        raise InputError(f"{place}: {refusal}") from refusal
+    except InputError as error:
+        raise InputError(f"{address}: {error}") from error
 
 
 def refuse_newer_format(book: Workbook, file_name: str) -> None:
-    place, version = _named_cell(book, VERSION_NAME)
+    """Raise InputError if this release cannot read the workbook's format."""
+    address, version = _named_cell(book, VERSION_NAME)
     if not isinstance(version, int | float) or version > FORMAT_VERSION:
         raise InputError(
-            f"{file_name} has risk workbook format {cell_text(version) or '(blank)'} at {place}, and "
-            f"this Costgrove reads formats up to {FORMAT_VERSION}. Upgrade Costgrove, or restore "
-            "that cell if it was edited."
+            f"{file_name} has risk workbook format {cell_text(version) or '(blank)'} at {address}, "
+            f"and this Costgrove reads formats up to {FORMAT_VERSION}. Upgrade Costgrove, or "
+            "restore that cell if it was edited."
         )
 
 
 def read_settings(book: Workbook) -> tuple[dict[str, Any], dict[str, str]]:
-    """Each setting's value, and its cell's address, by label."""
-    values, places = {}, {}
+    """Return the settings' values and their cells' addresses, both by label."""
+    values, addresses = {}, {}
     for setting in SETTINGS:
-        places[setting.label], cell = _named_cell(book, setting.name)
-        with blaming(f"{places[setting.label]} ({setting.label})"):
+        addresses[setting.label], cell = _named_cell(book, setting.name)
+        with prefix_errors(f"{addresses[setting.label]} ({setting.label})"):
             values[setting.label] = setting.default if is_blank(cell) else setting.read(cell)
-    return values, places
+    return values, addresses
 
 
 def _named_cell(book: Workbook, name: str) -> tuple[str, Cell]:
@@ -55,31 +57,28 @@ def _named_cell(book: Workbook, name: str) -> tuple[str, Cell]:
             f'The cell named "{name}" has been deleted from Start. Undo that, or copy your tables '
             "into a fresh workbook from costgrove new-risk."
         )
-    place, cell = cell_address(area.sheet, area.top, area.left), book.range(name).rows[0][0]
+    address, cell = cell_address(area.sheet, area.top, area.left), book.range(name).rows[0][0]
     if error := error_in(cell):
-        raise InputError(f"{place} {describe_error(error)}")
+        raise InputError(f"{address} {describe_error(error)}")
     shown_as = book.sheets[area.sheet].formats.get((area.top, area.left), "")
     if isinstance(cell, int | float) and is_date_format(shown_as):
         raise InputError(
-            f"{place} is a date. Format the cell as General and enter a number: a deadline is the "
-            "time from the start, such as 18 for 18 months."
+            f"{address} is a date. Format the cell as General and enter a number: a deadline is "
+            "the time from the start, such as 18 for 18 months."
         )
-    return place, cell
+    return address, cell
 
 
-def read_form(book: Workbook, form: RiskSheet) -> Range:
-    """From its header to the end of the sheet, so that nothing typed on it is missed."""
+def read_sheet(book: Workbook, spec: RiskSheet) -> Range:
+    """Return an input sheet from its header to its last row, so that nothing typed is missed."""
     # A sheet that was only renamed would otherwise drop its risks from the budget unseen.
-    sheet = next(
-        (each for each in book.sheets.values() if match_key(each.name) == match_key(form.sheet)),
-        None,
-    )
+    sheets = {match_key(name): sheet for name, sheet in book.sheets.items()}
+    sheet = sheets.get(match_key(spec.sheet))
     if sheet is None:
-        raise InputError(f"The workbook needs its sheet {form.sheet}, even if it is left empty.")
-    first = next(iter(form.columns))
-    top = next(
-        (top for top, row in enumerate(sheet.rows) if match_key(first) in map(match_key, row)), None
-    )
+        raise InputError(f"The workbook needs its sheet {spec.sheet}, even if it is left empty.")
+    first = next(iter(spec.columns))
+    headers = (top for top, row in enumerate(sheet.rows) if match_key(first) in map(match_key, row))
+    top = next(headers, None)
     if top is None:
         raise InputError(f"{sheet.name} has no header row with the column {first}. Put it back.")
     for area in sheet.merged:

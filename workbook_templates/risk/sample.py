@@ -89,6 +89,7 @@ RECORDS: dict[str, list[dict[str, Cell]]] = {
 
 
 def write_sample(path: Path) -> None:
+    """Write the sample workbook to `path`."""
     with new_book(path) as book:
         write_risk_sheets(book, SETTINGS, RECORDS)
         _write_history(book)
@@ -101,7 +102,7 @@ def write_sample(path: Path) -> None:
 
 
 def _write_history(book: Book) -> None:
-    """An instrument that runs into trouble overruns in both cost and time."""
+    """Write 60 synthetic instruments, whose errors in cost and in time are correlated."""
     random, rows = Random(7), []
     for row in range(1, 61):
         kind, factor = random.choice([("Optical", 1.3), ("Microwave", 1.0), ("Particle", 0.7)])
@@ -116,8 +117,12 @@ def _write_history(book: Book) -> None:
         )
         rows.append([f"Instrument {row}", kind, mass, life, round(months), year, spent, converted])
     headings = ["Instrument", "Kind", "Mass (kg)", "Design life (years)", "Months", "Year"]
-    looks = [*[styles.LEFT] * 2, *[styles.RIGHT] * 4, *[styles.RIGHT | styles.number("0.0")] * 2]
-    columns = map(TableColumn, [*headings, SPENT, COST], zip(*rows, strict=True), looks)
+    column_styles = [
+        *[styles.LEFT] * 2,
+        *[styles.RIGHT] * 4,
+        *[styles.RIGHT | styles.number("0.0")] * 2,
+    ]
+    columns = map(TableColumn, [*headings, SPENT, COST], zip(*rows, strict=True), column_styles)
     sheet = book.add_sheet("History")
     sheet.table(0, 0, list(columns))
     sheet.freeze_header(0)

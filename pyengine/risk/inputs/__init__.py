@@ -1,0 +1,1 @@
+"""Reads and checks a risk plan's tables: WBS, risks, schedule, drivers and correlations."""

@@ -9,7 +9,7 @@ from functools import cached_property
 from itertools import pairwise
 
 from pyengine.core import TAIL
-from pyengine.risk import distributions as shapes
+from pyengine.risk import distributions
 from pyengine.risk.distributions import Amount, Discrete, Fixed
 from pyengine.table import (
     PERCENT,
@@ -23,15 +23,16 @@ from pyengine.table import (
 )
 
 THREE_POINTS = ("Low", "Most likely", "High")
-# The first whose columns are filled is the default, but Mean and SD have none.
-_SHAPES: dict[str, tuple[tuple[str, ...], Callable[..., Amount]]] = {
-    "triangular": (THREE_POINTS, shapes.Triangular),
-    "pert": (THREE_POINTS, shapes.Pert),
-    "uniform": (("Low", "High"), shapes.Uniform),
-    "normal": (("Mean", "SD"), shapes.Normal),
-    "lognormal": (("Mean", "SD"), shapes.Lognormal),
+# A row that names no distribution gets the first that matches its cells. With Mean and SD it must
+# name one.
+_PARAMETRIC: dict[str, tuple[tuple[str, ...], Callable[..., Amount]]] = {
+    "triangular": (THREE_POINTS, distributions.Triangular),
+    "pert": (THREE_POINTS, distributions.Pert),
+    "uniform": (("Low", "High"), distributions.Uniform),
+    "normal": (("Mean", "SD"), distributions.Normal),
+    "lognormal": (("Mean", "SD"), distributions.Lognormal),
 }
-DISTRIBUTIONS = (*_SHAPES, "discrete", "percentiles", "fixed")
+DISTRIBUTIONS = (*_PARAMETRIC, "discrete", "percentiles", "fixed")
 _PARTS = (*THREE_POINTS, "Mean", "SD", "Outcomes")
 _FACTOR_UNITS = (PERCENT, "x")
 
@@ -39,10 +40,11 @@ ReadNumber = Callable[[InputRow, str, Cell], float]
 
 
 def read_factor(entry: InputRow, column: str, cell: Cell) -> float:
+    """Read a factor such as 0.1, 10% or 1.5x. A bare 1 or more is ambiguous, and is refused."""
     number = entry.number(column, cell, _FACTOR_UNITS)
     typed = match_key(entry.cell(column) if cell is None else cell)
     if abs(number) >= 1 and not typed.endswith(_FACTOR_UNITS):
-        raise entry.refusal(
+        raise entry.error(
             column,
             f"holds {number:g}, which as a factor is {number:.0%}. Enter {number:g}% or "
             f"{number / 100:g} for a share, or {number:g}x for a multiple.",
@@ -52,18 +54,24 @@ def read_factor(entry: InputRow, column: str, cell: Cell) -> float:
 
 @dataclass(frozen=True)
 class AmountColumns:
-    """The columns that give one amount. A table with two amounts prefixes their headings."""
+    """The columns that give one amount.
+
+    `fixed` is the heading for a fixed amount. If `prefixed`, it also starts the other headings, as
+    in "Cost low", so that one table can hold two amounts.
+    """
 
     fixed: str
     prefixed: bool = False
 
     def heading(self, part: str) -> str:
+        """Return this amount's heading for a part such as "Low"."""
         if not self.prefixed:
             return part
         return f"{self.fixed} {part if part.isupper() else part.lower()}"
 
     @cached_property
     def headings(self) -> tuple[str, ...]:
+        """All of this amount's headings, except percentiles."""
         return self.fixed, *map(self.heading, ("Distribution", *_PARTS))
 
     @cached_property
@@ -71,7 +79,7 @@ class AmountColumns:
         return re.compile(name_key(self.heading("P")) + r"(\d{1,2}(?:\.\d+)?)")
 
     def level(self, heading_key: str) -> float:
-        """0.8 for a column headed P80, and 0 for one that is not a percentile."""
+        """Return 0.8 for a column headed P80, and 0 for one that is not a percentile."""
         found = self._percentile.fullmatch(heading_key)
         level = float(found[1]) / 100 if found else 0
         return level if level >= TAIL else 0
@@ -83,16 +91,17 @@ class AmountColumns:
     @cached_property
     def _needs(self) -> dict[str, list[str]]:
         """The headings of each distribution's cells."""
-        needs = {name: list(map(self.heading, parts)) for name, (parts, _) in _SHAPES.items()}
+        needs = {name: list(map(self.heading, parts)) for name, (parts, _) in _PARAMETRIC.items()}
         return needs | {"discrete": [self.heading("Outcomes")], "fixed": [self.fixed]}
 
     def filled(self, entry: InputRow) -> list[str]:
+        """Return the headings of this amount's non-blank cells, with percentiles last."""
         named = [heading for found, heading in self._by_key.items() if found in entry.cells]
         others = (found for found in entry.cells if found not in self._by_key)
         return named + sorted(filter(self.level, others), key=self.level)
 
     def read(self, entry: InputRow, number: ReadNumber = InputRow.number) -> Amount | None:
-        """None if all its cells are blank."""
+        """Return the row's distribution, or None if all its cells are blank."""
         if not self.filled(entry):
             return None
         name, given = self.shape(entry)
@@ -104,23 +113,23 @@ class AmountColumns:
         values = [number(entry, heading, None) for heading in given]
         if name in ("normal", "lognormal"):
             return _from_mean(entry, name, given, *values)
-        _refuse_disorder(entry, given, values)
+        _require_ascending(entry, given, values)
         if values[0] == values[-1]:
             return Fixed(values[0])
         if name == "percentiles":
             levels = tuple(map(self.level, given))
             if not levels[0] < 0.5 < levels[-1] or len(set(levels)) < len(levels):
-                raise entry.refusal(given[0], "needs different percentiles each side of P50.")
-            return shapes.Percentiles(levels, tuple(values))
-        return _SHAPES[name][1](*values)
+                raise entry.error(given[0], "needs different percentiles each side of P50.")
+            return distributions.Percentiles(levels, tuple(values))
+        return _PARAMETRIC[name][1](*values)
 
     def shape(self, entry: InputRow) -> tuple[str, list[str]]:
-        """The distribution's name, and the headings of its cells in order."""
+        """Return the distribution's name, and the headings of its parameters in order."""
         naming = self.heading("Distribution")
         named = match_key(entry.cell(naming))
         if named and named not in DISTRIBUTIONS:
             choices = join_names(DISTRIBUTIONS, 9)
-            raise entry.refusal(naming, f"holds {quote(entry.cell(naming))}. Choose: {choices}.")
+            raise entry.error(naming, f"holds {quote(entry.cell(naming))}. Choose: {choices}.")
         given = [heading for heading in self.filled(entry) if heading != naming]
         needs = self._needs
         if given == [self.heading("Most likely")]:
@@ -129,38 +138,39 @@ class AmountColumns:
             needs = needs | {"percentiles": given}
         fitting = [name for name in needs if needs[name] == given and named in ("", name)]
         if fitting == ["normal", "lognormal"]:
-            raise entry.refusal(naming, "is blank. With Mean and SD, choose normal or lognormal.")
+            raise entry.error(naming, "is blank. With Mean and SD, choose normal or lognormal.")
         if fitting:
             return fitting[0], given
         if named:
             wanted = join_names(needs.get(named, ["two or more columns such as P10, P50, P90"]))
-            raise entry.refusal(naming, f"is {named}. Fill in {wanted}, and no other amount.")
-        raise entry.refusal(
+            raise entry.error(naming, f"is {named}. Fill in {wanted}, and no other amount.")
+        raise entry.error(
             given[0],
             f"does not make one amount. Fill in {self.fixed} alone, or "
             f"{join_names(needs['triangular'])}, or choose a distribution.",
         )
 
     def outcomes(self, entry: InputRow) -> list[tuple[str, float]]:
-        """From "Steel: 70%; Alloy: 30%", or "10; 20; 40" if they are equally likely."""
+        """Read values and chances from "Steel: 70%; Alloy: 30%", or "10; 20" if equally likely."""
         heading = self.heading("Outcomes")
         parts = [part.strip() for part in entry.text(heading).split(";") if part.strip()]
         with_chance = [":" in part for part in parts]
         if len(parts) < 2 or any(with_chance) != all(with_chance):
-            raise entry.refusal(heading, "must list two or more outcomes, as in 10: 70%; 25: 30%.")
+            raise entry.error(heading, "must list two or more outcomes, as in 10: 70%; 25: 30%.")
         if not any(with_chance):
             return [(part, 1 / len(parts)) for part in parts]
         pairs = [part.rsplit(":", 1) for part in parts]
         outcomes = [(value.strip(), entry.share(heading, p.strip())) for value, p in pairs]
         total = sum(chance for _, chance in outcomes)
         if not math.isclose(total, 1, abs_tol=1.5e-3):
-            raise entry.refusal(heading, f"has chances that add up to {total:.1%}, not 100%.")
+            raise entry.error(heading, f"has chances that add up to {total:.1%}, not 100%.")
         return [(value, chance / total) for value, chance in outcomes]
 
-    def refuse_beside_model(self, entry: InputRow) -> None:
+    def require_blank_for_model(self, entry: InputRow) -> None:
+        """Raise InputError if a row that names a model also gives an amount."""
         if filled := self.filled(entry):
-            raise entry.refusal(
-                filled[0], f"is filled in as well as {entry.place('Model')}. Keep one."
+            raise entry.error(
+                filled[0], f"is filled in as well as {entry.address('Model')}. Keep one."
             )
 
 
@@ -168,29 +178,30 @@ def _from_mean(
     entry: InputRow, name: str, given: list[str], mean: float, deviation: float
 ) -> Amount:
     if deviation < 0:
-        raise entry.refusal(given[1], "is negative. A standard deviation is 0 or more.")
+        raise entry.error(given[1], "is negative. A standard deviation is 0 or more.")
     if name == "lognormal" and mean <= 0:
-        raise entry.refusal(given[0], "must be above zero for a lognormal.")
-    return _SHAPES[name][1](mean, deviation) if deviation else Fixed(mean)
+        raise entry.error(given[0], "must be above zero for a lognormal.")
+    return _PARAMETRIC[name][1](mean, deviation) if deviation else Fixed(mean)
 
 
-def _refuse_disorder(entry: InputRow, given: list[str], values: list[float]) -> None:
+def _require_ascending(entry: InputRow, given: list[str], values: list[float]) -> None:
     for (lower, low), (upper, high) in pairwise(zip(given, values, strict=True)):
         if low > high:
-            raise entry.refusal(
-                lower, f"is {low:g}, above {entry.place(upper)}, {high:g}. Put them in order."
+            raise entry.error(
+                lower, f"is {low:g}, above {entry.address(upper)}, {high:g}. Put them in order."
             )
 
 
 def refuse_two_currencies(costs: Iterable[tuple[InputRow, AmountColumns]]) -> None:
+    """Raise InputError if the amounts are typed with more than one currency sign."""
     first = place = ""
     for entry, columns in costs:
         for column in columns.filled(entry):
             for currency in _currencies(entry.cell(column)):
                 if not first:
-                    first, place = currency, entry.place(column)
+                    first, place = currency, entry.address(column)
                 elif currency != first:
-                    raise entry.refusal(
+                    raise entry.error(
                         column,
                         f"is in {currency}, but {place} is in {first}. Convert them to one "
                         "currency.",
@@ -198,7 +209,7 @@ def refuse_two_currencies(costs: Iterable[tuple[InputRow, AmountColumns]]) -> No
 
 
 def _currencies(cell: Cell) -> list[str]:
-    """Of an amount typed as text, or of each in a list of outcomes."""
+    """Return the currencies in an amount typed as text, or in a list of outcomes."""
     parts = re.split("[;:]", cell) if isinstance(cell, str) else []
     numbers = (parse_number(part.strip()) for part in parts)
     return [number.currency for number in numbers if number and number.currency]

@@ -15,12 +15,12 @@ _NUMERAL = re.compile(r"[0-9]+(\.[0-9]+)?")
 
 @lru_cache(maxsize=2 * MAX_INPUT_ROWS)
 def code_key(code: Cell) -> str:
-    """1.0 is another way to write 1, the parent of 1.1."""
+    """Return a code in the form used for matching, in which 1.0 is the same as 1."""
     return re.sub(r"(\.0+)+$", "", match_key(code))
 
 
 class Codes:
-    """`noun` is what a message calls one of the rows."""
+    """A table's rows by their unique codes. Messages call a row a `noun`, such as "task"."""
 
     def __init__(self, entries: Iterable[InputRow], noun: str) -> None:
         self.noun = noun
@@ -33,12 +33,12 @@ class Codes:
     def _add(self, entry: InputRow) -> None:
         code = cell_text(entry.required("Code"))
         if _SEPARATOR.search(code):
-            raise entry.refusal("Code", "holds a comma or semicolon, which separate codes.")
+            raise entry.error("Code", "holds a comma or semicolon, which separate codes.")
         if other := self.find(code):
             hint = " Format the column as text, or 1.10 becomes 1.1."
-            raise entry.refusal(
+            raise entry.error(
                 "Code",
-                f"repeats the code {other} of {self.entries[other].place('Code')}. Give each "
+                f"repeats the code {other} of {self.entries[other].address('Code')}. Give each "
                 f"{self.noun} its own.{hint if isinstance(entry.cell('Code'), float) else ''}",
             )
         self.entries[code], self._by_key[code_key(code)] = entry, code
@@ -46,21 +46,22 @@ class Codes:
             self._by_number[float(code)].append(code)
 
     def find(self, code: Cell) -> str:
-        """As its own row spells it. Empty if there is none."""
+        """Return the code as its own row spells it, or "" if no row has it."""
         return self._by_key.get(code_key(code), "")
 
-    def twin_of(self, code: str) -> str:
-        """Another code that a spreadsheet turns into the same number, as it does 1.10 and 1.1."""
+    def same_number_as(self, code: str) -> str:
+        """Return another code that is the same number, as 1.10 is for 1.1, or "" if none is."""
         alike = self._by_number.get(float(code), []) if _NUMERAL.fullmatch(code) else []
         return next((other for other in alike if code_key(other) != code_key(code)), "")
 
     def named_in(self, entry: InputRow, column: str) -> tuple[str, ...]:
+        """Return the codes that a cell lists, or raise InputError if one is unknown."""
         if (cell := entry.cell(column)) is None:
             return ()
-        if not isinstance(cell, str) and (twin := self.twin_of(cell_text(cell))):
-            raise entry.refusal(
+        if not isinstance(cell, str) and (similar := self.same_number_as(cell_text(cell))):
+            raise entry.error(
                 column,
-                f"holds a number that could be {cell_text(cell)} or {twin}. Enter the code as text.",
+                f"holds a number that could be {cell_text(cell)} or {similar}. Enter it as text.",
             )
         parts = filter(None, map(str.strip, _SEPARATOR.split(cell_text(cell))))
         return tuple(dict.fromkeys(self._named(entry, column, part) for part in parts))
@@ -69,24 +70,24 @@ class Codes:
         code, words = self.find(part), part.split()
         # Spacing does not count in a code, so "1 2" would otherwise be taken for 12.
         if len(words) > 1 and " " not in code and all(map(self.find, words)):
-            raise entry.refusal(column, f"names {quote(part)}. Put a comma between codes.")
+            raise entry.error(column, f"names {quote(part)}. Put a comma between codes.")
         if not code:
-            raise entry.refusal(column, f"names {quote(part)}, but no {self.noun} has that code.")
+            raise entry.error(column, f"names {quote(part)}, but no {self.noun} has that code.")
         return code
 
     def one_named_in(self, entry: InputRow, column: str) -> str:
-        """Empty if the cell is blank."""
+        """Return the single code in a cell, or "" if it is blank."""
         codes = self.named_in(entry, column)
         if len(codes) > 1:
-            raise entry.refusal(column, f"names {join_names(codes)}. Name one {self.noun}.")
+            raise entry.error(column, f"names {join_names(codes)}. Name one {self.noun}.")
         return "".join(codes)
 
 
-def in_order(
-    needs: Mapping[str, Sequence[str]], refusal: Callable[[list[str]], InputError]
+def topological_order(
+    needs: Mapping[str, Sequence[str]], cycle_error: Callable[[list[str]], InputError]
 ) -> tuple[str, ...]:
-    """Each code after those it needs. `refusal` is given a cycle, each code needing the next."""
+    """Sort codes so that each follows those it needs. Raise `cycle_error(cycle)` for a cycle."""
     try:
         return tuple(TopologicalSorter(needs).static_order())
     except CycleError as error:
-        raise refusal(error.args[1][::-1]) from None
+        raise cycle_error(error.args[1][::-1]) from None

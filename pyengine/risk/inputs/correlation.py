@@ -21,12 +21,15 @@ from pyengine.table import (
 )
 
 DEFAULT_CORRELATION = 0.3
-MOST_IN_MATRIX = 200
+MAX_MATRIX_ROWS = 200
 _ROUNDING = 1e-9
 
 
 class ImpossibleCorrelationError(InputError):
-    """`nearest` is the closest possible matrix, as a table that can be given in its place."""
+    """The correlation matrix is not positive semidefinite.
+
+    `nearest` is the nearest valid matrix, as a table that `simulate` accepts as `matrix`.
+    """
 
     def __init__(self, message: str, nearest: Sequence[Sequence[Cell]]) -> None:
         super().__init__(message)
@@ -35,10 +38,13 @@ class ImpossibleCorrelationError(InputError):
 
 @dataclass(frozen=True)
 class CorrelationMatrix:
+    """The analyst's matrix of rank correlations, in the order of `codes`."""
+
     codes: Codes
     values: Floats  # blanks are filled in
 
     def table(self, values: Floats) -> list[list[Cell]]:
+        """Return `values` as a table, with the codes across the top and down the side."""
         names = list(self.codes.entries)
         return [
             ["Code", *names],
@@ -47,6 +53,7 @@ class CorrelationMatrix:
 
 
 def read_correlation(given: object) -> float:
+    """Return a correlation typed as 0.3 or "30%", or the default for a blank."""
     if given is None or given == "":
         return DEFAULT_CORRELATION
     written = None if isinstance(given, bool) else parse_number(str(given))
@@ -55,8 +62,11 @@ def read_correlation(given: object) -> float:
     return written.value(".")
 
 
-def read_correlation_matrix(source: Source | None, usual: float) -> CorrelationMatrix | None:
-    """Codes run across the top and down the side. Either half may be left blank."""
+def read_correlation_matrix(source: Source | None, default: float) -> CorrelationMatrix | None:
+    """Read a matrix that has codes across the top and down the side. Return None if it is empty.
+
+    Either half may be left blank. A pair that is blank in both takes `default`.
+    """
     if source is None:
         return None
     table = locate_table(source, ("Code",))
@@ -65,59 +75,66 @@ def read_correlation_matrix(source: Source | None, usual: float) -> CorrelationM
     entries = list(codes.entries.values())
     if not entries:
         return None
-    if len(entries) > MOST_IN_MATRIX:
-        raise entries[-1].refusal("Code", f"is past the {MOST_IN_MATRIX} rows that a matrix takes.")
+    if len(entries) > MAX_MATRIX_ROWS:
+        raise entries[-1].error("Code", f"is past the {MAX_MATRIX_ROWS} rows that a matrix takes.")
     position = {code_key(code): index for index, code in enumerate(codes.entries)}
     given = np.full((len(entries), len(entries)), np.nan)
     for heading, column in entries[0].columns.items():
         if heading == "code" or not (filled := [e for e in entries if heading in e.cells]):
             continue
         if (across := position.get(code_key(table.names[column]))) is None:
-            raise filled[0].refusal(heading, "is under a heading that is not a code at the side.")
+            raise filled[0].error(heading, "is under a heading that is not a code at the side.")
         given[:, across] = [_value(entry, heading) for entry in entries]
     mirror = np.where(np.eye(len(entries)), 1, given.T)
     for row, column in np.argwhere(np.abs(given - mirror) > _ROUNDING)[:1]:
         other = "a code with itself" if row == column else "the other half of the matrix"
-        raise entries[row].refusal(
+        raise entries[row].error(
             entries[column].text("Code"),
             f"is {given[row, column]:g}, but it is {mirror[row, column]:g} for {other}.",
         )
-    return CorrelationMatrix(codes, np.nan_to_num(np.fmax(given, mirror), nan=usual))
+    return CorrelationMatrix(codes, np.nan_to_num(np.fmax(given, mirror), nan=default))
 
 
 def _value(entry: InputRow, heading: str) -> float:
     cell = entry.cells.get(heading, np.nan)
-    if type(cell) is float and not abs(cell) > 1:  # spares a large matrix the parser
+    if type(cell) is float and not abs(cell) > 1:  # a fast path for large matrices
         return cell
     return entry.share(heading, least=-1)
 
 
-def is_possible(values: Floats) -> bool:
+def is_semidefinite(values: Floats) -> bool:
+    """Return whether the matrix is positive semidefinite, to within rounding."""
     return bool(np.linalg.eigvalsh(values).min(initial=0) > -_ROUNDING)
 
 
 def nearest_correlation_matrix(values: Floats) -> Floats:
-    """Higham's alternating projections (2002), to four places that still make a valid matrix."""
-    if is_possible(values):
+    """Return the nearest correlation matrix, by Higham's alternating projections (2002).
+
+    The result is rounded to four places, and shrunk toward the identity until it is still valid.
+    """
+    if is_semidefinite(values):
         return values
     nearest, correction = values.copy(), np.zeros_like(values)
     for _ in range(200):
         shifted = nearest - correction
-        sizes, axes = np.linalg.eigh(shifted)
-        nearest = (axes * np.maximum(sizes, 0)) @ axes.T
+        eigenvalues, vectors = np.linalg.eigh(shifted)
+        nearest = (vectors * np.maximum(eigenvalues, 0)) @ vectors.T
         correction = nearest - shifted
         gap = np.abs(nearest.diagonal() - 1).max()
         np.fill_diagonal(nearest, 1)
         if gap < 1e-7:
             break
     shrink = 0.0
-    while not is_possible(found := (nearest + shrink * (np.eye(len(values)) - nearest)).round(4)):
+    while not is_semidefinite(
+        found := (nearest + shrink * (np.eye(len(values)) - nearest)).round(4)
+    ):
         shrink = 2 * shrink or 1e-4
     return found + 0.0
 
 
 def refuse_impossible(matrix: CorrelationMatrix) -> None:
-    if is_possible(matrix.values):
+    """Raise ImpossibleCorrelationError unless the matrix is positive semidefinite."""
+    if is_semidefinite(matrix.values):
         return
     nearest, names = nearest_correlation_matrix(matrix.values), list(matrix.codes.entries)
     moved = np.tril(np.abs(nearest - matrix.values)).round(4)
@@ -125,29 +142,32 @@ def refuse_impossible(matrix: CorrelationMatrix) -> None:
     changes = [f"{cell_text(nearest[i, j])} for {names[j]} with {names[i]}" for i, j in pairs]
     row, column = pairs[0]
     raise ImpossibleCorrelationError(
-        f"The correlations at {matrix.codes.entries[names[row]].place(names[column])} and around "
+        f"The correlations at {matrix.codes.entries[names[row]].address(names[column])} and around "
         f"it cannot all hold. The nearest possible (COST_NEAREST_CORRELATION) has "
         f"{join_names(changes, 28)}.",
         matrix.table(nearest),
     )
 
 
-def asked_for(
+def requested_correlations(
     drawn: Sequence[str],
     certain: Collection[str],
     known: Codes,
-    usual: float,
+    default: float,
     matrix: CorrelationMatrix | None,
 ) -> Floats:
-    """The rank correlation of each pair of the drawn codes."""
-    asked = np.where(np.eye(len(drawn)), 1.0, usual)
+    """Return the rank correlation matrix of the `drawn` codes: from `matrix`, or else `default`.
+
+    `matrix` may also name the `certain` codes, which are ignored.
+    """
+    requested = np.where(np.eye(len(drawn)), 1.0, default)
     if matrix is None:
-        if usual * (len(drawn) - 1) < -1 - _ROUNDING:
+        if default * (len(drawn) - 1) < -1 - _ROUNDING:
             raise InputError(
-                f"{len(drawn)} amounts cannot all have a correlation of {usual:g} with each "
+                f"{len(drawn)} amounts cannot all have a correlation of {default:g} with each "
                 f"other. The nearest possible is -1/{len(drawn) - 1}."
             )
-        return asked
+        return requested
     refuse_impossible(matrix)
     position, rows, places = {code: index for index, code in enumerate(drawn)}, [], []
     for row, entry in enumerate(matrix.codes.entries.values()):
@@ -156,25 +176,27 @@ def asked_for(
             rows.append(row)
             places.append(position[code])
         elif code not in certain:
-            raise entry.refusal(
+            raise entry.error(
                 "Code",
                 f"names {code}, which follows from others: it is a parent, a fixed factor or rate, "
                 "or a paired duration. Name those others instead.",
             )
-    asked[np.ix_(places, places)] = matrix.values[np.ix_(rows, rows)]
-    if not is_possible(asked):
+    requested[np.ix_(places, places)] = matrix.values[np.ix_(rows, rows)]
+    if not is_semidefinite(requested):
         raise InputError(
-            f"The matrix in {entry.table.sheet} cannot hold beside a correlation of {usual:g} for "
-            f"the codes that it leaves out. Add them to it, or change {usual:g} to the nearest "
-            f"possible, {_nearest_usual(asked, places, usual):g}."
+            f"The matrix in {entry.table.sheet} cannot hold beside a correlation of {default:g} "
+            f"for the codes that it leaves out. Add them to it, or change {default:g} to the "
+            f"nearest possible, {_nearest_default(requested, places, default):g}."
         )
-    return asked
+    return requested
 
 
-def _nearest_usual(asked: Floats, places: list[int], usual: float) -> float:
-    """In hundredths, with the matrix at `places` kept. Zero is always possible."""
-    kept = np.eye(len(asked), dtype=bool)
+def _nearest_default(requested: Floats, places: list[int], default: float) -> float:
+    """Return the nearest default, in hundredths, that is valid beside the matrix at `places`."""
+    kept = np.eye(len(requested), dtype=bool)
     kept[np.ix_(places, places)] = True
-    tried = np.sign(usual) * np.arange(int(abs(usual) * 100) + 1) / 100
-    too_far = bisect_left(tried, True, 1, key=lambda r: not is_possible(np.where(kept, asked, r)))
+    tried = np.sign(default) * np.arange(int(abs(default) * 100) + 1) / 100
+    too_far = bisect_left(
+        tried, True, 1, key=lambda r: not is_semidefinite(np.where(kept, requested, r))
+    )
     return float(tried[too_far - 1]) + 0.0

@@ -1,4 +1,4 @@
-"""The Drivers table: what is known of modelled elements and tasks, as values or ranges."""
+"""The Drivers table: the values or ranges of the drivers of modelled elements and tasks."""
 
 from dataclasses import dataclass
 
@@ -14,27 +14,29 @@ HEADINGS = ("Driver", "Applies to", *VALUE.headings)
 
 @dataclass(frozen=True)
 class DriverInput:
-    """One row of the Drivers table, and so one draw in each trial, however many use it."""
+    """One row of the Drivers table. It is drawn once per trial, however many lines use it."""
 
     name: str
     entry: InputRow
-    applies_to: tuple[str, ...]  # none means every model that has this driver
-    amount: Amount  # the value or, if there are choices, its place among them
+    applies_to: tuple[str, ...]  # empty means every model that has this driver
+    amount: Amount  # of the value or, if there are choices, of an index into them
     choices: tuple[Cell, ...] = ()  # as typed, for the model to read
 
     @property
     def stream(self) -> str:
-        """Its first code tells it from other rows, and stays when more are added after it."""
+        """Its random number stream. Only its first code counts, so adding codes keeps the draws."""
         return f"driver, {name_key(self.name)}, {code_key(''.join(self.applies_to[:1]))}"
 
     def cells(self, drawn: Floats) -> list[Cell]:
+        """Convert draws to the cells that a model reads."""
         return [self.choices[int(place)] for place in drawn] if self.choices else drawn.tolist()
 
 
 def read_driver(entry: InputRow, codes: Codes) -> DriverInput:
+    """Read one row of the Drivers table."""
     name, applies_to = cell_text(entry.required("Driver")), codes.named_in(entry, "Applies to")
     if not VALUE.filled(entry):
-        raise entry.refusal("Value", "is blank. Give a value or a range, or write unknown.")
+        raise entry.error("Value", "is blank. Give a value or a range, or write unknown.")
     shape, given = VALUE.shape(entry)
     if shape == "fixed":
         return DriverInput(name, entry, applies_to, Fixed(0), (entry.cell(given[0]),))
@@ -43,9 +45,8 @@ def read_driver(entry: InputRow, codes: Codes) -> DriverInput:
         if all(numbers := [parse_number(value) for value, _ in outcomes]):
             outcomes = [outcome for _, outcome in sorted(zip(numbers, outcomes, strict=True))]
         choices, chances = zip(*outcomes, strict=True)
-        return DriverInput(
-            name, entry, applies_to, Discrete((*range(len(choices)),), chances), choices
-        )
+        index = Discrete(tuple(range(len(choices))), chances)
+        return DriverInput(name, entry, applies_to, index, choices)
     amount = VALUE.read(entry, lambda entry, column, cell: entry.number(column, cell, ["%"]))
     assert amount
     return DriverInput(name, entry, applies_to, amount)

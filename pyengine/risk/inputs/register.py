@@ -18,6 +18,8 @@ _EDGE = 1e-9  # keeps a normal's quantile finite
 
 @dataclass(frozen=True)
 class Risk:
+    """One row of the risk register."""
+
     name: str
     entry: InputRow
     probability: float
@@ -28,17 +30,28 @@ class Risk:
 
     @property
     def stream(self) -> str:
+        """The name of its random number stream."""
         return f"risk, {match_key(self.name)}"
 
     def impact(self, amount: Amount, levels: Floats) -> Floats:
-        """It happens at the highest levels, and the higher the level the worse it is."""
+        """Return the cost or delay in each trial, or 0 where the risk does not happen.
+
+        It happens at levels above 1 - probability. The same level sets its severity, so that its
+        cost and delay rise together.
+        """
         impact, happens = np.zeros(len(levels)), levels > 1 - self.probability
         severity = 1 - (1 - levels[happens]) / self.probability
         impact[happens] = amount.quantiles(np.clip(severity, _EDGE, 1 - _EDGE))
         return impact
 
 
+def is_percentile(heading: str) -> bool:
+    """Return whether a heading is a percentile of the cost or the delay, such as Cost P80."""
+    return bool(COST.level(heading) or DELAY.level(heading))
+
+
 def read_risks(entries: Sequence[InputRow], elements: Codes, tasks: Codes) -> tuple[Risk, ...]:
+    """Read and check the rows of the risk register."""
     risks: dict[str, Risk] = {}
     for entry in entries:
         risk = Risk(
@@ -51,10 +64,10 @@ def read_risks(entries: Sequence[InputRow], elements: Codes, tasks: Codes) -> tu
             DELAY.read(entry),
         )
         if other := risks.get(risk.stream):
-            raise entry.refusal("Risk", f"repeats {other.entry.place('Risk')}. Rename one.")
+            raise entry.error("Risk", f"repeats {other.entry.address('Risk')}. Rename one.")
         if not (risk.cost or risk.delay):
-            raise entry.refusal("Cost", "is blank, and so is the delay. Give one or both.")
+            raise entry.error("Cost", "is blank, and so is the delay. Give one or both.")
         if risk.delay and not risk.task:
-            raise entry.refusal("Task", "is blank. Name the task that this risk delays.")
+            raise entry.error("Task", "is blank. Name the task that this risk delays.")
         risks[risk.stream] = risk
     return tuple(risks.values())

@@ -1,9 +1,7 @@
-"""Rows that total others without being their parent, and so would be counted twice."""
+"""Finds WBS rows that total other rows without being their parent, and so would count twice."""
 
-import math
 import re
-from collections import defaultdict
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 
 import numpy as np
 
@@ -12,85 +10,64 @@ from pyengine.risk.inputs.wbs import Element, Wbs
 from pyengine.table import join_names
 
 _TOTAL = re.compile(r"\b(sub[- ]?)?totals?\b", re.IGNORECASE)
-# A total is often typed to fewer digits than its parts. The clearer its mark, the more is allowed.
-_IF_NAMED, _IF_CODED, _IF_UNMARKED = 0.01, 0.002, 1e-9
+# Relative tolerances. A typed total is often rounded, but a loose match also arises by chance.
+_NAMED_TOLERANCE, _SORTED_TOLERANCE, _EXACT = 0.01, 0.002, 1e-9
 
 
-def refuse_subtotals(wbs: Wbs, points: Mapping[str, float]) -> None:
-    """A sum alone may be chance, so the row's name or code must also mark it as a total."""
-    leaves = _Leaves(wbs, points)
-    for element in leaves.typed:
-        parts = leaves.family_summing_to(element.code)
-        if not parts and _TOTAL.search(element.name):
-            parts = leaves.neighbours_summing_to(element.code, _IF_NAMED)
-        if parts:
-            raise element.entry.refusal(
+def refuse_subtotals(wbs: Wbs, costs: Mapping[str, float]) -> None:
+    """Raise InputError for a leaf that is named as a total and equals the sum of adjacent ones."""
+    leaves = _RunningSums(_leaf_codes(wbs, costs), costs)
+    for leaf in _typed_leaves(wbs, costs):
+        if _TOTAL.search(leaf.name) and (parts := leaves.adjacent(leaf.code, _NAMED_TOLERANCE)):
+            raise leaf.entry.error(
                 "Code",
                 f"costs as much as {join_names(parts)} together, so they would be counted twice. "
                 "If it is their total, remove the row, or clear its amount and make it their "
-                "Parent. If it is not, give it a code and a name unlike a total's.",
+                "Parent. If it is not, take the word total out of its name.",
             )
 
 
-def doubtful_subtotals(wbs: Wbs, points: Mapping[str, float]) -> list[tuple[Element, list[str]]]:
-    """Each with the lines that add up to it, or with none if only its name raises the doubt."""
-    leaves, sums = _Leaves(wbs, points), {}
-    for leaf in leaves.typed:
-        parts = leaves.neighbours_summing_to(leaf.code, _IF_UNMARKED)
-        # Round amounts often match by chance, and nobody totals one branch inside another.
-        if all(set(leaf.ancestors) <= set(wbs.elements[part].ancestors) for part in parts):
-            sums[leaf.code] = parts
-    return [
-        (element, sums.get(code, []))
-        for code, element in wbs.elements.items()
-        if sums.get(code) or (not element.children and _TOTAL.search(element.name))
-    ]
+def possible_subtotals(wbs: Wbs, costs: Mapping[str, float]) -> Iterator[tuple[Element, list[str]]]:
+    """Yield each leaf that may be a total, with its parts: none if only its name suggests it."""
+    codes = _leaf_codes(wbs, costs)
+    by_row, by_code = _RunningSums(codes, costs), _RunningSums(sorted(codes, key=code_key), costs)
+    sums: dict[str, list[str]] = {}
+    for leaf in _typed_leaves(wbs, costs):
+        # Sorting by code finds the parts of a total that is listed apart from them.
+        for run in by_row.adjacent(leaf.code, _EXACT), by_code.below(leaf.code, _SORTED_TOLERANCE):
+            # A match with another branch is chance: a total sits in the branch of its parts.
+            if run and all({*leaf.ancestors} <= {*wbs.elements[part].ancestors} for part in run):
+                sums.setdefault(leaf.code, run)
+    for code, element in wbs.elements.items():
+        if code in sums or (not element.children and _TOTAL.search(element.name)):
+            yield element, sums.get(code, [])
 
 
-class _Leaves:
-    """Those that cost or save something, in the table's order."""
+def _leaf_codes(wbs: Wbs, costs: Mapping[str, float]) -> list[str]:
+    return [code for code, element in wbs.elements.items() if not element.children and costs[code]]
 
-    def __init__(self, wbs: Wbs, points: Mapping[str, float]) -> None:
-        leaves = [e for e in wbs.elements.values() if not e.children and points[e.code]]
-        self.typed = [leaf for leaf in leaves if leaf.amount and not leaf.is_scaled]
-        self._points, self._codes = points, [leaf.code for leaf in leaves]
-        self._places = {code: place for place, code in enumerate(self._codes)}
-        self._before = np.cumsum([0, *(points[code] for code in self._codes)])
-        self._starting: dict[str, list[str]] = defaultdict(list)
-        for code in self._codes:
-            for length in range(len(code_key(code)) + 1):
-                self._starting[code_key(code)[:length]].append(code)
 
-    def neighbours_summing_to(self, code: str, within: float) -> list[str]:
-        """Two or more just above it, or just below it."""
-        place, cost, before = self._places[code], self._points[code], self._before
-        above = before[place] - before[: max(place - 1, 0)]
-        below = before[place + 3 :] - before[place + 1]
-        for first in (abs(above - cost) < within * abs(cost)).nonzero()[0][-1:]:
-            return self._codes[first:place]
-        for extra in (abs(below - cost) < within * abs(cost)).nonzero()[0][:1]:
-            return self._codes[place + 1 : place + 3 + extra]
-        return []
+def _typed_leaves(wbs: Wbs, costs: Mapping[str, float]) -> list[Element]:
+    """Return the leaves whose cost is typed in, and is not a factor, a rate or an estimate."""
+    return [e for e in wbs.elements.values() if e.amount and not e.is_scaled and costs[e.code]]
 
-    def family_summing_to(self, code: str) -> list[str]:
-        for family in (self._extending(code_key(code)), self._filling_zeros(code_key(code))):
-            total = sum(self._points[member] for member in family)
-            if len(family) > 1 and math.isclose(total, self._points[code], rel_tol=_IF_CODED):
-                return family
-        return []
 
-    def _extending(self, whole: str) -> list[str]:
-        """A10 and A20 for A, and A1010 for A10. Not 10 and 11 for 1, which is plain counting."""
-        rests = {code: code_key(code)[len(whole) :] for code in self._starting[whole]}
-        shortest = min(filter(None, map(len, rests.values())), default=0)
-        family = [code for code, rest in rests.items() if rest and len(rest) == shortest]
-        counts_on = shortest == 1 and (whole[-1:] + rests[family[0]]).isdigit()
-        return [] if counts_on else family
+class _RunningSums:
+    """Finds two or more consecutive leaves that add up to the leaf next to them."""
 
-    def _filling_zeros(self, whole: str) -> list[str]:
-        """110 and 120 for 100, and everything for 0. Not 11 and 12 for 10."""
-        stem = whole.rstrip("0")
-        if stem and (stem == whole or len(whole) < 3 or "." in whole):
-            return []
-        others = [code for code in self._starting[stem] if code_key(code) != whole]
-        return [code for code in others if len(code_key(code)) == len(whole) or not stem]
+    def __init__(self, codes: list[str], costs: Mapping[str, float]) -> None:
+        self._codes, self._costs = codes, costs
+        self._positions = {code: position for position, code in enumerate(codes)}
+        self._before = np.cumsum([0, *(costs[code] for code in codes)])
+
+    def adjacent(self, code: str, tolerance: float) -> list[str]:
+        at, cost = self._positions[code], self._costs[code]
+        above = self._before[at] - self._before[: max(at - 1, 0)]
+        starts = np.flatnonzero(abs(above - cost) < tolerance * abs(cost))
+        return self._codes[starts[-1] : at] if len(starts) else self.below(code, tolerance)
+
+    def below(self, code: str, tolerance: float) -> list[str]:
+        at, cost = self._positions[code], self._costs[code]
+        below = self._before[at + 3 :] - self._before[at + 1]
+        ends = at + 3 + np.flatnonzero(abs(below - cost) < tolerance * abs(cost))
+        return self._codes[at + 1 : ends[0]] if len(ends) else []

@@ -8,7 +8,7 @@ from itertools import pairwise
 from pyengine.errors import InputError
 from pyengine.risk.distributions import Amount
 from pyengine.risk.inputs.amounts import AmountColumns, read_factor
-from pyengine.risk.inputs.codes import Codes, code_key, in_order
+from pyengine.risk.inputs.codes import Codes, code_key, topological_order
 from pyengine.table import InputRow, could_be_date, is_total_label, match_key, quote
 
 COST = AmountColumns("Amount")
@@ -21,6 +21,8 @@ _OUTLINE_NUMBER = re.compile(r"\d\d?([-./]\d+)*")
 
 @dataclass(frozen=True)
 class Element:
+    """One row of the WBS."""
+
     code: str
     name: str
     entry: InputRow
@@ -32,6 +34,7 @@ class Element:
 
     @property
     def label(self) -> str:
+        """The code and name, as reports show them."""
         return f"{self.code} {self.name}".strip()
 
     @property
@@ -41,6 +44,7 @@ class Element:
 
     @property
     def basis(self) -> str:
+        """How it is estimated, in words, such as "triangular factor on 1, 2"."""
         if self.amount is None:
             return "sum" if self.children else f"model {self.entry.text('Model')}"
         shape = type(self.amount).__name__.lower()
@@ -51,11 +55,14 @@ class Element:
 
 @dataclass(frozen=True)
 class Wbs:
+    """A checked work breakdown structure."""
+
     elements: Mapping[str, Element]  # in the table's order
-    order: tuple[str, ...]  # each after the elements that it is worked out from
+    order: tuple[str, ...]  # each after its children and the bases of its factor
 
 
 def read_wbs(codes: Codes, tasks: Codes) -> Wbs:
+    """Build the WBS from its rows. `tasks` are those that Rate during may name."""
     entries = codes.entries
     if not entries:
         raise InputError("The WBS has no elements. Give each a row, with a Code and an amount.")
@@ -66,7 +73,7 @@ def read_wbs(codes: Codes, tasks: Codes) -> Wbs:
         children[parents[code]].append(code)
     bases = {code: codes.named_in(entry, "Factor on") for code, entry in entries.items()}
     needs = {code: [*children[code], *bases[code]] for code in entries}
-    order = in_order(needs, lambda cycle: _circular(cycle, entries, bases))
+    order = topological_order(needs, lambda cycle: _circular(cycle, entries, bases))
     ancestors: dict[str, tuple[str, ...]] = {}
     for code in reversed(order):
         ancestors[code] = (parents[code], *ancestors[parents[code]]) if parents[code] else ()
@@ -89,12 +96,12 @@ def read_wbs(codes: Codes, tasks: Codes) -> Wbs:
 
 
 def _refuse_dates(entries: Mapping[str, InputRow]) -> None:
-    """A spreadsheet turns the code 1-2 into a date, which would then be no part of 1."""
+    """Refuse a code such as 1-2 that a spreadsheet made a date: it would lose its parent."""
     if not any(_OUTLINE_NUMBER.fullmatch(code) for code in entries):
         return
     for code, entry in entries.items():
         if could_be_date(entry.cell("Code")) and not entry.text("Parent"):
-            raise entry.refusal(
+            raise entry.error(
                 "Code",
                 f"holds {code}, which looks like a code that became a date. Format the column as "
                 "text, and type it again.",
@@ -102,18 +109,18 @@ def _refuse_dates(entries: Mapping[str, InputRow]) -> None:
 
 
 def _parent(code: str, codes: Codes) -> str:
-    """As named, or else the longest code that this one extends: 1.2 for 1.2.3 or 1.2-3."""
+    """Return the named Parent, or else the longest code that this extends: 1.2 for 1.2.3."""
     if named := codes.one_named_in(codes.entries[code], "Parent"):
         return named
     stem = code_key(code)
     while stem := _LAST_PART.sub("", stem, count=1):
         if parent := codes.find(stem):
             return parent
-        if twin := codes.twin_of(stem):
-            raise codes.entries[twin].refusal(
+        if similar := codes.same_number_as(stem):
+            raise codes.entries[similar].error(
                 "Code",
-                f"is {twin}, but may have been typed as {stem}, the parent of {code}. Format the "
-                f"column as text and type it again, or give {stem} a row of its own.",
+                f"is {similar}, but may have been typed as {stem}, the parent of {code}. Format "
+                f"the column as text and type it again, or give {stem} a row of its own.",
             )
     return ""
 
@@ -124,10 +131,10 @@ def _circular(
     what = f"makes a cycle: {' needs '.join(cycle)}."
     for code, needed in pairwise(cycle):
         if needed in bases[code]:
-            mend = "Name the elements beside it, not a parent that includes it."
-            return entries[code].refusal("Factor on", f"{what} {mend}")
+            fix = "Name the elements beside it, not a parent that includes it."
+            return entries[code].error("Factor on", f"{what} {fix}")
     named = next((code for code in cycle if entries[code].text("Parent")), cycle[0])
-    return entries[named].refusal("Parent", what)
+    return entries[named].error("Parent", what)
 
 
 def _refuse_overlap(
@@ -135,14 +142,14 @@ def _refuse_overlap(
 ) -> None:
     for base in bases:
         if twice := set(ancestors[base]).intersection(bases):
-            raise entry.refusal(
+            raise entry.error(
                 "Factor on", f"counts {base} twice, as it is part of {min(twice)}. Keep one."
             )
 
 
 def _refuse_own_cost(entry: InputRow, child: str) -> None:
     if filled := COST.filled(entry) + [kind for kind in KINDS if entry.text(kind)]:
-        raise entry.refusal(
+        raise entry.error(
             filled[0],
             f"is filled in, but {entry.text('Code')} is the sum of its children, such as {child}. "
             "Clear it, or move it to a new child.",
@@ -153,24 +160,24 @@ def _leaf_amount(entry: InputRow) -> Amount | None:
     kinds = [kind for kind in KINDS if entry.text(kind)]
     if len(kinds) > 1:
         timed = " A model's or a factor's cost is already for its whole duration."
-        raise entry.refusal(
+        raise entry.error(
             kinds[0],
-            f"is filled in as well as {entry.place(kinds[1])}. Keep one."
+            f"is filled in as well as {entry.address(kinds[1])}. Keep one."
             + timed * ("Rate during" in kinds),
         )
     if kinds == ["Model"]:
-        COST.refuse_beside_model(entry)
+        COST.require_blank_for_model(entry)
         return None
     for column in ("Code", "Name"):
         if is_total_label(entry.cell(column)) and not kinds:
-            raise entry.refusal(
+            raise entry.error(
                 column,
                 f"says {quote(entry.cell(column))}, so its amount may be counted twice. Remove "
                 "the row, since totals are worked out, or give it another name.",
             )
     amount = COST.read(entry, read_factor if kinds == ["Factor on"] else InputRow.number)
     if amount is None:
-        raise entry.refusal(
+        raise entry.error(
             "Amount",
             f"is blank, and {entry.text('Code')} has no range, model or children. Give it one, "
             "or enter 0.",
@@ -182,5 +189,5 @@ def _during(entry: InputRow, tasks: Codes) -> tuple[str, ...]:
     if match_key(entry.cell("Rate during")) != WHOLE_SCHEDULE or tasks.find(WHOLE_SCHEDULE):
         return tasks.named_in(entry, "Rate during")
     if not tasks.entries:
-        raise entry.refusal("Rate during", "needs a schedule, and there are no tasks.")
+        raise entry.error("Rate during", "needs a schedule, and there are no tasks.")
     return tuple(tasks.entries)

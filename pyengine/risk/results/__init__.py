@@ -1,0 +1,1 @@
+"""What a simulation reports: percentiles, reserves, the tornado, result tables and cautions."""

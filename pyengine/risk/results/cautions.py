@@ -1,55 +1,54 @@
-"""What a plan allows, but an analyst should know before relying on it."""
+"""Warnings about inputs that are valid, but that may mislead."""
 
 from collections.abc import Iterator
 
 from pyengine.evidence import history_cautions
 from pyengine.risk.distributions import Normal, Pert, Triangular
-from pyengine.risk.inputs.subtotals import doubtful_subtotals
+from pyengine.risk.inputs.subtotals import possible_subtotals
 from pyengine.risk.plan import RiskPlan
 from pyengine.table import join_names
 
-_FEW_HAPPENINGS = 10
-_FEW_PROJECTS = 19  # with fewer, none is expected above the P95
-_SOMETIMES_NEGATIVE = 2.33  # standard deviations below the mean: one trial in a hundred
+_MIN_OCCURRENCES = 10
+_MIN_PROJECTS = 19  # with fewer, none is expected above the P95
+_Z_99 = 2.33  # the standard normal's 99th percentile
 
 
 def cautions(plan: RiskPlan, trials: int) -> list[str]:
-    return [*_on_models(plan), *_on_elements(plan), *_on_risks(plan, trials)]
+    """Return the warnings about a plan's models, elements and risks."""
+    return [*_model_cautions(plan), *_element_cautions(plan), *_risk_cautions(plan, trials)]
 
 
-def _on_models(plan: RiskPlan) -> Iterator[str]:
-    models = {project.entry.text("Model"): project.model for project in plan.projects.values()}
+def _model_cautions(plan: RiskPlan) -> Iterator[str]:
+    models = {line.entry.text("Model"): line.model for line in plan.modelled.values()}
     for name, model in models.items():
         if model.training:
             yield from (f"Model {name}: {warning}" for warning in history_cautions(model))
-        if (count := model.estimator.groups) < _FEW_PROJECTS:
+        if (count := model.estimator.groups) < _MIN_PROJECTS:
             yield f"Model {name}: {count} past projects cannot confirm a P95. Its tail is assumed."
-    for code, project in plan.projects.items():
-        if code in plan.wbs.elements and project.model.unwrapped.method.estimates_effort:
+    for code, line in plan.modelled.items():
+        if code in plan.wbs.elements and line.model.unwrapped.method.estimates_effort:
             yield (
-                f'{code}: COCOMO\'s "{project.model.schema.target}" is added as it stands. If that '
+                f'{code}: COCOMO\'s "{line.model.schema.target}" is added as it stands. If that '
                 "is effort and the rest is money, make a column of cost the model's target."
             )
     for task in plan.schedule.tasks:
-        if task in plan.projects and task not in plan.pairs:
+        if task in plan.modelled and task not in plan.pairs:
             yield (
                 f"{task}: its errors are not paired with a cost's, which needs both models freshly "
                 "fitted to one history. The usual correlation applies."
             )
 
 
-def _on_elements(plan: RiskPlan) -> Iterator[str]:
-    for element, parts in doubtful_subtotals(plan.wbs, plan.point_costs):
-        sign = (
-            f"costs as much as {join_names(parts)} together" if parts else "is named like a total"
-        )
+def _element_cautions(plan: RiskPlan) -> Iterator[str]:
+    for element, parts in possible_subtotals(plan.wbs, plan.point_costs):
+        sign = f"costs as much as {join_names(parts)} together" if parts else "is named as a total"
         yield (
             f"{element.label}: {sign}, and is added to the rest. That is right if it is a cost of "
             "its own. If it only sums other lines, remove the row."
         )
     for code, line in plan.lines.items():
         amount = line.amount
-        if isinstance(amount, Normal) and 0 < amount.point < _SOMETIMES_NEGATIVE * amount.deviation:
+        if isinstance(amount, Normal) and 0 < amount.point < _Z_99 * amount.deviation:
             yield f"{code}: its normal is negative in over 1% of trials. A lognormal never is."
         if isinstance(amount, Triangular | Pert) and amount.low < 0 < amount.point:
             yield (
@@ -58,9 +57,9 @@ def _on_elements(plan: RiskPlan) -> Iterator[str]:
             )
 
 
-def _on_risks(plan: RiskPlan, trials: int) -> Iterator[str]:
+def _risk_cautions(plan: RiskPlan, trials: int) -> Iterator[str]:
     for risk in plan.risks:
-        if 0 < risk.probability * trials < _FEW_HAPPENINGS:
+        if 0 < risk.probability * trials < _MIN_OCCURRENCES:
             yield f"{risk.name}: too rare for {trials:,} trials to measure. Use more trials."
     rates = [element.label for element in plan.wbs.elements.values() if element.during]
     if rates and any(risk.cost and risk.delay for risk in plan.risks):

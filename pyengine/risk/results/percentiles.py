@@ -1,4 +1,4 @@
-"""Percentiles of trials, and how far chance may have moved them."""
+"""Percentiles of simulated trials, and their Monte Carlo standard errors."""
 
 from collections.abc import Sequence
 
@@ -8,19 +8,28 @@ from numpy.typing import ArrayLike
 from pyengine.core import Floats, Integers
 
 
-def place_of(levels: ArrayLike, trials: int) -> Integers:
-    """Among sorted trials, that of the least which at least that share do not exceed."""
+def percentile_index(levels: ArrayLike, trials: int) -> Integers:
+    """Return the index of each level's percentile among the sorted trials (inverted CDF)."""
     return np.clip(np.ceil(np.asarray(levels) * trials - 1e-9).astype(int) - 1, 0, trials - 1)
 
 
 def percentiles(trials: Floats, levels: ArrayLike) -> Floats:
-    return np.sort(trials)[place_of(levels, len(trials))]
+    """Return the trials' percentiles at levels from 0 to 1, without interpolation."""
+    return np.sort(trials)[percentile_index(levels, len(trials))]
 
 
 def percentiles_and_errors(lines: Sequence[Floats], levels: Floats) -> tuple[Floats, Floats]:
-    """Lines x levels. The errors are for independent trials, which a Latin hypercube betters."""
+    """Return percentiles and their standard errors, each with shape (lines, levels).
+
+    The errors assume independent trials, so they overstate those of a Latin hypercube.
+    """
     count = len(lines[0])
     two_errors = 2 * np.sqrt(levels * (1 - levels) / count)
-    places = place_of([levels - two_errors, levels, levels + two_errors], count)
+    places = percentile_index([levels - two_errors, levels, levels + two_errors], count)
     low, middle, high = np.stack([np.sort(trials)[places] for trials in lines], axis=1)
     return middle, (high - low) / 4
+
+
+def percentile_label(level: float) -> str:
+    """Return "P80" for 0.8."""
+    return f"P{100 * level:g}"

@@ -1,79 +1,104 @@
 """A simulation's results as tables, header first: the same for cells, Python and the report."""
 
-from __future__ import annotations
-
-from collections.abc import Callable, Sequence
+from collections.abc import Iterator, Sequence
 from itertools import combinations
-from typing import TYPE_CHECKING, Any
+from typing import Any, Literal, NamedTuple
 
 import numpy as np
 
 from pyengine.core import Floats
-from pyengine.errors import InputError
-from pyengine.risk.results.percentiles import percentiles, percentiles_and_errors
-from pyengine.table import match_key
-
-if TYPE_CHECKING:
-    from pyengine.risk.results.simulation import Simulation
+from pyengine.risk.results.percentiles import percentile_label, percentiles, percentiles_and_errors
+from pyengine.risk.results.trials import SimulatedTrials
 
 Rows = list[list[Any]]
-SHOWN_LEVELS = (0.05, 0.1, 0.2, 0.3, 0.5, 0.7, 0.8, 0.9, 0.95)
-MOST_CORRELATED = 200  # lines whose pairs are listed
+Unit = Literal["cost", "time", "chance", "correlation", "count", "seed"]
+_STANDARD_LEVELS = (0.05, 0.1, 0.2, 0.3, 0.5, 0.7, 0.8, 0.9, 0.95)
+MAX_CORRELATED = 200  # lines whose pairs are listed
 
 
-def label(level: float) -> str:
-    return f"P{100 * level:g}"
+class SummaryLine(NamedTuple):
+    """One headline result. `is_budget` marks the cost at the chosen confidence."""
+
+    label: str
+    value: float
+    unit: Unit
+    is_budget: bool = False
 
 
-def _spreads(lines: Sequence[Floats], confidence: float) -> Rows:
-    """A header, then each line's mean, standard deviation, percentiles and their errors."""
-    levels = np.array(sorted({*SHOWN_LEVELS, confidence}))
-    names = list(map(label, levels))
+class TrialColumn(NamedTuple):
+    """One quantity's value in each trial. `is_total` marks those of the whole project."""
+
+    name: str
+    values: Floats
+    unit: Unit
+    is_total: bool = False
+
+
+def shown_levels(confidence: float) -> Floats:
+    """Return the percentile levels that the elements and schedule tables list."""
+    return np.array(sorted({*_STANDARD_LEVELS, confidence}))
+
+
+def _with_statistics(rows: Rows, lines: Sequence[Floats], confidence: float) -> Rows:
+    """Extend each row with its line's mean, SD, percentiles and their standard errors."""
+    levels = shown_levels(confidence)
+    names = list(map(percentile_label, levels))
     figures = np.hstack([list(map(_moments, lines)), *percentiles_and_errors(lines, levels)])
-    return [["Mean", "SD", *names, *(f"{name} error" for name in names)], *figures.tolist()]
+    header = ["Mean", "SD", *names, *(f"{name} error" for name in names)]
+    return [row + more for row, more in zip(rows, [header, *figures.tolist()], strict=True)]
 
 
 def _moments(trials: Floats) -> tuple[float, float]:
-    moved = trials - trials[0]  # so that a fixed amount has no spread at all
+    moved = trials - trials[0]  # so that a fixed amount has an SD of exactly 0
     mean = moved.mean()
     return trials[0] + mean, np.sqrt(max(moved @ moved / len(moved) - mean**2, 0))
 
 
-def _side_by_side(left: Rows, right: Rows) -> Rows:
-    return [first + rest for first, rest in zip(left, right, strict=True)]
+def summary_lines(
+    run: SimulatedTrials, level: float, budget: float | None = None, deadline: float | None = None
+) -> Iterator[SummaryLine]:
+    """Yield the results at percentile `level`, and the chance of any `budget` or `deadline`."""
 
+    def chance(of: str, cost: float | None, finish: float | None) -> SummaryLine:
+        return SummaryLine(f"Chance of meeting {of}", run.chance(cost, finish), "chance")
 
-def summary(run: Simulation, confidence: float) -> Rows:
-    at, point = label(confidence), run.point_estimate
-    budget, error = np.ravel(percentiles_and_errors([run.total], np.array([confidence]))).tolist()
-    rows: Rows = [
-        ["Result", "Value"],
-        ["Point estimate", point],
-        ["Chance of meeting the point estimate", run.chance(point)],
-        ["Mean cost", float(run.total.mean())],
-        [f"{at} cost", budget],
-        [f"Simulation error of the {at} cost", error],
-        [f"Reserve to reach {at}", budget - point],
-    ]
+    at, point = percentile_label(level), run.point_estimate
+    cost, error = np.ravel(percentiles_and_errors([run.total], np.array([level]))).tolist()
+    yield SummaryLine("Point estimate", point, "cost")
+    yield chance("the point estimate", point, None)
+    yield SummaryLine("Mean cost", float(run.total.mean()), "cost")
+    yield SummaryLine(f"{at} cost", cost, "cost", is_budget=True)
+    yield SummaryLine(f"Simulation error of the {at} cost", error, "cost")
+    yield SummaryLine(f"Reserve to reach {at}", cost - point, "cost")
     if run.plan.schedule.tasks:
-        finish = float(percentiles(run.finish, confidence))
-        rows += [
-            ["Point finish", run.point_finish],
-            ["Chance of meeting the point finish", run.chance(deadline=run.point_finish)],
-            [f"{at} finish", finish],
-            [f"Chance of meeting both the {at} cost and finish", run.chance(budget, finish)],
-        ]
+        finish = float(percentiles(run.finish, level))
+        yield SummaryLine("Point finish", run.point_finish, "time")
+        yield chance("the point finish", None, run.point_finish)
+        yield SummaryLine(f"{at} finish", finish, "time")
+        yield chance(f"both the {at} cost and finish", cost, finish)
+    if budget is not None:
+        yield chance(f"the budget of {budget:,.10g}", budget, None)
+    if deadline is not None:
+        yield chance(f"the deadline of {deadline:,.10g}", None, deadline)
+    if budget is not None and deadline is not None:
+        yield chance("both budget and deadline", budget, deadline)
     if (count := len(run.plan.correlated)) > 1:
-        asked = run.asked[np.triu_indices(count, 1)]
-        rows += [
-            ["Rank correlation asked for, on average", float(asked.mean())],
-            ["Rank correlation achieved, on average", run.mean_achieved()],
-        ]
-    return [*rows, ["Trials", len(run.total)], ["Seed", run.seed]]
+        requested = float(run.requested[np.triu_indices(count, 1)].mean())
+        achieved = run.mean_achieved()
+        yield SummaryLine("Rank correlation asked for, on average", requested, "correlation")
+        yield SummaryLine("Rank correlation achieved, on average", achieved, "correlation")
+    yield SummaryLine("Trials", len(run.total), "count")
+    yield SummaryLine("Seed", run.seed, "seed")
 
 
-def elements(run: Simulation, confidence: float) -> Rows:
-    """Each element with its risks, under the total."""
+def summary(run: SimulatedTrials, confidence: float) -> Rows:
+    """Tabulate the headline results."""
+    lines = summary_lines(run, confidence)
+    return [["Result", "Value"], *([line.label, line.value] for line in lines)]
+
+
+def elements(run: SimulatedTrials, confidence: float) -> Rows:
+    """Tabulate the total, then each element's cost with its risks."""
     wbs = run.plan.wbs.elements
     lines: Rows = [[None, "Total", "sum", run.point_estimate]]
     lines += [[code, e.name, e.basis, run.plan.point_costs[code]] for code, e in wbs.items()]
@@ -81,13 +106,13 @@ def elements(run: Simulation, confidence: float) -> Rows:
     budgets = run.allocate(costs, confidence).tolist()
     rows = [[*line, budget - line[-1]] for line, budget in zip(lines, budgets, strict=True)]
     header = ["Code", "Name", "Basis", "Point", "Reserve with risks"]
-    return _side_by_side([header, *rows], _spreads(costs, confidence))
+    return _with_statistics([header, *rows], costs, confidence)
 
 
-def reserve(run: Simulation, confidence: float) -> Rows:
-    """Leaves and risks, which add up to the total in the last row."""
+def reserve(run: SimulatedTrials, confidence: float) -> Rows:
+    """Tabulate the reserve of each leaf and each risk, then their total."""
     lines: list[tuple[str | None, str, float, Floats]] = [
-        (code, element.name, run.point.own[code].item(), run.outcomes.own[code])
+        (code, element.name, run.plan.point.own[code].item(), run.outcomes.own[code])
         for code, element in run.plan.wbs.elements.items()
         if not element.children
     ]
@@ -100,7 +125,8 @@ def reserve(run: Simulation, confidence: float) -> Rows:
     ]
 
 
-def s_curve(run: Simulation, confidence: float) -> Rows:
+def s_curve(run: SimulatedTrials, confidence: float) -> Rows:
+    """Tabulate cost and finish at each percentile from 1 to 99."""
     levels = np.arange(1, 100) / 100
     [costs], [errors] = percentiles_and_errors([run.total], levels)
     figures = [levels, costs, errors]
@@ -110,14 +136,15 @@ def s_curve(run: Simulation, confidence: float) -> Rows:
     return [header, *np.transpose(figures).tolist()]
 
 
-def tornado(run: Simulation, confidence: float) -> Rows:
+def tornado(run: SimulatedTrials, confidence: float) -> Rows:
+    """Tabulate the total when each input is low and when it is high."""
     rows = [[*swing, abs(swing.high - swing.low)] for swing in run.swings]
     return [["Input", "Kind", "Total when low", "Total when high", "Swing"], *rows]
 
 
-def schedule(run: Simulation, confidence: float) -> Rows:
-    """When each task finishes, under the whole project."""
-    tasks, planned = run.plan.schedule.tasks, run.point.timeline.finish
+def schedule(run: SimulatedTrials, confidence: float) -> Rows:
+    """Tabulate the project's finish, then each task's finish and criticality."""
+    tasks, planned = run.plan.schedule.tasks, run.plan.point.timeline.finish
     finishes = [run.finish, *(run.outcomes.timeline.finish[code] for code in tasks)]
     rows: Rows = [
         ["Code", "Name", "Criticality", "Point"],
@@ -125,52 +152,55 @@ def schedule(run: Simulation, confidence: float) -> Rows:
     ]
     for code, critical in run.criticality().items():
         rows.append([code, tasks[code].name, critical, planned[code].item()])
-    return _side_by_side(rows, _spreads(finishes, confidence))
+    return _with_statistics(rows, finishes, confidence)
 
 
-def frontier(run: Simulation, confidence: float) -> Rows:
+def frontier(run: SimulatedTrials, confidence: float) -> Rows:
+    """Tabulate the deadlines and budgets that are met together at this confidence."""
     return [["Finish", "Cost"], *np.transpose(run.frontier(confidence)).tolist()]
 
 
-def correlation(run: Simulation, confidence: float) -> Rows:
-    """Between the draws, and between the results once drivers, factors and time have acted."""
+def correlation(run: SimulatedTrials, confidence: float) -> Rows:
+    """Tabulate each pair's rank correlation: as requested, between draws and between results."""
     from scipy.stats import rankdata
 
     rows: Rows = [["First", "Second", "Asked for", "Achieved", "Between results"]]
-    drawn = run.plan.correlated[:MOST_CORRELATED]
+    drawn = run.plan.correlated[:MAX_CORRELATED]
     codes = [*drawn, *run.plan.pairs]
     if len(codes) < 2:
         return rows
-    with np.errstate(invalid="ignore", divide="ignore"):  # a factor on nothing never varies
+    with np.errstate(invalid="ignore", divide="ignore"):  # a factor on a zero cost is constant
         results = np.corrcoef([rankdata(run.outcomes.own[code]) for code in codes]).tolist()
-    asked, achieved = run.asked.tolist(), run.achieved(codes).tolist()
+    requested, achieved = run.requested.tolist(), run.achieved(codes).tolist()
     for i, j in combinations(range(len(codes)), 2):
-        wanted = asked[i][j] if j < len(drawn) else "from history"
+        wanted = requested[i][j] if j < len(drawn) else "from history"
         if j < len(drawn) or run.plan.partners[codes[j]] == codes[i]:
             result = None if np.isnan(results[i][j]) else results[i][j]
             rows.append([codes[i], codes[j], wanted, achieved[i][j], result])
     return rows
 
 
-def trial_columns(run: Simulation) -> list[tuple[str, Floats]]:
-    """The whole project first, then each element, each risk's cost and each task's finish."""
-    outcomes, plan = run.outcomes, run.plan
+def trial_columns(run: SimulatedTrials) -> list[TrialColumn]:
+    """Return the project's totals, then each element's cost, risk's cost and task's finish."""
+    outcomes, tasks, wbs = run.outcomes, run.plan.schedule.tasks, run.plan.wbs.elements
     return [
-        ("Trial", np.arange(1.0, len(run.total) + 1)),
-        ("Total", run.total),
-        *([("Finish", run.finish)] if plan.schedule.tasks else []),
-        *((element.label, outcomes.costs[code]) for code, element in plan.wbs.elements.items()),
-        *((f"Risk: {name}", costs) for name, costs in outcomes.risk_costs.items()),
-        *((f"Finish of {code}", outcomes.timeline.finish[code]) for code in plan.schedule.tasks),
+        TrialColumn("Total", run.total, "cost", is_total=True),
+        *([TrialColumn("Finish", run.finish, "time", is_total=True)] if tasks else []),
+        *(TrialColumn(wbs[code].label, outcomes.costs[code], "cost") for code in wbs),
+        *(TrialColumn(f"Risk: {name}", cost, "cost") for name, cost in outcomes.risk_costs.items()),
+        *(TrialColumn(f"Finish of {t}", outcomes.timeline.finish[t], "time") for t in tasks),
     ]
 
 
-def trials(run: Simulation, confidence: float) -> Rows:
-    names, columns = zip(*trial_columns(run), strict=True)
-    return [list(names), *np.transpose(columns).tolist()]
+def trials(run: SimulatedTrials, confidence: float) -> Rows:
+    """Tabulate every trial."""
+    names, columns, *_ = zip(*trial_columns(run), strict=True)
+    numbers = np.arange(1.0, len(run.total) + 1)
+    return [["Trial", *names], *np.transpose([numbers, *columns]).tolist()]
 
 
-def notes(run: Simulation, confidence: float) -> Rows:
+def notes(run: SimulatedTrials, confidence: float) -> Rows:
+    """Tabulate the models' notes and the cautions."""
     return [["Note"], *([note] for note in run.notes)]
 
 
@@ -186,9 +216,3 @@ RESULT_TABLES = {
     "trials": trials,
     "notes": notes,
 }
-
-
-def find_table(name: str) -> Callable[[Simulation, float], Rows]:
-    if match_key(name) not in RESULT_TABLES:
-        raise InputError(f"There is no result '{name}'. Choose one of: {', '.join(RESULT_TABLES)}.")
-    return RESULT_TABLES[match_key(name)]

@@ -1,4 +1,4 @@
-"""What moves the total most: each input in turn, with the rest at their point values."""
+"""One-at-a-time sensitivity: each input moves while the rest stay at their point values."""
 
 from typing import NamedTuple
 
@@ -21,8 +21,8 @@ class Swing(NamedTuple):
 
 
 def swings(plan: RiskPlan) -> list[Swing]:
-    """Widest first."""
-    if not (ends := _ends(plan)):
+    """Return the swing of each uncertain input, largest first."""
+    if not (ends := _low_and_high(plan)):
         return []
     draws = {name: np.full(2 * len(ends), value) for name, value in plan.point_draws().items()}
     for index, (name, values) in enumerate(ends.items()):
@@ -32,8 +32,8 @@ def swings(plan: RiskPlan) -> list[Swing]:
     return sorted(found, key=lambda swing: (-abs(swing.high - swing.low), swing.name))
 
 
-def _ends(plan: RiskPlan) -> dict[str, Floats]:
-    """An amount moves from its P10 to its P90, and a risk from absent to its median."""
+def _low_and_high(plan: RiskPlan) -> dict[str, Floats]:
+    """Return each amount's P10 and P90, and each risk's levels for absent and for its median."""
     uncertain = {name: a for name, a in plan.amounts.items() if not isinstance(a, Fixed)}
     ends = {name: amount.quantiles(_P10_AND_P90) for name, amount in uncertain.items()}
     return ends | {risk.stream: np.array([0, 1 - risk.probability / 2]) for risk in plan.risks}

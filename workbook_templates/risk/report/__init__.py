@@ -6,23 +6,19 @@ from workbook_templates.risk.report import audit, basis, cost, schedule
 from workbook_templates.risk.running import RiskRun
 from workbook_templates.writing.book import new_book
 
-# A sheet with nothing to show leaves itself out.
-_SHEETS = (
-    cost.write_budget,
-    cost.write_elements,
-    cost.write_reserve,
-    cost.write_tornado,
-    schedule.write_schedule,
-    schedule.write_joint,
-    basis.write_basis,
-    audit.write_correlation,
-    audit.write_models,
-    audit.write_inputs,
-    audit.write_trials,
-)
-
 
 def write_risk_report(run: RiskRun, path: Path, overwrite: bool = False) -> None:
+    """Write the report on a run to a new workbook at `path`."""
     with new_book(path, overwrite) as book:
-        for write in _SHEETS:
-            write(book, run)
+        # A writer adds no sheet if it has nothing to show.
+        cost.write_budget(book, run)
+        cost.write_elements(book, run)
+        cost.write_reserve(book, run)
+        cost.write_tornado(book, run)
+        schedule.write_schedule(book, run)
+        schedule.write_joint(book, run)
+        basis.write_basis(book, run)
+        audit.write_correlation(book, run)
+        audit.write_models(book, run)
+        audit.write_inputs(book, run)
+        audit.write_trials(book, run)

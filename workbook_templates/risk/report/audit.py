@@ -6,8 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from pyengine.core import Floats
-from pyengine.risk import MOST_CORRELATED, trial_columns
+from pyengine.risk import MAX_CORRELATED, TrialColumn, trial_columns
 from pyengine.table import cell_text, is_blank
 from workbook_templates.risk.layout import EXPORT
 from workbook_templates.risk.report.pages import table_page
@@ -16,42 +15,44 @@ from workbook_templates.writing import styles
 from workbook_templates.writing.book import Book
 from workbook_templates.writing.columns import TableColumn
 
-MOST_PAIRS = 2_000
+MAX_PAIRS = 2_000
 PRINTED_TRIALS = 30  # all of them would take hundreds of pages
 
 
 def write_correlation(book: Book, run: RiskRun) -> None:
+    """Write the Correlation sheet, if two or more lines are uncertain."""
     if len(rows := run.table("correlation")) == 1:
         return
     about = (
         "Achieved is between the draws: a range, a factor, a rate or a model's own error. Between "
         "results is after drivers, factors and time have acted, and before risks."
     )
-    if len(run.simulation.plan.correlated) > MOST_CORRELATED:
-        about += f" Only the first {MOST_CORRELATED} lines are compared."
-    if len(rows) > MOST_PAIRS + 1:
-        about += f" These are the {MOST_PAIRS:,} pairs that are furthest from what was asked for."
-        rows[1:] = nlargest(MOST_PAIRS, rows[1:], key=_miss)
+    if len(run.simulation.plan.correlated) > MAX_CORRELATED:
+        about += f" Only the first {MAX_CORRELATED} lines are compared."
+    if len(rows) > MAX_PAIRS + 1:
+        about += f" These are the {MAX_PAIRS:,} pairs that are furthest from what was asked for."
+        rows[1:] = nlargest(MAX_PAIRS, rows[1:], key=_correlation_gap)
     lines = run.simulation.plan.lines
     for pair in rows[1:]:
         pair[:2] = (lines[code].label for code in pair[:2])
-    sheet, _ = table_page(book, "Correlation", "Rank correlations", about, rows, {"": "0.00"})
+    sheet, _ = table_page(book, "Correlation", "Rank correlations", about, rows, "0.00")
     sheet.worksheet.set_portrait()
 
 
-def _miss(pair: list[Any]) -> float:
-    _, _, asked, achieved, _ = pair
-    return np.inf if isinstance(asked, str) else abs(achieved - asked)
+def _correlation_gap(pair: list[Any]) -> float:
+    _, _, requested, achieved, _ = pair
+    return np.inf if isinstance(requested, str) else abs(achieved - requested)
 
 
 def write_models(book: Book, run: RiskRun) -> None:
+    """Write the Models sheet: each model's held-out coverage, and how its history was read."""
     if not run.models:
         return
     rows = []
     for name, model in run.models.items():
-        held = np.mean(model.held_out(0.8).sides == 0)
+        covered = np.mean(model.held_out(0.8).sides == 0)  # a refused estimate is not covered
         fit = (
-            f"{model.method} on {model.rows_used:,} past projects. Held out, {held:.0%} of them "
+            f"{model.method} on {model.rows_used:,} past projects. Held out, {covered:.0%} of them "
             "fell between their P10 and P90."
         )
         rows.append((name, "Fit", model.schema.target, fit))
@@ -65,7 +66,7 @@ def write_models(book: Book, run: RiskRun) -> None:
 
 
 def write_inputs(book: Book, run: RiskRun) -> None:
-    """The filled rows and columns of each table, so that the report stands on its own."""
+    """Write the Inputs sheet: a copy of each input table, so that the report stands alone."""
     sheet, top = book.add_sheet("Inputs"), 2
     sheet.title("The inputs of this run")
     for name, cells in run.inputs.items():
@@ -81,17 +82,20 @@ def write_inputs(book: Book, run: RiskRun) -> None:
 
 
 def write_trials(book: Book, run: RiskRun) -> None:
-    columns = trial_columns(run.simulation)
-    if run.settings["Export"] == EXPORT.default:
-        columns = columns[: 3 if run.simulation.plan.schedule.tasks else 2]
+    """Write the Trials sheet: the totals or, if Export asks, every line."""
+    every_line = run.settings["Export"] != EXPORT.default
+    numbers = range(1, len(run.simulation.total) + 1)
+    exported = [each for each in trial_columns(run.simulation) if every_line or each.is_total]
+    columns = [TableColumn("Trial", list(numbers), styles.RIGHT | styles.number("0"), 16)]
+    columns += [_trial_column(run, column) for column in exported]
     sheet = book.add_sheet("Trials")
-    area = sheet.table(0, 0, [_trial_column(run, *column) for column in columns], styles.TEXT)
+    area = sheet.table(0, 0, columns, styles.TEXT)
     sheet.print_only(PRINTED_TRIALS + 1, area.width, f"first {PRINTED_TRIALS} trials")
     sheet.freeze_header(0)
 
 
-def _trial_column(run: RiskRun, name: str, values: Floats) -> TableColumn:
-    shown_as = {"Trial": "0", "Finish": "0.00"}.get(name.split()[0], run.cost_format)
-    if name in ("Total", "Finish"):
-        name = run.in_units(name, "Time unit" if name == "Finish" else "Cost unit")
-    return TableColumn(name, values.tolist(), styles.RIGHT | styles.number(shown_as), 16)
+def _trial_column(run: RiskRun, column: TrialColumn) -> TableColumn:
+    setting, shown_as = ("Time unit", "0.00") if column.unit == "time" else ("Cost unit", "")
+    name = run.in_units(column.name, setting) if column.is_total else column.name
+    style = styles.RIGHT | styles.number(shown_as or run.cost_format)
+    return TableColumn(name, column.values.tolist(), style, 16)

@@ -3,7 +3,7 @@
 import hashlib
 import json
 
-from pyengine.risk import label
+from pyengine.risk import percentile_label
 from pyengine.table import cell_text, is_blank, pluralise
 from workbook_templates.report import basis
 from workbook_templates.report.sign_off import begin_basis
@@ -16,14 +16,13 @@ _ALWAYS = "The budget allows only for the ranges, models and risks on Inputs."
 
 
 def write_basis(book: Book, run: RiskRun) -> None:
+    """Write the Basis sheet."""
     flow = begin_basis(book, "the budget", run.settings["About"] or "")
     simulation, plan = run.simulation, run.simulation.plan
     with flow.part("Budget"):
-        for name, amount in (
-            ("Point estimate", simulation.point_estimate),
-            (f"{label(run.confidence)} cost", simulation.percentile(run.confidence)),
-        ):
-            flow.field(run.in_units(name), run.shown(name, amount))
+        at, budget = percentile_label(run.confidence), simulation.percentile(run.confidence)
+        for name, amount in (("Point estimate", simulation.point_estimate), (f"{at} cost", budget)):
+            flow.field(run.in_units(name), styles.as_text(amount, run.cost_format))
     with flow.part("Inputs"):
         sizes = {"element": plan.wbs.elements, "risk": plan.risks, "task": plan.schedule.tasks}
         flow.field("Lines", ", ".join(pluralise(len(each), noun) for noun, each in sizes.items()))
@@ -33,25 +32,22 @@ def write_basis(book: Book, run: RiskRun) -> None:
         flow.field("Seed", str(simulation.seed))
         has_others = plan.pairs or len(_filled(run, CORRELATION.sheet)) > 1
         others = ", but for the pairs that Correlation shows otherwise" if has_others else ""
-        usual = f"{run.settings['Correlation']:g} between all uncertain lines{others}"
-        flow.field("Rank correlation", usual)
+        default = f"{run.settings['Correlation']:g} between all uncertain lines{others}"
+        flow.field("Rank correlation", default)
     with flow.part("Cautions"):
         for line in (*simulation.notes, _ALWAYS):
             flow.say(line, styles.CAUTION)
 
 
 def _filled(run: RiskRun, table: str) -> list[dict[str, str]]:
-    """Each row's entries by heading, the header's own first."""
+    """Return each row's non-blank cells by heading, starting with the header row."""
     rows = run.inputs[table].rows
     pairs = (zip(rows[0], row, strict=False) for row in rows if not all(map(is_blank, row)))
-    return [
-        {cell_text(name): cell_text(cell) for name, cell in row if not is_blank(cell)}
-        for row in pairs
-    ]
+    return [{cell_text(h): cell_text(c) for h, c in row if not is_blank(c)} for row in pairs]
 
 
 def _fingerprint(run: RiskRun) -> str:
-    """Of every table's entries and each model's history."""
+    """Return a hash of the input tables and of each model's history."""
     tables = {name: _filled(run, name)[1:] for name in run.inputs}
     histories = {name: basis.fingerprint(model.history) for name, model in run.models.items()}
     return hashlib.sha256(json.dumps([tables, histories], sort_keys=True).encode()).hexdigest()

@@ -11,18 +11,18 @@ from workbook_templates.writing import styles
 from workbook_templates.writing.book import Book
 from workbook_templates.writing.charts import DOT, SMALL_FONT, axis, data, new_chart
 
-MOST_DOTS = 1_500
-_MOST_STEPS = 8
+MAX_DOTS = 1_500
+_MAX_TICKS = 8
 _NO_MARKER = {"type": "none"}
 _MARK_COLOURS = (styles.AMBER, "#2563EB", styles.SLATE)
 _MISSED = "#B8BEC7"
 
 
-def _spanning(label: str, number_format: str, values: Floats) -> dict[str, Any]:
-    """An axis that starts near the values, where a spreadsheet would start it at zero."""
+def _fitted_axis(label: str, number_format: str, values: Floats) -> dict[str, Any]:
+    """Return an axis that starts near the values, where a spreadsheet would start it at zero."""
     if not np.ptp(values):
         return axis(label, number_format)
-    least_step = np.ptp(values) / _MOST_STEPS
+    least_step = np.ptp(values) / _MAX_TICKS
     power = 10.0 ** np.floor(np.log10(least_step))
     step = power * next((size for size in (2, 5) if size * power >= least_step), 10)
     least = step * np.floor(values.min() / step)
@@ -45,7 +45,7 @@ def s_curve(
     label: str,
     number_format: str,
 ) -> Any:
-    """`marks` are named points on the curve: an amount and its chance."""
+    """Return a chart of the trials' CDF. `marks` are named points: an amount and its chance."""
     levels = np.arange(1, 200) / 200
     amounts = percentiles(trials, levels)
     chart = new_chart(book, title, "scatter", legend=True)
@@ -55,7 +55,7 @@ def s_curve(
         point = _points(book, f"{name} ({chance:.0%})", np.array([amount]), np.array([chance]))
         chart.add_series(point | {"marker": _marker(colour, 9)})
     shown = np.append(amounts, [amount for amount, _ in marks.values()])
-    chart.set_x_axis(_spanning(label, number_format, shown))
+    chart.set_x_axis(_fitted_axis(label, number_format, shown))
     chart.set_y_axis(axis("Chance of this or less", "0%", min=0, max=1))
     return chart
 
@@ -63,6 +63,7 @@ def s_curve(
 def tornado(
     book: Book, swings: Sequence[Swing], point: float, label: str, number_format: str
 ) -> Any:
+    """Return a tornado chart of the swings, as changes from the `point` estimate."""
     chart = new_chart(book, "What moves the total most", "bar", legend=True)
     names = data(book, [swing.name[:40] for swing in swings[::-1]])
     for name, colour, totals in (
@@ -84,12 +85,16 @@ def joint(
     frontier_name: str,
     axes: Sequence[tuple[str, str]],
 ) -> Any:
-    """Each of the pairs is finish, then cost. An axis is a label and a number format."""
+    """Return a scatter chart of the trials' finish and cost, with the joint confidence frontier.
+
+    `trials`, `limits`, `frontier` and `axes` each give finish, then cost. An axis is a label and a
+    number format.
+    """
     chart = new_chart(book, "Cost and finish in each trial", "scatter")
     look = {"marker": _marker(styles.AMBER, 5), "line": {"color": styles.AMBER, "width": 2.25}}
     curve = _points(book, frontier_name, *frontier) | look
     chart.add_series(curve)
-    finish, cost = (values[:MOST_DOTS] for values in trials)
+    finish, cost = (values[:MAX_DOTS] for values in trials)
     within = (finish <= limits[0]) & (cost <= limits[1])
     for name, chosen, colour in (
         ("Meets both", within, styles.GREEN),
@@ -101,6 +106,6 @@ def joint(
     # Calc draws the first series on top, and Excel the last.
     chart.add_series(curve)
     chart.set_legend({"position": "bottom", "font": SMALL_FONT, "delete_series": [0]})
-    chart.set_x_axis(_spanning(*axes[0], finish))
-    chart.set_y_axis(_spanning(*axes[1], cost))
+    chart.set_x_axis(_fitted_axis(*axes[0], finish))
+    chart.set_y_axis(_fitted_axis(*axes[1], cost))
     return chart

@@ -4,16 +4,9 @@ from typing import Any
 
 import numpy as np
 
-from pyengine.risk import label
-from workbook_templates.risk.report import charts
-from workbook_templates.risk.report.pages import (
-    BOLD,
-    CHART_ROWS,
-    CHART_WIDTH,
-    MOST_BARS,
-    beside,
-    table_page,
-)
+from pyengine.risk import percentile_label, shown_levels
+from workbook_templates.risk.report import charts, pages
+from workbook_templates.risk.report.pages import BOLD, CHART_ROWS, CHART_WIDTH, MAX_BARS, table_page
 from workbook_templates.risk.running import RiskRun
 from workbook_templates.writing import styles
 from workbook_templates.writing.book import Book, SheetWriter
@@ -23,6 +16,7 @@ _NOTES_ON_TOP = 3  # more would push the budget out of sight
 
 
 def write_budget(book: Book, run: RiskRun) -> None:
+    """Write the Budget sheet: the notes, the headline results and the S-curve."""
     sheet, notes = book.add_sheet("Budget"), run.simulation.notes
     sheet.set_widths(52, 14, 2, 90)
     sheet.title(run.in_units("The budget"))
@@ -43,22 +37,21 @@ def write_budget(book: Book, run: RiskRun) -> None:
 
 
 def _write_summary(sheet: SheetWriter, top: int, run: RiskRun) -> None:
-    at = label(run.confidence)
-    for row, (result, value) in enumerate(run.summary, top):
-        style = styles.HEADER if row == top else styles.BODY
-        if result == f"{at} cost":
-            style = styles.RESULT | BOLD
-        is_time = result in ("Point finish", f"{at} finish")
-        name = run.in_units(result, "Time unit") if is_time else result
+    sheet.write(top, 0, "Result", styles.HEADER | styles.LEFT)
+    sheet.write(top, 1, "Value", styles.HEADER | styles.RIGHT)
+    for row, line in enumerate(run.summary, top + 1):
+        style = styles.RESULT | BOLD if line.is_budget else styles.BODY
+        name = run.in_units(line.label, "Time unit") if line.unit == "time" else line.label
         sheet.write(row, 0, name, style | styles.LEFT)
-        sheet.write(row, 1, value, style | styles.RIGHT | styles.number(run.result_format(result)))
+        number_format = styles.number(run.number_format(line.unit))
+        sheet.write(row, 1, line.value, style | styles.RIGHT | number_format)
 
 
 def _s_curve(book: Book, run: RiskRun) -> Any:
     simulation = run.simulation
     amounts = {
         "Point estimate": simulation.point_estimate,
-        label(run.confidence): simulation.percentile(run.confidence),
+        percentile_label(run.confidence): simulation.percentile(run.confidence),
         "Budget": run.settings["Budget"],
     }
     marks = {name: (at, simulation.chance(at)) for name, at in amounts.items() if at is not None}
@@ -67,38 +60,43 @@ def _s_curve(book: Book, run: RiskRun) -> Any:
 
 
 def write_elements(book: Book, run: RiskRun) -> None:
+    """Write the Elements sheet: the percentiles of every element."""
     about = (
         "Each element includes its risks. Points, reserves and means add up; percentiles do not. "
         "An error is the standard error that comes of a limited number of trials, and says "
         "nothing of how good the inputs are."
     )
     title, rows = run.in_units("Percentiles of every element"), run.table("elements")
-    sheet, table = table_page(book, "Elements", title, about, rows, {"": run.cost_format})
-    sheet.highlight(table.body, f'=${table.body.column(2).first_cell}="sum"', BOLD)
-    for row, element in enumerate(run.simulation.plan.wbs.elements.values(), table.body.top + 1):
-        indent = {"indent": min(len(element.ancestors) + 1, 8)}
-        sheet.write(row, 1, element.name, styles.BODY | styles.LEFT | indent)
+    errors = len(shown_levels(run.confidence))  # with these columns it would print too small
+    elements = list(enumerate(run.simulation.plan.wbs.elements.values(), 2))
+    sums = [1, *(row for row, element in elements if element.children)]
+    sheet, table = table_page(
+        book, "Elements", title, about, rows, run.cost_format, bold=sums, unprinted=errors
+    )
+    for row, element in elements:
+        style = {"indent": min(len(element.ancestors) + 1, 8), "bold": bool(element.children)}
+        sheet.write(table.top + row, 1, element.name, styles.BODY | styles.LEFT | style)
     sheet.set_widths(sheet.widths[1] + 3, left=1)
 
 
 def write_reserve(book: Book, run: RiskRun) -> None:
-    at, rows = label(run.confidence), run.table("reserve")
+    """Write the Reserve sheet: the reserve allocated to each leaf and risk."""
+    at, rows = percentile_label(run.confidence), run.table("reserve")
     about = (
         f"Each budget is what that line usually costs in the trials whose total is near its {at}, "
         f"so they add up to it. It is not the line's own {at}. Risks have lines of their own."
     )
-    title = run.in_units(f"Reserve to reach {at}")
-    sheet, table = table_page(book, "Reserve", title, about, rows, {"": run.cost_format})
-    sheet.highlight(table.body, f'=${table.body.first_cell}=""', BOLD)
-    largest = sorted(rows[1:-1], key=lambda row: -abs(row[3]))[:MOST_BARS]
+    title, last = run.in_units(f"Reserve to reach {at}"), [len(rows) - 1]
+    sheet, table = table_page(book, "Reserve", title, about, rows, run.cost_format, bold=last)
+    largest = sorted(rows[1:-1], key=lambda row: -abs(row[3]))[:MAX_BARS]
     names, reserves = [row[1] or row[0] for row in largest], np.array([row[3] for row in largest])
     amount = run.in_units("Reserve")
-    beside(
-        sheet, table, bars(book, "The largest reserves", names, reserves, amount, run.cost_format)
-    )
+    chart = bars(book, "The largest reserves", names, reserves, amount, run.cost_format)
+    pages.place_beside(sheet, table, chart)
 
 
 def write_tornado(book: Book, run: RiskRun) -> None:
+    """Write the Tornado sheet, if anything is uncertain."""
     if not (swings := run.simulation.swings):
         return
     about = (
@@ -106,7 +104,7 @@ def write_tornado(book: Book, run: RiskRun) -> None:
         "with everything else at the point estimate. For a model, the input is its own error."
     )
     title, rows = run.in_units("Tornado"), run.table("tornado")
-    sheet, table = table_page(book, "Tornado", title, about, rows, {"": run.cost_format})
+    sheet, table = table_page(book, "Tornado", title, about, rows, run.cost_format)
     change, point = run.in_units("Change from the point estimate"), run.simulation.point_estimate
-    chart = charts.tornado(book, swings[:MOST_BARS], point, change, run.cost_format)
-    beside(sheet, table, chart, CHART_ROWS + 4)
+    chart = charts.tornado(book, swings[:MAX_BARS], point, change, run.cost_format)
+    pages.place_beside(sheet, table, chart, CHART_ROWS + 4)
