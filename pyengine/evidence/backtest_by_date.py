@@ -103,8 +103,8 @@ def _dates(history: History, column: int, rows: Integers) -> Floats:
     """Each project's date, or NaN."""
     cells = column_cells(history.table, column, history.positions[rows])
     if history.schema.columns[column].kind == "date":
-        reading = history.fitted_columns[column].reading
-        dates = read_dates(cells, reading.convention if reading else "").values
+        encoder = history.fitted_columns[column].encoder
+        dates = read_dates(cells, encoder.convention if encoder else "").values
     else:
         dates = read_numbers(cells).values
     return np.where(np.isfinite(dates), dates, np.nan)
@@ -117,10 +117,10 @@ def _as_read(history: History, rows: Integers) -> Table:
     """
     table, schema = history.table.take(history.positions[rows]), history.schema
     table = table.with_column(table.index(schema.target), history.rows.target[rows].tolist())
-    for reading in schema.encoders:
-        if reading.kind in ("number", "date") and reading.slots:
-            values = history.rows.values[rows, reading.slots[0]].tolist()
-            table = table.with_column(table.index(reading.name), list(map(_as_cell, values)))
+    for encoder in schema.encoders:
+        if encoder.kind in ("number", "date") and encoder.slots:
+            values = history.rows.values[rows, encoder.slots[0]].tolist()
+            table = table.with_column(table.index(encoder.name), list(map(_as_cell, values)))
     return table
 
 

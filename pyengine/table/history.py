@@ -61,7 +61,7 @@ class History(ParsedHistory):
 
     def _parse_column(self, index: int) -> list[Cell]:
         cells = [None if is_blank(cell) else cell for cell in self.table.columns[index]]
-        column, encoder = self.fitted_columns[index].column, self.fitted_columns[index].reading
+        column, encoder = self.fitted_columns[index].column, self.fitted_columns[index].encoder
         if column.kind not in ("number", "date") or column.role == "label":
             return cells
         whole, order = ColumnCells.of(self.table, index), encoder.convention if encoder else ""
@@ -137,7 +137,7 @@ def _schema(target: str, fitted: Sequence[FittedColumn], drivers: tuple[Driver, 
             always_applied=not any(NOT_APPLICABLE in values for values in column.values),
         )
         for column in sorted(fitted, key=lambda column: column.column.role != "method")
-        if (encoder := column.reading)
+        if (encoder := column.encoder)
     ]
     columns = tuple(column.column for column in fitted)
     return Schema(target, columns, drivers, tuple(encoders))

@@ -49,7 +49,7 @@ def add_missing():
         if (path := FOLDER / f"{name}{SUFFIX}").exists():
             continue
         model = _fitted(name, *choice)
-        header = ["Name", *(reading.name for reading in model.schema.encoders)]
+        header = ["Name", *(encoder.name for encoder in model.schema.encoders)]
         projects = [header, *changed_projects(model.schema, header, 12)]
         answers = {"projects": projects, "confidence": 0.8, "means": model.mean(projects).tolist()}
         answers["figures"] = figures(model.predict(projects, 0.8)).tolist()

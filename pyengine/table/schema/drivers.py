@@ -47,8 +47,8 @@ def varying_drivers(fitted: Sequence[FittedColumn]) -> tuple[list[Driver], list[
     drivers: list[Driver] = []
     values: list[Floats] = []
     for column in fitted:
-        if column.reading and not column.reading.is_empty and any(map(_varies, column.values)):
-            drivers += column.reading.drivers()
+        if column.encoder and not column.encoder.is_empty and any(map(_varies, column.values)):
+            drivers += column.encoder.drivers()
             values += column.values
     return drivers, values
 

@@ -60,7 +60,7 @@ class FittedColumn:
 
     column: Column
     cells: ColumnCells
-    reading: ColumnEncoder | None = None  # of a driver
+    encoder: ColumnEncoder | None = None  # of a driver
     values: tuple[Floats, ...] = ()  # for each driver of the encoder
     unparsed: tuple[int, ...] = ()  # the distinct cells that were set aside
     warnings: tuple[Finding, ...] = ()
@@ -68,13 +68,13 @@ class FittedColumn:
 
     def masked(self, rows: Flags, selector: Levels, applies_to: list[int]) -> "FittedColumn":
         """Return a copy in which these rows are not applicable."""
-        if self.reading is None:
+        if self.encoder is None:
             return self
         names = tuple(selector.names[level] for level in applies_to)
         return replace(
             self,
             column=replace(self.column, applies_to=names),
-            reading=replace(self.reading, applies_to=tuple(applies_to)),
+            encoder=replace(self.encoder, applies_to=tuple(applies_to)),
             values=tuple(np.where(rows, NOT_APPLICABLE, column) for column in self.values),
         )
 
