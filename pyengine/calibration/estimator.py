@@ -48,6 +48,12 @@ class CalibratedEstimator(Generic[FittedType]):
     tails: Tails = field(default_factory=Tails)
     unusual_width: float = np.inf  # well past that of any project in the history
 
+    group_correlation: float = 0.0  # between the errors of two projects in one group
+
+    def error_loadings(self, values: Floats) -> Floats:
+        """Return projects x factors: the errors that projects share, in residual SDs."""
+        return np.full((len(values), 1), self.groups**-0.5)
+
     def distribution(self, values: Floats) -> Distribution:
         """Return the predictive distribution of each row of driver values."""
         batches = (values[start : start + _BATCH] for start in range(0, len(values) or 1, _BATCH))

@@ -1,10 +1,10 @@
 """The predictive distribution of each project, from which every figure is read."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
-from pyengine.core.rows import Floats
+from pyengine.core.rows import Flags, Floats, Integers
 from pyengine.core.working_scale import WorkingScale
 
 # Tails end here. Without an end, a heavy tail on the log scale has no mean.
@@ -36,6 +36,10 @@ class Distribution:
     def width(self) -> Floats:
         """The distance from P30 to P70, on the working scale."""
         return self.working_quantiles[:, MIDDLE[1]] - self.working_quantiles[:, MIDDLE[0]]
+
+    def take(self, chosen: Integers | Flags) -> "Distribution":
+        """Return the distributions of the chosen projects."""
+        return replace(self, working_quantiles=self.working_quantiles[chosen])
 
     def quantiles(self, levels: Floats) -> Floats:
         """Return projects x levels. `levels` is one list for all projects, or a row for each."""

@@ -14,14 +14,18 @@ from pyengine.core import (
     Distribution,
     Fitter,
     Floats,
+    Integers,
     Setting,
     column_names,
     read_confidence,
     read_level,
+    read_share,
     refusal_reason,
 )
 from pyengine.errors import InputError
+from pyengine.prediction.dependence import factor_loadings
 from pyengine.prediction.estimates import Estimates, one_note
+from pyengine.prediction.totals import Total, read_quantities, simulate_total
 from pyengine.selection import Unwrapped, unwrap
 from pyengine.table import History, Projects, Schema, Source, join_names, pluralise
 
@@ -111,6 +115,45 @@ class Predictor:
     def chance_under(self, projects: Source, budget: float | Floats) -> Floats:
         """Return each project's chance of costing no more than the budget, or its own budget."""
         return self.distribution(projects).chance_under(budget)
+
+    def total(self, projects: Source, quantities: Any = None, correlation: object = 0) -> Total:
+        """Return the distribution of the projects' sum, each times its quantity if any is given.
+
+        Projects share the error in the model's coefficients, and their group's effect.
+        `correlation` adds a common one, for shocks that the history lacks. Blank rows are skipped,
+        and a row that cannot be estimated raises InputError.
+        """
+        common = read_share(correlation or 0)
+        if not 0 <= common <= 1:
+            raise InputError(f"The correlation is '{correlation}'. Give one from 0 to 1.")
+        read, rows, distribution = self._all_estimated(projects)
+        counts = read_quantities(quantities, read)[rows]
+        # In order of content, so that reordering the projects gives the same numbers.
+        order = np.lexsort([counts, *read.values[rows].T])
+        loadings = factor_loadings(self.estimator, self.schema, read, rows[order])
+        loadings = np.column_stack(
+            [np.full(len(rows), common**0.5), loadings * (1 - common) ** 0.5]
+        )
+        return simulate_total(distribution.take(rows[order]), counts[order], loadings)
+
+    def error_correlation(self, projects: Source) -> Floats:
+        """Return the correlations that `total` uses, among the projects that are not blank."""
+        read, rows, _ = self._all_estimated(projects)
+        loadings = factor_loadings(self.estimator, self.schema, read, rows)
+        return np.where(np.eye(len(rows), dtype=bool), 1, loadings @ loadings.T)
+
+    def _all_estimated(self, projects: Source) -> tuple[Projects, Integers, Distribution]:
+        read = self.schema.read_projects(projects)
+        distribution, rows = self.distribution(read), np.flatnonzero(~read.blank)
+        if not len(rows):
+            raise InputError("There are no projects to total. Fill in at least one row.")
+        for row in rows[np.isnan(distribution.working_quantiles[rows, 0])][:1].tolist():
+            why = (
+                read.problems[row]
+                or f"{read.table.row_address(row)}: {self._refusal(read.values[row])}"
+            )
+            raise InputError(f"The total lacks a project. {why}")
+        return read, rows, distribution
 
     def distribution(self, projects: Source | Projects) -> Distribution:
         """Return each project's predictive distribution."""
