@@ -14,6 +14,7 @@ from pyengine.evidence.backtest_by_date import RollingOrigin, rolling_origin
 from pyengine.evidence.contributions import Contributions, contributions
 from pyengine.evidence.driver_values import DriverValues
 from pyengine.evidence.importance import Importance, importance
+from pyengine.evidence.projects.similar import Similar, SimilaritySearch
 from pyengine.evidence.selected import Selection, selection
 from pyengine.prediction import Predictor, only_row
 from pyengine.table import Cell, Projects, Source
@@ -57,6 +58,13 @@ class Evidence:
         """Return how much each driver moves this estimate from a typical project's."""
         return contributions(self._past, only_project(self._model, project))
 
+    def similar(self, project: Source, count: int = 5) -> Similar:
+        """Return the most similar past projects, how each differs, and its cost adjusted to this.
+
+        Similarity counts each driver by how much it moves this model's estimates.
+        """
+        return self._similarity.search(only_project(self._model, project), count)
+
     def analogies(self, project: Source) -> Analogies:
         """Return the estimate as a weighted sum over past projects."""
         return analogies(self._model, self._decomposer, only_project(self._model, project))
@@ -94,6 +102,10 @@ class Evidence:
     @cached_property
     def _past(self) -> DriverValues:
         return DriverValues(self._model)
+
+    @cached_property
+    def _similarity(self) -> SimilaritySearch:
+        return SimilaritySearch(self._past)
 
     @cached_property
     def _refits(self) -> refits.Refits:
