@@ -1,3 +1,7 @@
-"""Production cost: learning curves, and fitting them to past lots."""
+"""Production cost: learning and rate curves, fitted to past lots and analogous programmes."""
 
-from pyengine.production.learning import UNIT_THEORY, LearningCurve, fit_learning, learning_curve
+from pyengine.production.curve import NO_INTERVAL, ProductionCurve
+from pyengine.production.fitting import PRIOR_UNITS, RATE, fit_learning, fit_lots
+from pyengine.production.forecast import BuyForecast
+from pyengine.production.learning import THEORIES, UNIT_THEORY, LearningCurve, learning_curve
+from pyengine.production.lots import MAX_LOTS, Lot

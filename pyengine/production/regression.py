@@ -1,0 +1,84 @@
+"""Fits one programme's curve: least squares on log cost, with exact lot totals."""
+
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from pyengine.core import Floats
+from pyengine.production.analogues import ErrorModel, Prior
+from pyengine.production.learning import SLOPES, linearise
+from pyengine.production.lots import Lot, lot_numbers, unit_ranges
+
+LEARNING_BOUNDS = np.log2(SLOPES) + np.array([1e-3, 0])
+_MAX_STEPS = 100
+
+
+@dataclass(frozen=True)
+class Regression:
+    """A fit. Its coefficients are the log of the first unit's cost, and the two exponents."""
+
+    coefficients: Floats
+    covariance: Floats  # in units of the scatter squared; zero for a coefficient that is fixed
+    scatter: float  # NaN if the lots are too few to measure it
+    degrees_of_freedom: float
+    errors: ErrorModel
+
+    @property
+    def slopes(self) -> Floats:
+        return 2 ** self.coefficients[1:]
+
+    @property
+    def standard_errors(self) -> Floats:
+        variances = self.covariance.diagonal()
+        return np.where(variances > 0, self.scatter * np.sqrt(variances), 0)
+
+
+def log_costs(coefficients: Floats, lots: Sequence[Lot], theory: str) -> tuple[Floats, Floats]:
+    """Return the lots' log costs on the curve, and their derivatives in the coefficients."""
+    first, last = unit_ranges(lots)
+    totals, midpoints = linearise(coefficients[1], first, last, theory)
+    rates = np.log(last - first + 1)
+    design = np.column_stack([np.ones(len(lots)), midpoints, rates])
+    return coefficients[0] + totals + coefficients[2] * rates, design
+
+
+def regress(
+    lots: Sequence[Lot], theory: str, fixed: Sequence[float | None], prior: Prior | None = None
+) -> Regression:
+    """Fit the coefficients that are None in `fixed`, by Gauss-Newton steps.
+
+    With a `prior`, it is generalised least squares, with the exponents drawn toward its means.
+    """
+    free = np.array([value is None for value in fixed])
+    centre = np.array([0, *(prior.means if prior else (0, 0))], dtype=float)
+    centre[~free] = [value for value in fixed if value is not None]
+    penalty, errors = np.zeros((3, 3)), prior.errors if prior else ErrorModel()
+    if prior:
+        shrunk = np.flatnonzero(free[1:])
+        block = np.linalg.inv(prior.covariance[np.ix_(shrunk, shrunk)])
+        penalty[np.ix_(shrunk + 1, shrunk + 1)] = block
+    weights = np.linalg.inv(errors.covariance(lot_numbers(lots)))
+    actual, coefficients = np.log([lot.cost for lot in lots]), centre.copy()
+    covariance = np.zeros((3, 3))
+    for _ in range(_MAX_STEPS):
+        coefficients[1] = np.clip(coefficients[1], *LEARNING_BOUNDS) if free[1] else centre[1]
+        fitted, design = log_costs(coefficients, lots, theory)
+        residuals, moved = actual - fitted, coefficients - centre
+        precision = (design.T @ weights @ design + penalty)[np.ix_(free, free)]
+        covariance[np.ix_(free, free)] = np.linalg.inv(precision)
+        step = covariance @ (design.T @ weights @ residuals - penalty @ moved)
+        if np.abs(step).max() < 1e-11:
+            break
+        # Short steps in the exponent keep clear of the pole of cumulative average theory at 50%.
+        coefficients = coefficients + step / max(1, abs(step[1]) / 0.2)
+    squares = float(residuals @ weights @ residuals + moved @ penalty @ moved)
+    if prior:
+        count = len(lots) - int(free[0])
+        variance = float(prior.posterior_variance(squares, count))
+        freedom = prior.degrees_of_freedom + count
+    else:
+        freedom = len(lots) - int(free.sum())
+        variance = squares / freedom if freedom > 0 else math.nan
+    return Regression(coefficients, covariance, math.sqrt(variance), freedom, errors)
