@@ -1,7 +1,7 @@
 """Projects as numbers: what the table reader hands to the estimating methods."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from typing import Annotated, Literal, Self
 
 import numpy as np
@@ -32,6 +32,7 @@ class Driver:
     column: str
     kind: Literal["number", "rating", "category", "word"]
     levels: tuple[str, ...] = ()
+    is_date: bool = field(default=False, compare=False)  # read only when fitting
 
 
 def column_names(drivers: Sequence[Driver]) -> list[str]:
