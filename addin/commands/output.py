@@ -1,14 +1,18 @@
 """Output paths, the progress spinner and warnings."""
 
+import errno
+import os
 import sys
 from collections.abc import Iterable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
 import typer
 
 from pyengine import InputError
 from pyengine.core import free_name, refuse_existing
+
+_OUTPUT_ERRORS = errno.ENOSPC, errno.EDQUOT, errno.EFBIG, errno.EIO, errno.EPIPE
 
 
 def workbook_path(path: Path, overwrite: bool) -> Path:
@@ -24,8 +28,9 @@ def output_path(given: Path | None, source: Path, ending: str, overwrite: bool) 
     if given is None:
         path = source.parent / f"{source.stem.removesuffix(ending)}{ending}.xlsx"
         given = path if overwrite and path != source else free_name(path)
-    if given.exists() and source.exists() and given.samefile(source):
-        raise InputError(f"{given} is the input, which is never changed. Choose another output.")
+    with suppress(OSError):  # as when either does not exist
+        if given.samefile(source):
+            raise InputError(f"{given} is the input, which is never changed. Choose another.")
     return workbook_path(given, overwrite)
 
 
@@ -42,6 +47,24 @@ def progress(doing: str) -> Iterator[None]:
     with Progress(*columns, console=Console(stderr=True), transient=True) as bar:
         bar.add_task(doing, total=None)
         yield
+
+
+@contextmanager
+def checked_output() -> Iterator[None]:
+    """Flush standard output after the block, and raise InputError if it cannot be written."""
+    try:
+        try:
+            yield
+        finally:
+            sys.stdout.flush()
+    except OSError as error:
+        if error.filename or error.errno not in _OUTPUT_ERRORS:
+            raise
+        # Or Python would fail again as it flushes on exit.
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        if isinstance(error, BrokenPipeError):  # the reader, such as head, has seen enough
+            sys.exit(1)
+        raise InputError(f"The output is incomplete: {error.strerror}.") from error
 
 
 def warn(lines: Iterable[str]) -> None:

@@ -63,6 +63,11 @@ class Estimates:
         return table
 
 
+def bound_labels(confidence: float) -> tuple[str, str]:
+    """Return the percentiles of Low and High, such as "P15" and "P85" at a confidence of 0.7."""
+    return f"P{50 - 50 * confidence:g}", f"P{50 + 50 * confidence:g}"
+
+
 def failed_cells(blank: int | Iterable[bool], reason: str) -> list[list[Cell]]:
     """Return the cells of a refused call, given the number of projects or whether each is blank."""
     flags = np.zeros(blank, dtype=bool) if isinstance(blank, int) else np.fromiter(blank, bool)

@@ -61,6 +61,11 @@ def costgrove(*arguments):
     return result
 
 
+def rebuild(path):
+    output = path.with_stem(f"{path.stem}2")
+    return output, costgrove("new", path, "-o", output).stdout
+
+
 @contextmanager
 def edited(path):
     """Saving through openpyxl drops the value of every formula."""

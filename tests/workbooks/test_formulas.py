@@ -85,8 +85,8 @@ def test_a_greyed_input_never_moves_the_answer(book):
 def test_results_follow_rows_added_to_history_and_edits_to_columns(book):
     with edited(book) as cells:
         for row in past_rows(42)[36:]:
-            cells["History"].append(row)
-            cells["History"].cell(cells["History"].max_row, 3).data_type = "s"
+            cells["Past projects"].append(row)
+            cells["Past projects"].cell(cells["Past projects"].max_row, 3).data_type = "s"
         column_row(cells, "Maturity")[1].value = "ignore"
     longer = [[*row[:4], row[5]] for row in (HEADER, *past_rows(42))]
     columns = [["Column", "Role"], ["Method", "method"]]

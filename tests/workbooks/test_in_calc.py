@@ -79,7 +79,7 @@ def test_greying_follows_columns_and_paused_results_are_errors(book, resave):
 
 def test_formulas_survive_calc_and_a_rebuild_and_give_the_same_estimates(book, resave, tmp_path):
     with edited(book) as cells:
-        history = cells["History"]
+        history = cells["Past projects"]
         history["G1"] = "Escalated"
         for row in range(2, 38):
             history.cell(row, 7, f"=F{row}*Rates!$A$1")
@@ -97,9 +97,9 @@ def test_formulas_survive_calc_and_a_rebuild_and_give_the_same_estimates(book, r
     assert len(said.splitlines()) == 2, said
 
     kept = openpyxl.load_workbook(rebuilt)
-    assert kept["History"]["G9"].value == "=F9*Rates!$A$1"
-    assert kept["History"]["G38"].value == "=SUM(G2:G37)"
-    assert kept["History"].tables["HistoryTable"].ref == "A1:G37"
+    assert kept["Past projects"]["G9"].value == "=F9*Rates!$A$1"
+    assert kept["Past projects"]["G38"].value == "=SUM(G2:G37)"
+    assert kept["Past projects"].tables["HistoryTable"].ref == "A1:G37"
     assert input_cell(kept, 1, "Size").value == "=I7-30"
     doubled = [HEADER, *([*row[:-1], 2 * row[-1]] for row in past_rows())]
     expected = figures(pyengine.fit(doubled, "Cost").predict(as_rows(PROJECTS)))

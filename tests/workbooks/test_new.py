@@ -51,13 +51,13 @@ def test_history_is_a_table_in_which_text_stays_text(empty_book):
     book = openpyxl.load_workbook(empty_book)
     assert [s.title for s in book if s.sheet_state == "visible"] == [
         "Start",
-        "History",
+        "Past projects",
         "Columns",
         "Inputs",
     ]
-    assert book["History"].tables["HistoryTable"].ref == "A1:F37"
-    assert [list(row) for row in book["History"].values] == [HEADER, *past_rows()]
-    assert {cell.data_type for cell in book["History"]["C"]} == {"s"}
+    assert book["Past projects"].tables["HistoryTable"].ref == "A1:F37"
+    assert [list(row) for row in book["Past projects"].values] == [HEADER, *past_rows()]
+    assert {cell.data_type for cell in book["Past projects"]["C"]} == {"s"}
 
 
 def european_lines():
@@ -75,7 +75,7 @@ def test_a_european_csv_gives_the_same_model_from_the_workbook(tmp_path):
     said = costgrove("new", source, "--target", "Kosten", "-o", tmp_path / "k.xlsx")
     assert "left out" in said.stderr
 
-    sheet = openpyxl.load_workbook(tmp_path / "k.xlsx")["History"]
+    sheet = openpyxl.load_workbook(tmp_path / "k.xlsx")["Past projects"]
     _, size, start, share, _, cost = (cell.value for cell in sheet[2])
     assert (size, start.date().isoformat(), share, cost) == (1.5, "2021-02-04", 0.075, 1037.5)
     assert (sheet["B6"].value, sheet["F10"].value) == ("siehe Anhang", "offen")

@@ -25,14 +25,10 @@ from tests.workbooks.books import (
     input_cell,
     named,
     past_rows,
+    rebuild,
     set_method,
     values,
 )
-
-
-def rebuild(path):
-    output = path.with_stem(f"{path.stem}2")
-    return output, costgrove("new", path, "-o", output).stdout
 
 
 def test_settings_columns_and_inputs_survive_a_changed_history(book):
@@ -40,9 +36,9 @@ def test_settings_columns_and_inputs_survive_a_changed_history(book):
     longer = [[*row, crew] for row, crew in zip(past_rows(37), crews, strict=True)]
     longer[-1][2] = "Oslo"
     with edited(book) as cells:
-        cells["History"].append(longer[-1][:-1])
+        cells["Past projects"].append(longer[-1][:-1])
         for row, value in enumerate(["Crew", *crews], 1):
-            cells["History"].cell(row, 7, value)
+            cells["Past projects"].cell(row, 7, value)
         named(cells, "Method")[0][0].value = "quantile forest"
         named(cells, "Confidence")[0][0].value = 0.8
         spare = named(cells, "MethodOptions")[-1]
@@ -62,7 +58,7 @@ def test_settings_columns_and_inputs_survive_a_changed_history(book):
     stored = values(output, "Results")
     assert [cell for row in (1, 2, 230) for cell in stored[row][:3]] == pytest.approx(expected)
     rebuilt = openpyxl.load_workbook(output)
-    assert rebuilt["History"].tables["HistoryTable"].ref == "A1:G38"
+    assert rebuilt["Past projects"].tables["HistoryTable"].ref == "A1:G38"
     assert any("Oslo" in row for row in rebuilt["Lists"].values)
 
 
@@ -70,7 +66,7 @@ def test_a_new_column_of_dates_is_called_a_date_and_shown_as_one(book):
     with edited(book) as cells:
         days = [date(2014, 1, 1) + timedelta(30 * n) for n in range(36)]
         for row, value in enumerate(["Handover", *days], 1):
-            cells["History"].cell(row, 7, value)
+            cells["Past projects"].cell(row, 7, value)
     output, _ = rebuild(book)
     columns = values(output, "ColumnsTable")
     assert ["Handover", "driver", "date"] in [row[:3] for row in columns]
@@ -90,7 +86,7 @@ def test_a_new_driver_typed_beside_inputs_is_used_and_kept(book):
     crews = [n % 5 + 2 for n in range(36)]
     with edited(book) as cells:
         for row, value in enumerate(["Crew", *crews], 1):
-            cells["History"].cell(row, 7, value)
+            cells["Past projects"].cell(row, 7, value)
         cells["Inputs"]["K5"], cells["Inputs"]["K6"] = "crew", 4
         set_method(cells, "cer")
     output, said = rebuild(book)
@@ -123,7 +119,7 @@ def test_nothing_of_the_analysts_is_lost_unsaid_with_the_hidden_lists(book):
 
 def test_a_table_that_the_history_has_grown_over_is_named(book):
     with edited(book) as cells:
-        history = cells["History"]
+        history = cells["Past projects"]
         history["F40"], history["F41"] = "Budget", 900
         history.add_table(Table(displayName="Budgets", ref="F40:F41"))
     assert "the table Budgets" in rebuild(book)[1]
@@ -139,7 +135,7 @@ def test_rebuilding_an_unchanged_estimator_changes_no_cell(book):
 
 def test_what_cannot_be_kept_is_named(book):
     with edited(book) as cells:
-        cells["History"]["E1"] = "Ripeness"
+        cells["Past projects"]["E1"] = "Ripeness"
         cells["Inputs"]["K7"] = "in the way"
         cells["Start"].add_chart(BarChart(), "F2")
     output, said = rebuild(book)
@@ -158,7 +154,7 @@ def test_the_analysts_own_cells_sheets_names_and_notes_are_kept(book):
         cells.defined_names["Rate"] = DefinedName("Rate", attr_text="'My rates'!$B$1")
         cells["Inputs"]["A207"] = "=SUM(A6:A205)*(1+Rate)"
         cells["Start"]["E12"] = "Agreed on Monday"
-        cells["History"]["D2"].comment = Comment("From the contract", "")
+        cells["Past projects"]["D2"].comment = Comment("From the contract", "")
     output, said = rebuild(book)
     kept = openpyxl.load_workbook(output)
     assert list(kept["My rates"].values) == [("Confidence", 0.035)]
@@ -166,7 +162,7 @@ def test_the_analysts_own_cells_sheets_names_and_notes_are_kept(book):
     assert kept.defined_names["Rate"].attr_text == "'My rates'!$B$1"
     assert kept["Inputs"]["A207"].value == "=SUM(A6:A205)*(1+Rate)"
     assert kept["Start"]["E12"].value == "Agreed on Monday"
-    assert kept["History"]["D2"].comment.text == "From the contract"
+    assert kept["Past projects"]["D2"].comment.text == "From the contract"
     assert "Not carried" not in said
 
 
@@ -226,10 +222,10 @@ def test_a_formula_that_would_point_at_the_wrong_cell_is_not_kept_and_is_named(b
 def test_a_calculated_column_still_fills_itself_down(book):
     formula = 'HistoryTable[[#This Row],[Method]]&"!"'
     with edited(book) as cells:
-        table = cells["History"].tables["HistoryTable"]
+        table = cells["Past projects"].tables["HistoryTable"]
         table.tableColumns[0].calculatedColumnFormula = TableFormula(attr_text=formula)
-        cells["History"]["A2"] = f"={formula}"
-    history = openpyxl.load_workbook(rebuild(book)[0])["History"]
+        cells["Past projects"]["A2"] = f"={formula}"
+    history = openpyxl.load_workbook(rebuild(book)[0])["Past projects"]
     column = history.tables["HistoryTable"].tableColumns[0]
     assert column.calculatedColumnFormula.attr_text == formula
     assert [history["A2"].value, history["A3"].value] == [f"={formula}", "P1"]

@@ -14,9 +14,9 @@ from workbook_templates.estimator.history_sheet import write_history
 from workbook_templates.estimator.inputs_sheet import write_inputs
 from workbook_templates.estimator.preparing import from_history, reads_alike, sync_with_history
 from workbook_templates.estimator.reading import read_estimator
+from workbook_templates.estimator.rebuilding.user_content import HELP_NAME, OldWorkbook
 from workbook_templates.estimator.start_sheet import write_start
 from workbook_templates.estimator.status import write_warnings
-from workbook_templates.estimator.user_content import HELP_NAME, OldWorkbook
 from workbook_templates.writing import new_book
 
 Cells = list[list[Cell]]

@@ -51,7 +51,7 @@ class CellBlock:
         return [row[column] for row in self.rows[1:]]
 
 
-HISTORY = CellBlock("History", 0, 0)
+HISTORY = CellBlock("Past projects", 0, 0)
 COLUMNS = CellBlock("Columns", 3, 0)
 # The results come first, so that they stay in view, and new drivers never move a cell.
 INPUTS = CellBlock("Inputs", 4, RESULT_COLUMNS + 1)

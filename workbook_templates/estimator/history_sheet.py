@@ -34,8 +34,8 @@ def write_history(draft: Draft, formulas: Mapping[str, str]) -> None:
     sheet.table(block.top, block.left, columns, styles.TEXT, header_style)
     for index, column in enumerate(columns, block.left):
         # So that rows typed later get the same formats.
-        cell_format = draft.book.format(styles.TEXT | column.style)
-        sheet.worksheet.set_column(index, index, sheet.widths[index] + FILTER_BUTTON, cell_format)
+        width = sheet.widths[index] + FILTER_BUTTON
+        sheet.set_widths(width, left=index, style=styles.TEXT | column.style)
     sheet.worksheet.hide_gridlines(1)  # on screen, but not in print
     sheet.freeze_header(block.top)
     _write_extent(draft)
@@ -58,7 +58,7 @@ def with_spare_columns(area: SheetArea) -> SheetArea:
 
 
 def whole_columns(area: SheetArea) -> str:
-    """Return a reference to the range's entire columns, such as History!$A:$F."""
+    """Return a reference to the range's entire columns, such as Inputs!$A:$F."""
     first, last = xl_col_to_name(area.left, True), xl_col_to_name(area.right, True)
     return f"{quote_sheetname(area.sheet)}!{first}:{last}"
 

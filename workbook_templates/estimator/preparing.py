@@ -29,6 +29,7 @@ from workbook_templates.estimator.content import (
     CellBlock,
     EstimatorWorkbook,
 )
+from workbook_templates.estimator.headings import with_valid_headings
 from workbook_templates.estimator.settings import Settings
 from workbook_templates.writing import SHEET_ROWS
 
@@ -65,7 +66,9 @@ def whole_numbers(cells: Sequence[Cell]) -> Sequence[Cell]:
 def reads_alike(first: History, second: History) -> bool:
     """Return whether two histories give the fit exactly the same data."""
     one, other = first.rows, second.rows
-    return one.drivers == other.drivers and all(
+    # Long headings are clipped, so names may differ.
+    kinds = [[(each.kind, each.levels) for each in rows.drivers] for rows in (one, other)]
+    return kinds[0] == kinds[1] and all(
         np.array_equal(getattr(one, part), getattr(other, part), equal_nan=True)
         for part in ("values", "target", "weight", "group")
     )
@@ -76,6 +79,7 @@ def sync_with_history(estimator: EstimatorWorkbook) -> tuple[EstimatorWorkbook, 
 
     Returns the updated estimator, its parsed history, and notes on what changed.
     """
+    estimator = with_valid_headings(estimator)
     table = estimator.past_projects(estimator.settings.target)
     columns, notes = _without_removed(estimator.columns, table)
     history = read_history(table, estimator.settings.target, columns.range)

@@ -32,6 +32,7 @@ from workbook_templates.writing import SheetArea
 
 VERSION_NAME = "CostgroveFormat"
 MODEL_NAME = "CostgroveModel"  # which only a deployed workbook has
+LONGEST_GAP = 10_000  # blank rows, after which an entry is taken for a slip
 
 
 def is_estimator(path: Path) -> bool:
@@ -131,8 +132,8 @@ def named(book: Workbook, name: str) -> SheetArea:
     if area is None or area.sheet not in book.sheets:
         raise InputError(
             f'The cells named "{name}" have been deleted from this workbook. Undo that, or start '
-            "afresh from its history with: costgrove new BOOK.xlsx --range History!A:ZZ --target "
-            "COLUMN"
+            f'afresh from its history with: costgrove new BOOK.xlsx --sheet "{HISTORY.sheet}" '
+            "--target COLUMN"
         )
     height, width = area.bottom - area.top + 1, area.right - area.left + 1
     return SheetArea(area.sheet, area.top, area.left, height, width)
@@ -159,10 +160,11 @@ def _history_table(book: Workbook) -> tuple[str, SheetArea]:
     tables = {name: named(book, name) for name in book.tables}
     if HISTORY_TABLE in tables:
         return HISTORY_TABLE, tables[HISTORY_TABLE]
-    if HISTORY.sheet not in book.sheets:
+    sheet = next((name for name in (HISTORY.sheet, "History") if name in book.sheets), None)
+    if sheet is None:  # release 0.1.0 called it History
         raise InputError(f"The workbook has no sheet {HISTORY.sheet}. Give it that name again.")
-    on_sheet = [(name, area) for name, area in tables.items() if area.sheet == HISTORY.sheet]
-    anywhere = HISTORY_TABLE, SheetArea(HISTORY.sheet, HISTORY.top, HISTORY.left)
+    on_sheet = [(name, area) for name, area in tables.items() if area.sheet == sheet]
+    anywhere = HISTORY_TABLE, SheetArea(sheet, HISTORY.top, HISTORY.left)
     return min(on_sheet, key=lambda table: table[1].corners, default=anywhere)
 
 
@@ -182,11 +184,22 @@ def _widened(book: Workbook, area: SheetArea, belongs: Callable[[Cell], bool]) -
 
 
 def _to_last_entry(book: Workbook, area: SheetArea, columns: Sequence[int]) -> SheetArea:
-    rows = book.sheets[area.sheet].rows
-    for row in range(len(rows) - 1, area.bottom, -1):
-        if not all(is_blank(rows[row][column]) for column in columns if column < len(rows[row])):
-            return replace(area, height=row - area.top + 1)
-    return area
+    """Extend the range down to the last entry in `columns`. Refuse one that is far below."""
+    rows, last = book.sheets[area.sheet].rows, area.bottom
+    for number in range(area.bottom + 1, len(rows)):
+        row = rows[number]
+        if row.count(None) == len(row):
+            continue
+        if filled := [
+            column for column in columns if column < len(row) and not is_blank(row[column])
+        ]:
+            if number - last > LONGEST_GAP:
+                raise InputError(
+                    f"{SheetArea(area.sheet, number, filled[0]).address} is {number - last:,} rows "
+                    "below the rest of its table. Delete it, or move it up."
+                )
+            last = number
+    return replace(area, height=last - area.top + 1)
 
 
 def _formats(book: Workbook, area: SheetArea) -> list[str]:

@@ -58,6 +58,7 @@ class Book:
         self.sheets: dict[str, SheetWriter] = {}
         self.names: set[str] = set()
         self.areas: dict[str, SheetArea] = {}  # the defined names that refer to cells
+        self.styles: dict[Any, Style] = {}  # of each XlsxWriter format
         self._formats: dict[frozenset[Any], Any] = {}
         workbook.set_properties({"comments": f"Written by Costgrove {VERSION}"})
 
@@ -77,7 +78,10 @@ class Book:
         """Return the XlsxWriter format for a style, creating it only once."""
         key = frozenset(style.items())
         if key not in self._formats:
+            if built_in := styles.BUILT_IN_FORMATS.get(style.get("num_format", "")):
+                style = style | {"num_format": built_in}
             self._formats[key] = self.workbook.add_format(style)
+            self.styles[self._formats[key]] = style
         return self._formats[key]
 
 
@@ -96,6 +100,7 @@ class SheetWriter:
         self.texts: set[str] = set()  # all text outside the bodies of tables
         self.prose: set[str] = set()  # only the titles and paragraphs
         self._heights: dict[int, float] = {}
+        self._column_formats: dict[int, Any] = {}
         self._written: dict[int, list[tuple[range, Style]]] = defaultdict(list)
 
     def write(self, row: int, column: int, value: Any, style: Style = styles.TEXT) -> None:
@@ -154,10 +159,30 @@ class SheetWriter:
         """Return the style last written to a cell, or None if nothing has been written there."""
         return next((style for rows, style in reversed(self._written[column]) if row in rows), None)
 
-    def set_widths(self, *widths: float, left: int = 0) -> None:
+    def restyle(self, row: int, column: int, change: Style) -> None:
+        """Change part of a cell's style, and keep its content."""
+        cells = self.worksheet.table[row]
+        if cell := cells.get(column):
+            style = self.book.styles.get(cell.format, {}) | change
+            cells[column] = cell._replace(format=self.book.format(style))
+        else:
+            self.put(row, column, None, self.book.format(change))
+
+    def set_widths(self, *widths: float, left: int = 0, style: Style | None = None) -> None:
+        """Set columns' widths and, with `style`, the style of their unwritten cells."""
         for column, width in enumerate(widths, left):
             self.widths[column] = width
-            self.worksheet.set_column(column, column, width)
+            self._column_formats[column] = style and self.book.format(style)
+            self.set_column_options(column, {})
+
+    def set_column_options(self, column: int, options: dict[str, Any]) -> None:
+        """Hide or group a column, and keep its width and style."""
+        width = self.widths.get(column, DEFAULT_WIDTH)
+        self.worksheet.set_column(column, column, width, self._column_formats.get(column), options)
+
+    def set_row_options(self, row: int, options: dict[str, Any]) -> None:
+        """Hide or group a row, and keep its height."""
+        self.worksheet.set_row(row, self._heights.get(row), None, options)
 
     def widen(self, column: int, width: float) -> None:
         """Make a column at least `width` characters wide."""

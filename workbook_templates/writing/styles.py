@@ -35,10 +35,18 @@ RIGHT: Style = {"align": "right", "indent": 1}
 HEADER = WRAPPED | {"bold": True, "font_color": "#FFFFFF", "bg_color": GREEN}
 INPUT_HEADER = HEADER | {"bg_color": SLATE}
 BODY = TEXT | {"bottom": 1, "bottom_color": RULE}
-INPUT = TEXT | {"font_color": "#1D4ED8", "bg_color": "#FFFBE6", "border": 1, "border_color": RULE}
+YELLOW_BOX: Style = {"bg_color": "#FFFBE6", "border": 1, "border_color": RULE}
+INPUT = TEXT | YELLOW_BOX | {"font_color": "#1D4ED8", "locked": False}
 RESULT = BODY | {"bg_color": PALE_GREEN}
 PROSE = LEFT | {"text_wrap": True}
 NOTE = PROSE | {"font_size": 9}
+
+# Formats that follow the reader's regional settings, by the codes that openpyxl gives their ids.
+BUILT_IN_FORMATS = {
+    "mm-dd-yy": 14,
+    "m/d/yy h:mm": 22,
+    r'_("$"* #,##0.00_)_("$"* \(#,##0.00\)_("$"* "-"??_)_(@_)': 44,
+}
 
 # For conditional formats.
 GREYED_OUT: Style = {"font_color": "#A3A8B0", "bg_color": PALE_GREY}

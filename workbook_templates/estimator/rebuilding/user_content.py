@@ -9,7 +9,6 @@ import warnings
 from collections import defaultdict
 from dataclasses import replace
 from importlib.resources import files
-from itertools import chain
 from pathlib import Path
 from typing import Any
 from zipfile import ZipFile
@@ -22,6 +21,7 @@ from pyengine.table import Cell, Workbook, join_names, match_key
 from workbook_templates.estimator.content import EstimatorWorkbook
 from workbook_templates.estimator.draft import LISTS
 from workbook_templates.estimator.reading import VERSION_NAME, named
+from workbook_templates.estimator.rebuilding.protection import copy_hiding, copy_protection
 from workbook_templates.estimator.settings import Settings
 from workbook_templates.estimator.status import WARNINGS
 from workbook_templates.writing import Book, Formula, SheetArea, SheetWriter, styles
@@ -89,6 +89,9 @@ class OldWorkbook:
                 areas = [area for area in kept if area.sheet == source.title]
                 self._copy_sheet(book, source, areas, results)
         self._copy_names(book)
+        # A hidden sheet cannot be the one that the workbook opens on.
+        shown = (each.worksheet for each in book.sheets.values() if not each.worksheet.hidden)
+        next(shown).activate()
         return self._notes()
 
     def _kept_areas(self, book: Book, rebuilt: EstimatorWorkbook) -> dict[SheetArea, SheetArea]:
@@ -106,6 +109,8 @@ class OldWorkbook:
         notes = [f"{what}: {join_names(where, 8)}." for what, where in self.remarks.items()]
         if uncopied := sorted(what for part, what in UNCOPIED_PARTS.items() if part in self.parts):
             notes.append(f"Not carried over: any {join_names(uncopied)}. Copy them across.")
+        if self.source.security and self.source.security.lockStructure:
+            notes.append("The workbook's structure is no longer protected. Protect it again.")
         return [*notes, "Colours, fonts, links and validation of your own are not carried over."]
 
     def _copy_sheet(
@@ -119,8 +124,9 @@ class OldWorkbook:
                 except OverlappingRange:
                     self.remarks[LOST].append(f"the table {table.displayName}")
         arrays = []
-        for cell in chain.from_iterable(source.iter_rows()):
-            row, column = cell.row - 1, cell.column - 1
+        # iter_rows would create every blank cell up to the furthest stray one.
+        cells = [(cell.row - 1, cell.column - 1, cell) for cell in source._cells.values()]
+        for row, column, cell in cells:
             if cell.comment:
                 sheet.worksheet.write_comment(row, column, cell.comment.text)
             if cell.value is None or (results.sheet == sheet.name and results.holds(row, column)):
@@ -137,6 +143,8 @@ class OldWorkbook:
             sheet.array(area, formula, stored)
             if area.height * area.width > 1:
                 self.remarks[FIXED_SIZE].append(area.address)
+        copy_hiding(source, sheet)
+        copy_protection(source, sheet, cells)
 
     def _should_copy(self, sheet: SheetWriter, cell: Any) -> bool:
         """Return whether a cell is the analyst's and its place is free. Note it if it is lost."""
@@ -198,7 +206,8 @@ def _help_text(cells: Workbook) -> set[Cell]:
     if cells.area(HELP_NAME):
         return {text for text, *_ in cells.range(HELP_NAME).rows}
     # Release 0.1.0 kept no record of them.
-    return set(files(__package__).joinpath("help_text_0.1.0.txt").read_text("utf-8").splitlines())
+    recorded = files("workbook_templates.estimator") / "help_text_0.1.0.txt"
+    return set(recorded.read_text("utf-8").splitlines())
 
 
 def _settings_moved(before: Settings, after: Settings) -> bool:
@@ -219,11 +228,9 @@ def _area(sheet: str, reference: str) -> SheetArea:
 def _blank_copy(book: Book, source: Any) -> SheetWriter:
     sheet = book.add_sheet(source.title)
     sheet.worksheet.hide_gridlines(1)
-    if source.sheet_state != "visible":
-        sheet.worksheet.hide()
     for column in source.column_dimensions.values():
         if column.min and column.width:
-            sheet.worksheet.set_column(column.min - 1, column.max - 1, column.width)
+            sheet.set_widths(*[column.width] * (column.max - column.min + 1), left=column.min - 1)
     return sheet
 
 

@@ -1,0 +1,1 @@
+"""Carries what the analyst added to an estimator into its rebuilt copy."""
