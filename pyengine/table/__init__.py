@@ -4,6 +4,7 @@ from pyengine.table.cells.column_scan import NUMBER, TEXT
 from pyengine.table.cells.dates import EARLIEST_SERIAL, are_serials, is_date_format
 from pyengine.table.cells.numbers import PERCENT, parse_number, rounded
 from pyengine.table.cells.ratings import rating_key
+from pyengine.table.cells.refusals import map_or_refuse
 from pyengine.table.cells.sheets import Range, SheetData, Workbook, cell_address, parse_range
 from pyengine.table.cells.table import Finding, Table, default_column_name, name_key
 from pyengine.table.cells.values import (
@@ -41,7 +42,8 @@ from pyengine.table.layout.file_source import FileSource
 from pyengine.table.layout.row_profiles import TOTAL_PREFIXES, TOTAL_WORDS
 from pyengine.table.layout.sources import Source, locate_table, read_table
 from pyengine.table.layout.summary_rows import is_total_label
+from pyengine.table.schema.column_cells import ColumnCells
 from pyengine.table.schema.columns import COLUMNS_HEADER, KINDS, ROLES, Column, read_column_settings
 from pyengine.table.schema.encoders import ColumnEncoder
-from pyengine.table.schema.quantities import ColumnCells, read_dates, read_numbers
+from pyengine.table.schema.quantities import read_dates, read_numbers
 from pyengine.table.schema.schema import NO_DRIVER, Projects, Schema

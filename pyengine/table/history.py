@@ -14,11 +14,12 @@ from pyengine.table.cells.values import Cell, cell_text, is_blank
 from pyengine.table.checks.findings import list_findings, list_warnings
 from pyengine.table.layout.sources import Source, read_table
 from pyengine.table.schema.canonical_order import group_numbers, hash_mix, order_by_content, ranks
+from pyengine.table.schema.column_cells import ColumnCells
 from pyengine.table.schema.columns import read_column_settings
 from pyengine.table.schema.drivers import fit_columns, varying_drivers
 from pyengine.table.schema.history_columns import FittedColumn, HistoryColumn
 from pyengine.table.schema.parsed_history import ParsedHistory
-from pyengine.table.schema.quantities import ColumnCells, read_dates, read_numbers
+from pyengine.table.schema.quantities import read_dates, read_numbers
 from pyengine.table.schema.schema import Schema
 from pyengine.table.schema.usable_rows import UsableRows, usable_rows
 
@@ -96,7 +97,7 @@ def read_history(source: Source, target: str, columns: Source | None = None) -> 
         HistoryColumn(ColumnCells.of(table, index, used.positions), settings, target_ranks)
         for index, settings in enumerate(per_column)
     ]
-    fitted = fit_columns(unfitted, used.target)
+    fitted = fit_columns(unfitted, used)
     fitted[target_index] = replace(fitted[target_index], warnings=used.warnings)
     rows, positions = _ordered_rows(fitted, used, _named_groups(unfitted))
     schema = _schema(table.names[target_index], fitted, rows.drivers)

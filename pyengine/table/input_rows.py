@@ -1,11 +1,12 @@
 """Reads a table with fixed headings, such as a WBS, row by row. Every error names its cell."""
 
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 
 from pyengine.errors import InputError
 from pyengine.table.cells.dates import is_date_format
-from pyengine.table.cells.numbers import PERCENT, SCALED, parse_number, rounded
+from pyengine.table.cells.numbers import PERCENT, SCALED, currency_of_format, parse_number, rounded
+from pyengine.table.cells.refusals import CellsError
 from pyengine.table.cells.table import Table, name_key
 from pyengine.table.cells.values import (
     Cell,
@@ -32,6 +33,8 @@ class InputRow:
     row: int
     columns: Mapping[str, int]  # by name_key, as is `cells`
     cells: Mapping[str, Cell]  # the filled ones
+    # The first cell read in each currency. A table's rows share it.
+    currencies: dict[str, str] = field(default_factory=dict)
 
     def cell(self, column: str) -> Cell:
         """Return the cell, or None if it is blank or the table lacks the column."""
@@ -64,19 +67,33 @@ class InputRow:
         If given, `cell` is read in its place: one item of a list in that cell. `units` are the
         suffixes, such as %, that are allowed after a number typed as text.
         """
-        fix = "Store it as a number." if cell is None else "Leave out any thousands mark."
+        fix = "Store it as a number" if cell is None else "Leave out any thousands mark"
         cell = self.required(column) if cell is None else cell
         number = rounded(cell) if type(cell) in (int, float) else None  # type: ignore[arg-type]
-        written = parse_number(cell) if isinstance(cell, str) else None
+        written = parse_number(cell, is_money=True) if isinstance(cell, str) else None
         if written and written.unit in ("", SCALED, *units):
-            decimal = self.table.decimal or "." * (self.table.separator == ",")
+            has_points = self.table.separator == "," and not written.may_be_thousands
+            decimal = self.table.decimal or "." * has_points
             if written.is_ambiguous and not decimal:
                 either = f"{cell_text(written.point)} or {cell_text(written.comma)}"
-                raise self.error(column, f"could be {either}. {fix}")
+                raise self.error(
+                    column, f"could be {either}. {fix}{self.table.or_option('decimal')}."
+                )
             number = written.value(decimal)
         if number is None or abs(number) > MAX_AMOUNT:
             raise self.error(column, f"holds {quote(cell)}. Enter a plain number.")
+        self._refuse_second_currency(column, written.currency if written else "")
         return number
+
+    def _refuse_second_currency(self, column: str, typed: str) -> None:
+        index = self.columns.get(name_key(column))
+        shown_as = "" if index is None else self.table.format_at(self.row, index)
+        if currency := typed or currency_of_format(shown_as):
+            self.currencies.setdefault(currency, self.address(column))
+            first, where = next(iter(self.currencies.items()))
+            if currency != first:
+                what = f"is in {currency}, but {where} is in {first}. Convert them to one currency."
+                raise self.error(column, what)
 
     def share(self, column: str, cell: Cell = None, least: int = 0) -> float:
         """Return a probability or correlation from `least` to 1. A bare 30 is refused, not 30%."""
@@ -133,18 +150,24 @@ def read_input_rows(
     table = locate_table(source, known[:1])
     table = replace(table, sheet=table.sheet or title)
     columns, entries = _find_columns(table, title, known, also_known), []
+    currencies: dict[str, str] = {}
     for row in range(len(table)):
         cells = {name: table.columns[index][row] for name, index in columns.items()}
-        entry = InputRow(table, row, columns, {n: c for n, c in cells.items() if not is_blank(c)})
-        for name, cell in entry.cells.items():
-            if error := error_in(cell):
-                raise entry.error(name, describe_error(error))
+        filled = {name: cell for name, cell in cells.items() if not is_blank(cell)}
+        entry = InputRow(table, row, columns, filled, currencies)
         if entry.cells:
             entries.append(entry)
         if len(entries) > MAX_INPUT_ROWS:
             raise entry.error(
                 known[0], f"is past the {MAX_INPUT_ROWS:,} rows that {title} can have."
             )
+    if errors := [
+        (entry.address(name), describe_error(error))
+        for entry in entries
+        for name, cell in entry.cells.items()
+        if (error := error_in(cell))
+    ]:
+        raise CellsError(errors)
     return entries
 
 

@@ -35,6 +35,25 @@ def test_order_and_names_change_nothing(rows, dice):
     assert_same_rows(first, second)
 
 
+@settings(max_examples=150)
+@given(
+    st.lists(
+        st.tuples(*[st.integers(0, 3)] * 3, *[st.integers(1, 2)] * 2), min_size=4, max_size=12
+    ),
+    st.permutations(["oak", "elm", "ash", "fir"]),
+    st.permutations(["oak", "elm", "ash", "fir"]),
+)
+def test_renaming_levels_changes_nothing(rows, first_names, second_names):
+    def read(one, other):
+        body = [[one[a], other[b], one[c], size, cost] for a, b, c, size, cost in rows]
+        kinds = columns(*([name, "driver", "category"] for name in "ABC"))
+        return read_history([["A", "B", "C", "Size", "Cost"], *body], "Cost", kinds)
+
+    first, second = read("pqrs", "pqrs"), read(first_names, second_names)
+    assert_same_rows(first, second)
+    assert [d.column for d in first.rows.drivers] == [d.column for d in second.rows.drivers]
+
+
 def test_symmetric_drivers_keep_their_places_when_swapped():
     rows = [[a, b, a + b] for a, b in itertools.product([1, 2, 3], repeat=2)]
     first = read_history([["A", "B", "Cost"], *rows], "Cost")

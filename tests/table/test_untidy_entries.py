@@ -79,10 +79,11 @@ def test_a_row_of_units_is_skipped_without_a_warning(tmp_path, in_a_file):
 
 def test_each_cause_of_a_lost_row_has_its_own_warning():
     rows = sample()
-    rows[1][-1], rows[2][-1], rows[3][-1], rows[4][-1] = None, "12 kg", "soon", "later"
+    rows[1][-1], rows[2][-1], rows[3][-1], rows[4][-1] = None, -999, "soon", "later"
     assert read_history(rows, "Cost").warnings() == [
         "1 row of the history left out: G2. Cost is blank.",
-        '1 row of the history left out: G3. Cost holds "12 kg", not in the unit of the other rows.',
+        '1 row of the history left out: G3. Cost holds "-999", which looks like a code '
+        "for unknown.",
         '2 rows of the history left out, such as G4. Cost holds "soon", not a number.',
     ]
 

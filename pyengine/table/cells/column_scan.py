@@ -96,7 +96,7 @@ class ColumnScan:
         return {mark for mark in ".," if self.needing_mark(mark)}
 
 
-def scan(column: Sequence[Cell]) -> ColumnScan:
+def scan(column: Sequence[Cell], is_money: bool = False) -> ColumnScan:
     """Find a column's distinct cells, and classify and parse each one."""
     distinct = dict.fromkeys((None, *column))
     # As keys, TRUE and 1 are the same.
@@ -110,7 +110,7 @@ def scan(column: Sequence[Cell]) -> ColumnScan:
     for index, cell in enumerate(cells):
         if isinstance(cell, (float, int)) and isfinite(cell):
             point[index] = comma[index] = rounded(cell)
-        elif isinstance(cell, str) and (written := parse_number(cell)):
+        elif isinstance(cell, str) and (written := parse_number(cell, is_money)):
             point[index], comma[index], unit, currency = written
             if unit == BOOLEAN:
                 booleans.append(index)
@@ -125,6 +125,13 @@ def scan(column: Sequence[Cell]) -> ColumnScan:
         else:
             keys[index] = match_key(cell)
             state[index] = state_of_text(keys[index])
+    symbols = tuple({symbol for symbol in currencies.values() if symbol[0].isalpha()})
+    if (
+        symbols
+        and not is_money
+        and any(str(cells[i]).lstrip(" (-").startswith(symbols) for i in keys)
+    ):
+        return scan(column, is_money=True)  # beside RM 1,500, RM 500 is an amount too
     for index, year in _fiscal_years(keys, point).items():
         state[index], point[index], comma[index] = NUMBER, year, year
     numbers = np.array(point), np.array(comma)

@@ -26,9 +26,10 @@ _YEAR = r"(?P<year>(?:1[89]|2[01])\d\d)"
 _ANY_YEAR = r"(?P<year>(?:1[89]|2[01])?\d\d)"
 _DAY = r"(?P<day>\d\d?)(?:st|nd|rd|th)?"
 _NAME = r"(?P<name>[a-z]{3,9})\.?"
+_WEEKDAY = r"(?:[a-z]+, |(?:mon|tue|wed|thu|fri|sat|sun)[a-z]* )?"
 _TIME = (
     r"(?:(?:t|,? )(?P<hour>\d\d?):(?P<minute>\d\d)(?::(?P<second>\d\d)(?:\.\d+)?)?"
-    r" ?(?P<half>am|pm)? ?(?:z|utc|[-+]\d\d:?\d\d)?)?"
+    r" ?(?P<half>am|pm)? ?(?:z|utc|gmt|[-+]\d\d:?\d\d)?)?"
 )
 _SPELLINGS = [
     re.compile(spelling + _TIME)
@@ -37,8 +38,8 @@ _SPELLINGS = [
         rf"(?P<either>\d\d?)[-/](?P<other>\d\d?)[-/]{_ANY_YEAR}",
         rf"(?P<day>\d\d?)\. ?(?P<month>\d\d?)\. ?{_YEAR}",
         r"(?P<day>\d\d)\.(?P<month>\d\d)\.(?P<year>\d\d)",
-        rf"(?:[a-z]+, )?{_DAY}\.?[-/ ]?{_NAME}[-/, ]*{_ANY_YEAR}",
-        rf"(?:[a-z]+, )?{_NAME}[-/ ]{_DAY}[-/, ]+{_ANY_YEAR}",
+        rf"{_WEEKDAY}{_DAY}\.?[-/ ]?{_NAME}[-/, ]*{_ANY_YEAR}",
+        rf"{_WEEKDAY}{_NAME}[-/ ]{_DAY}[-/, ]+{_ANY_YEAR}",
         rf"{_NAME}[-/, ]*'?{_ANY_YEAR}",
         rf"{_YEAR}[-/ ]{_NAME}(?:[-/ ]{_DAY})?",
         rf"{_YEAR}[-/](?P<month>\d\d)",

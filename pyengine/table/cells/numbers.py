@@ -1,32 +1,39 @@
 """Numbers as people type them: $ 1,350, (90), 1.350,00, 12%, 40 kg."""
 
 import re
+from functools import lru_cache
 from math import isfinite, isnan, nan
 from typing import NamedTuple
 
 import numpy as np
 
 from pyengine.core import Floats
+from pyengine.table.cells.currencies import SIGNS, is_currency_code, is_local_symbol, usual_sign
 from pyengine.table.cells.values import normalise_text
 
 PERCENT = "%"
 SCALED = "thousands or millions"
 BOOLEAN = "true or false"
 
-_CODES = "USD|EUR|GBP|JPY|CNY|RMB|CAD|AUD|NZD|CHF|SEK|NOK|DKK|INR|KRW|BRL|MXN|ZAR|SGD|HKD|PLN"
-_CURRENCY = rf"(?:US|CA|AU|NZ|HK|[ACRS])?\$|[€£¥₹₩₽₺₪]|(?:{_CODES}|kr\.?|Rs\.?|zł)(?![A-Za-z])"
-_SIGN_OF_CODE = {"USD": "$", "US$": "$", "EUR": "€", "GBP": "£", "JPY": "¥", "INR": "₹"}
 POWERS = {"k": 3, "m": 6, "mm": 6, "mn": 6, "million": 6, "b": 9, "bn": 9, "billion": 9}
 _SINGULARS = {"hour", "hr", "day", "week", "wk", "month", "year", "yr", "lb", "ton", "mile", "unit"}
+_LETTER = r"[^\W\d_]"
+# What is a currency on either side of a number. Other letters are looked up.
+_CURRENCY = rf"(?:(?!MM)[A-Z]{{2}}|[ACRS])\$|[{SIGNS}]|(?:RMB|kr\.?|Rs\.?|zł)(?![A-Za-z])"
 _WRITTEN = re.compile(
-    rf"""'?(?P<open>\()?\ ?(?P<sign>[-+])?\ ?(?P<before>{_CURRENCY})?
-    \ ?(?P<inner>[-+(])?\ ?
+    rf"""'?(?P<open>\()?\ ?(?P<sign>[-+])?\ ?
+    (?:(?P<before>{_CURRENCY})|(?P<letters>{_LETTER}{{1,4}}[{SIGNS}/]?\.?))?\ ?(?P<inner>[-+(])?\ ?
     (?P<digits>[.,]?[0-9](?:[0-9.,'’]|\ (?=[0-9]))*)(?:[eE](?P<exponent>[-+]?[0-9]{{1,3}}))?
-    (?P<early>\))?\ ?(?P<unit>%|(?!{_CURRENCY})[^\W\d_][^\s\d()$€£-]{{0,11}}[23]?)?
-    \ ?(?P<after>{_CURRENCY})?(?P<close>\)|-)?""",
+    (?P<early>\))?\ ?(?P<unit>[%"]|°[CF]?|(?!{_CURRENCY}){_LETTER}[^\s\d(){SIGNS}-]{{0,11}}[23]?)?
+    \ ?(?P<after>{_CURRENCY}|[A-Z]{{3}})?(?P<per>\ ?/\ ?{_LETTER}+[23]?)?(?P<close>\)|-)?""",
     re.VERBOSE,
 )
-_ACCOUNTING_ZERO = re.compile(rf"({_CURRENCY}) *-|- *({_CURRENCY})")
+_ACCOUNTING_ZERO = re.compile(rf"({_CURRENCY}|[A-Z]{{3}}) *-|- *({_CURRENCY}|[A-Z]{{3}})")
+_DASH_FOR_CENTS = re.compile(r"(?<=\d)([.,:])--?(?!\d)")
+_HOURS = re.compile(r"([0-9]+):([0-5][0-9])(?::([0-5][0-9]))?")
+_LIKE_AN_AMOUNT = re.compile(r"^\D\D.*\d[.,]\d\d|\d[, ']\d{3}")  # R 1.50 is; R15 and R1.50 are IDs
+_FORMAT_CURRENCY = re.compile(r"\[\$([^]-]+)")
+_FORMAT_CODES = re.compile(r'\[[^]]*]|[_*].|[-+#0?,.()"\\ ]')
 _SIMPLE = re.compile(r"-?[0-9]+(?:\.(?:[0-9]{1,2}|[0-9]{4,}))?")
 
 
@@ -52,6 +59,11 @@ class ParsedNumber(NamedTuple):
     def is_ambiguous(self) -> bool:
         return abs(self.point - self.comma) > 0
 
+    @property
+    def may_be_thousands(self) -> bool:
+        """Whether it is money such as R$ 37.400. Prices seldom have three decimals."""
+        return bool(self.currency) and self.unit != SCALED and abs(self.point) < abs(self.comma)
+
     def value(self, decimal: str) -> float:
         first, second = (self.comma, self.point) if decimal == "," else (self.point, self.comma)
         return second if isnan(first) else first
@@ -72,25 +84,34 @@ def rounded_all(numbers: Floats) -> list[float]:
     return result.tolist()
 
 
-def parse_number(text: str) -> ParsedNumber | None:
-    """Parse a number written as text, with its unit and currency. Return None if it is not one."""
+def parse_number(text: str, is_money: bool = False) -> ParsedNumber | None:
+    """Parse a number written as text, with its unit and currency. Return None if it is not one.
+
+    RM 500 could be an ID, so it is a number only if `is_money`. RM 1,500 always is.
+    """
     if len(text) <= 15 and _SIMPLE.fullmatch(text):
         number = float(text) + 0.0
         return ParsedNumber(number, nan if "." in text else number)
     if len(text) > 60:
         return None
     text = normalise_text(text)
+    if "-" in text:
+        text = _DASH_FOR_CENTS.sub(lambda mark: mark[1].replace(":", ",") + "00", text)
     found = _WRITTEN.fullmatch(text)
     if not found:
-        if dash := _ACCOUNTING_ZERO.fullmatch(text):
-            return ParsedNumber(0.0, 0.0, "", _sign(dash[1] or dash[2]))
-        boolean = {"true": 1.0, "false": 0.0}.get(text.lower())
-        return None if boolean is None else ParsedNumber(boolean, boolean, BOOLEAN)
+        return _parse_other_forms(text)
     marks = "".join(filter(None, found.group("open", "sign", "inner", "early", "close")))
-    if marks not in ("", "+", "-", "()"):
+    letters, unit, after = (found[name] or "" for name in ("letters", "unit", "after"))
+    if marks not in ("", "+", "-", "()") or (after and not _is_currency(after)):
         return None
-    currency = _sign(found["before"] or found["after"] or "")
-    unit = (found["unit"] or "").lower().rstrip(".")
+    if letters and not is_currency_code(letters):
+        is_amount = is_money or _LIKE_AN_AMOUNT.search(text)
+        if not (is_amount and is_local_symbol(letters)):
+            return None
+    if not after and is_currency_code(unit):
+        unit, after = "", unit
+    currency = usual_sign(found["before"] or letters.rstrip(".") or after)
+    unit = unit.lower().rstrip(".") + (found["per"] or "").lower().replace(" ", "")
     unit += "s" * (unit in _SINGULARS)
     power = int(found["exponent"] or 0)
     if unit == PERCENT:
@@ -106,14 +127,35 @@ def parse_number(text: str) -> ParsedNumber | None:
     return ParsedNumber(point, comma, unit, currency)
 
 
+def _parse_other_forms(text: str) -> ParsedNumber | None:
+    """Parse an accountant's zero such as "$ -", hours such as 37:30, TRUE or FALSE."""
+    if (dash := _ACCOUNTING_ZERO.fullmatch(text)) and _is_currency(dash[1] or dash[2]):
+        return ParsedNumber(0.0, 0.0, "", usual_sign(dash[1] or dash[2]))
+    if time := _HOURS.fullmatch(text):
+        hours = rounded(int(time[1]) + int(time[2]) / 60 + int(time[3] or 0) / 3600)
+        return ParsedNumber(hours, hours, "hours")
+    boolean = {"true": 1.0, "false": 0.0}.get(text.lower())
+    return None if boolean is None else ParsedNumber(boolean, boolean, BOOLEAN)
+
+
 def is_unit_of(heading: str, unit: str) -> bool:
     """Return whether a heading ends in this unit, as "Area (sf)" does. "Cost per sf" does not."""
     *before, last = re.findall(r"[^\W_]+|/", heading.lower()) or [""]
     return last == unit and before[-1:] not in (["per"], ["/"])
 
 
-def _sign(currency: str) -> str:
-    return _SIGN_OF_CODE.get(currency, currency)
+def _is_currency(text: str) -> bool:
+    return bool(re.fullmatch(_CURRENCY, text)) or is_currency_code(text)
+
+
+@lru_cache(maxsize=1024)
+def currency_of_format(number_format: str) -> str:
+    """Return the currency that an Excel number format shows, or ""."""
+    positive = number_format.partition(";")[0]
+    if named := _FORMAT_CURRENCY.search(positive):
+        return usual_sign(named[1].strip())
+    written = parse_number(f"1 {_FORMAT_CODES.sub('', positive)}")
+    return written.currency if written else ""
 
 
 def _value(pattern: re.Pattern[str], sign: str, digits: str, power: int) -> float:

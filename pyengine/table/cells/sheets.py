@@ -87,6 +87,7 @@ class SheetData:
     left: int = 0
     formats: dict[tuple[int, int], str] = field(default_factory=dict)  # of the first rows
     merged: Sequence[CellRange] = ()
+    durations: Sequence[tuple[int, int]] = ()  # cells shown as a time, which hold days
     hidden: bool = False
     separator: str = ""  # of a text file
 

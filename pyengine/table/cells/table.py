@@ -11,7 +11,7 @@ from pyengine.core import Integers
 from pyengine.errors import InputError, argument
 from pyengine.table.cells.column_scan import NUMBER, ColumnScan, scan
 from pyengine.table.cells.dates import date_order
-from pyengine.table.cells.numbers import PERCENT
+from pyengine.table.cells.numbers import PERCENT, currency_of_format
 from pyengine.table.cells.sheets import cell_address, column_letters, on_sheet
 from pyengine.table.cells.values import DATE_FORMAT, Cell, join_names, match_key, quote
 
@@ -58,6 +58,7 @@ class Table:
     decimal: str = ""  # the decimal mark and the order of day and month, if the user gave them
     dates: str = ""
     separator: str = ""
+    is_file: bool = False  # if not, no advice may name a `FileSource` field
     # Names a cell by its column's position, where the cells do not lie under their headers.
     cell_name: Callable[[int], str] | None = None
     _scans: dict[int, ColumnScan] = field(default_factory=dict, repr=False)
@@ -82,6 +83,15 @@ class Table:
         """Return a cell's number format, or "" if it is not known."""
         place = self.row_positions[row], self.column_positions[column]
         return self.formats_by_place.get(place, "")
+
+    @cached_property
+    def format_currencies(self) -> set[str]:
+        """The currencies that the sheet's number formats show."""
+        return set(map(currency_of_format, set(self.formats_by_place.values()))) - {""}
+
+    def or_option(self, name: str, value: object = None) -> str:
+        """Return ", or use --decimal" or the like for a file, and "" for any other table."""
+        return f", or use {file_option(name, value)}" if self.is_file else ""
 
     def scan(self, column: int) -> ColumnScan:
         """Return a column parsed by distinct cell. The result is cached."""
@@ -139,7 +149,11 @@ class Table:
         close = get_close_matches(name, self.names, 1)
         known = join_names(self.names, 12)
         hint = f'Did you mean "{close[0]}"? ' if close else ""
-        raise InputError(f"{where} has no column {quote(name)}. {hint}Its columns are {known}.")
+        message = f"{where} has no column {quote(name)}. {hint}Its columns are {known}."
+        if self.separator and not close and not known.isascii():
+            encoding = file_option("encoding", "cp1251")
+            message += f" If those look garbled, give the file's encoding, as in {encoding}."
+        raise InputError(message)
 
     @cached_property
     def formats(self) -> tuple[str, ...]:

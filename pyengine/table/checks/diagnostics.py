@@ -85,10 +85,16 @@ def target_leaks(history: ParsedHistory) -> Iterator[Finding]:
     for first, second in combinations(remaining[:_MAX_PAIRED], 2):
         a, b = numbers[first], numbers[second]
         with np.errstate(all="ignore"):
-            formulas = {"×": a * b, "÷": a / b, "+": a + b, "−": a - b}
-        for sign, result in formulas.items():
+            formulas = {
+                f"{first} × {second}": a * b,
+                f"{first} ÷ {second}": a / b,
+                f"{second} ÷ {first}": b / a,
+                f"{first} + {second}": a + b,
+                f"{first} − {second}": a - b,
+            }
+        for formula, result in formulas.items():
             if _in_proportion(result, target):
-                what = f"{name} follows from {first} {sign} {second}. {_FIX}"
+                what = f"{name} follows from {formula}. {_FIX}"
                 yield Finding(f"{first}, {second}", what, "Check")
                 break
 

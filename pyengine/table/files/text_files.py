@@ -8,7 +8,7 @@ import chardet
 import clevercsv
 
 from pyengine.errors import InputError
-from pyengine.table.cells.limits import refuse_too_many_cells
+from pyengine.table.cells.limits import refuse_long_lines, refuse_too_many_cells
 from pyengine.table.cells.sheets import SheetData
 from pyengine.table.cells.table import file_option
 
@@ -21,6 +21,7 @@ _DETECTED_ENCODINGS = ["utf-8", "utf-8-sig", "utf-16", "utf-16-le", "cp1252"]
 
 def read_text_file(name: str, content: bytes, encoding: str | None = None) -> SheetData:
     """Decode a text file, detect its separator and return its fields as a sheet."""
+    refuse_long_lines(name, content)
     text = _decode(name, content, encoding)
     if declared := _DECLARED_SEPARATOR.match(text):
         separator, text = declared[1], text[declared.end() :]

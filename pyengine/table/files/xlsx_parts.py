@@ -8,6 +8,7 @@ from xml.etree import ElementTree
 from zipfile import ZipFile
 
 from pyengine.table.cells.limits import refuse_too_many_bytes, refuse_too_many_cells
+from pyengine.table.cells.numbers import currency_of_format
 from pyengine.table.cells.sheets import column_index
 
 _FORMAT_SAMPLE_BYTES = 400_000
@@ -60,7 +61,21 @@ class XlsxParts:
             style, place = _STYLE.search(attributes), _place(attributes)
             if style and place and (code := self._formats.get(int(style[1]))):
                 formats[place] = code
-        return formats, self._unsaved(xml)
+        return formats | self._currency_formats(xml), self._unsaved(xml)
+
+    def _currency_formats(self, xml: bytes) -> dict[tuple[int, int], str]:
+        """Every cell in a currency, if the workbook has several: a late row may be the odd one."""
+        shown = {s: c for s, code in self._formats.items() if (c := currency_of_format(code))}
+        if len(set(shown.values())) < 2:
+            return {}
+        styles = "|".join(map(str, shown)).encode()
+        cells = re.findall(rb'<(?:\w+:)?c ([^>]*\bs="(%b)"[^>/]*)>' % styles, xml)
+        return {place: self._formats[int(s)] for cell, s in cells if (place := _place(cell))}
+
+    @cached_property
+    def ods_content(self) -> bytes:
+        """The sheets of an .ods, which is an archive too. It is empty for an .xlsx."""
+        return self._read("content.xml")
 
     def _unsaved(self, xml: bytes) -> list[tuple[int, int]]:
         formulas = _FORMULA_CELL.findall(xml) if re.search(rb"[<:]f[ >]", xml) else []

@@ -1,5 +1,6 @@
 """Finds the table in a file: which sheet, which area and which header row."""
 
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from os import PathLike
@@ -15,6 +16,8 @@ from pyengine.table.layout.headers import NO_HEADER, find_header, holds_number
 from pyengine.table.layout.sheet_tables import table_under
 
 _MIN_AMOUNTS = 5
+_PER_DAY = {"h": 24, "m": 24 * 60, "s": 24 * 60 * 60}
+_LARGEST_TIME_UNIT = re.compile(r"([hms])]?(?::|$)")
 
 
 @dataclass(frozen=True)
@@ -53,7 +56,7 @@ def table_in_file(source: FileSource, wanted: Sequence[str], unwanted: str) -> T
     if len(sheets) > 1:
         sheets = [_sheet_holding(sheets, source, wanted, unwanted)]
     table = _table_on(sheets[0], source, wanted)
-    return replace(table, decimal=source.decimal or "", dates=source.dates or "")
+    return replace(table, decimal=source.decimal or "", dates=source.dates or "", is_file=True)
 
 
 def _table_on(sheet: SheetData, source: FileSource, wanted: Sequence[str]) -> Table:
@@ -87,7 +90,7 @@ def _chosen_sheets(book: Workbook, source: FileSource) -> list[SheetData]:
         if not sheets:
             known = join_names(list(book.sheets), 12)
             raise InputError(f'{source.path} has no sheet "{name}". Its sheets are {known}.')
-    sheets = [_fill_merged(sheet) for sheet in sheets]
+    sheets = [_in_hours(_fill_merged(sheet)) for sheet in sheets]
     return [sheet.cut(area) for sheet in sheets] if area else sheets
 
 
@@ -100,6 +103,22 @@ def _fill_merged(sheet: SheetData) -> SheetData:
             for index in range(area.top + 1, min(area.bottom + 1, len(rows))):
                 rows[index] = [*rows[index][: area.left], corner[0], *rows[index][area.left + 1 :]]
     return replace(sheet, rows=rows)
+
+
+def _in_hours(sheet: SheetData) -> SheetData:
+    """Convert times from days to the hours that they show, or the minutes under [mm]:ss."""
+    if not sheet.durations:
+        return sheet
+    rows, formats = [list(row) for row in sheet.rows], dict(sheet.formats)
+    per_day: dict[int, int] = {}
+    for top, left in sheet.durations:
+        if left not in per_day:
+            unit = _LARGEST_TIME_UNIT.search(formats.get((top, left), "").lower())
+            per_day[left] = _PER_DAY[unit[1] if unit else "h"]
+        if isinstance(days := rows[top][left], float):
+            rows[top][left] = round(days * per_day[left], 9)
+            formats[top, left] = "#,##0.00"
+    return replace(sheet, rows=rows, formats=formats)
 
 
 def _trimmed(sheet: SheetData) -> SheetData:

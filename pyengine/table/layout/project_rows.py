@@ -10,7 +10,8 @@ from pyengine.table.cells.sheets import CellRange
 from pyengine.table.cells.table import Finding, Table, file_option
 from pyengine.table.cells.values import match_key, quote
 from pyengine.table.layout.row_profiles import NO_LABEL, RowProfiles, row_profiles
-from pyengine.table.layout.summary_rows import A_TOTAL, ends_in_a_total, find_summaries
+from pyengine.table.layout.running_totals import find_totals
+from pyengine.table.layout.summary_rows import A_TOTAL, find_summaries
 
 
 def only_projects(table: Table, target: int) -> Table:
@@ -22,10 +23,11 @@ def only_projects(table: Table, target: int) -> Table:
     reasons = _titles_and_headers(table, profiles, target) | _rows_of_zeros(table, profiles)
     _refuse_second_table(table, profiles, target, ~keep, reasons)
     keep[list(reasons)] = False
-    reasons |= find_summaries(profiles, keep)
-    keep[list(reasons)] = False
-    if ends_in_a_total(table, profiles, target, rows := np.flatnonzero(keep)):
-        reasons[int(rows[-1])], keep[rows[-1]] = A_TOTAL, False
+    if summaries := find_summaries(profiles, keep, find_totals(table, profiles, target, keep)):
+        keep[list(summaries)] = False
+        # A grand total may add up only once the subtotals and statistics are out.
+        reasons |= summaries | dict.fromkeys(find_totals(table, profiles, target, keep), A_TOTAL)
+        keep[list(reasons)] = False
     if keep.all():
         return table
     skipped = [Finding(table.row_address(row), reasons[row]) for row in sorted(reasons)]
@@ -78,10 +80,10 @@ def _refuse_second_table(
         if (set_apart and names_the_numbers and has_amounts) or _is_reordered_header(table, row):
             top, columns = max(table.row_positions[0] - 1, 0), table.column_positions
             first = CellRange("", top, columns[0], table.row_positions[row] - 1, columns[-1])
+            example = file_option("range", str(first)) if table.is_file else first
             raise InputError(
                 f"Another table seems to start at {table.address(row, target)}. Give the range of "
-                f"the one that you want, as in {file_option('range', str(first))}, or put the "
-                "rows of both under one header."
+                f"the one that you want, as in {example}, or put the rows of both under one header."
             )
 
 

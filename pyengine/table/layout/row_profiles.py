@@ -23,7 +23,7 @@ _STATISTIC_KEY = re.compile(
     r"|std|sd|min|max|count|n|quartile\d):?"
 )
 _MENTIONS_TOTAL = re.compile(r"^(grand |sub-? ?)?totals?\b|\b(sub-?)?totals?:?$", re.IGNORECASE)
-_USUAL_SHARE = 0.7
+USUAL_SHARE = 0.7
 _MIN_NAMES = 8
 
 
@@ -46,7 +46,7 @@ def row_profiles(table: Table, target: int) -> RowProfiles:
     labels = np.column_stack([_labels(scan) for scan in scans])
     filled, words = states >= ERROR, (states == TEXT) & (labels == NO_LABEL)
     ordinary = filled.sum(axis=1) > min(1, len(scans) - 2)
-    enough = _USUAL_SHARE * max(ordinary.sum(), 1)
+    enough = USUAL_SHARE * max(ordinary.sum(), 1)
     usual, wordy = filled[ordinary].sum(axis=0) >= enough, words[ordinary].sum(axis=0) >= enough
     usual[target] = False
     lacking = (~filled[:, usual]).sum(axis=1)
@@ -83,4 +83,4 @@ def _labels(scan: ColumnScan) -> Integers:
 
 def _holds_names(scan: ColumnScan) -> bool:
     names = scan.present(NUMBER, TEXT)
-    return len(names) >= max(_MIN_NAMES, _USUAL_SHARE * scan.counts[names].sum())
+    return len(names) >= max(_MIN_NAMES, USUAL_SHARE * scan.counts[names].sum())

@@ -1,16 +1,17 @@
 """Turns any source of a table into a `Table`: rows, dicts, pandas objects, ranges and files."""
 
 from collections.abc import Iterable, Mapping, Sequence, Set
+from itertools import islice
 from os import PathLike
 from typing import Any, Protocol
 
 import numpy as np
 
 from pyengine.errors import InputError, argument
-from pyengine.table.cells.limits import refuse_too_many_cells
+from pyengine.table.cells.limits import HEADER_SEARCH_ROWS, refuse_too_many_cells
 from pyengine.table.cells.sheets import Range, SheetData, parse_range
-from pyengine.table.cells.table import Table, default_column_name, file_option
-from pyengine.table.cells.values import join_names, quote
+from pyengine.table.cells.table import Table, default_column_name, file_option, name_key
+from pyengine.table.cells.values import cell_text, join_names, quote
 from pyengine.table.layout.file_source import FileSource, table_in_file
 from pyengine.table.layout.headers import find_header, holds_number
 from pyengine.table.layout.project_rows import only_projects
@@ -41,6 +42,7 @@ def read_table(source: Source, target: str | None = None) -> Table:
     if target is None:
         return locate_table(source, ())
     table = locate_table(source, (target,), search=True)
+    _refuse_sideways(table, target)
     if not any(table.headings) and not table.matches(target):
         raise _no_header(table, target)
     return only_projects(table, table.index(target))
@@ -126,12 +128,33 @@ def _column_cells(name: object, values: Any) -> Any:
     return list(values) if isinstance(values, Iterable) and not isinstance(values, str) else values
 
 
+def _refuse_sideways(table: Table, target: str) -> None:
+    """Refuse a table in which the target names a row of numbers, and not a column."""
+    if found := table.matches(target):
+        is_row = not any(map(holds_number, table.columns[found[0]]))
+        rows: list[Sequence[Any]] = [table.headings] if is_row else []
+    else:
+        rows = list(islice(zip(*table.columns, strict=True), HEADER_SEARCH_ROWS))
+    for row in rows:
+        is_named = name_key(target) in (name_key(cell_text(cell)) for cell in row[:3])
+        if is_named and sum(map(holds_number, row)) >= max(3, len(row) / 2):
+            raise InputError(
+                f"{table.sheet or 'The table'} has {quote(target)} along a row, so it seems to "
+                "have a column for each project. Projects must be rows: copy the table, and use "
+                "Paste Special with Transpose."
+            )
+
+
 def _no_header(table: Table, target: str) -> InputError:
+    message = (
+        f"{table.sheet or 'The table'} seems to have no header row, so there is no column "
+        f"{quote(target)}. Add a row of names."
+    )
+    if not table.is_file:
+        return InputError(message)
     numeric = [i for i, column in enumerate(table.columns) if any(map(holds_number, column[:20]))]
     example = default_column_name(table.column_positions[numeric[-1]] if numeric else 0)
     return InputError(
-        f"{table.sheet or 'The table'} seems to have no header row, so there is no column "
-        f"{quote(target)}. Add a row of names. For a file, you can instead give the header's row "
-        f"number, or use {file_option('header_row', 0)} and name the target by its letter, as in "
-        f"{argument('target', example)}."
+        f"{message} Or give the header's row number, or use {file_option('header_row', 0)} and "
+        f"name the target by its letter, as in {argument('target', example)}."
     )

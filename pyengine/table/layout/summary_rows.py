@@ -10,7 +10,7 @@ from itertools import pairwise
 import numpy as np
 
 from pyengine.core import Flags, Floats, Integers
-from pyengine.table.cells.table import Table
+from pyengine.table.cells.column_scan import ERROR
 from pyengine.table.cells.values import Cell, match_key
 from pyengine.table.layout.row_profiles import (
     AVERAGE_IN_LABEL,
@@ -19,11 +19,13 @@ from pyengine.table.layout.row_profiles import (
     STATISTIC,
     TOTAL_IN_LABEL,
     TOTAL_KEY,
+    USUAL_SHARE,
     RowProfiles,
 )
+from pyengine.table.layout.running_totals import TIGHT_RTOL
 
 A_TOTAL, _A_STATISTIC = "A total of other rows.", "A statistic of other rows."
-_LOOSE_RTOL, _TIGHT_RTOL = 1e-3, 1e-4  # totals are often rounded, or taken before their parts were
+_LOOSE_RTOL = 1e-3  # totals are often rounded, or taken before their parts were
 _MIN_SUMMED = 8
 
 
@@ -66,9 +68,10 @@ class _NearbyRows:
     plain_rows: _Subtotal  # all that look like projects
 
 
-def find_summaries(profiles: RowProfiles, candidates: Flags) -> dict[int, str]:
-    """Return the summary rows among the candidates, each with the reason to skip it."""
+def find_summaries(profiles: RowProfiles, candidates: Flags, totals: set[int]) -> dict[int, str]:
+    """Return the candidates that are summaries, known `totals` included, each with its reason."""
     suspect = candidates & ((profiles.label > NO_LABEL) | profiles.sparse)
+    suspect[list(totals)] = True
     suspects = np.flatnonzero(suspect).tolist()
     amounts = np.where(candidates, profiles.target, np.nan)
     plain_rows = _Subtotal.of(amounts[~suspect])
@@ -76,21 +79,35 @@ def find_summaries(profiles: RowProfiles, candidates: Flags) -> dict[int, str]:
         _Subtotal.of(amounts[a + 1 : b]) for a, b in pairwise([-1, *suspects, len(candidates)])
     )
     found: dict[int, str] = {}
+    section_totals: list[int] = []
     section = above = next(between)
     for row, following in zip(suspects, between, strict=True):
         near = _NearbyRows(section, above, following, plain_rows)
         if _is_statistic(profiles, row, near):
             found[row], section = _A_STATISTIC, _Subtotal()
-        elif _is_total(profiles, row, near, follows_a_summary=bool(found)):
+        elif row in totals or _is_total(profiles, row, near, follows_a_summary=bool(found)):
             found[row], section = A_TOTAL, _Subtotal()
+            if near.section.sums_to(amounts[row]):
+                section_totals.append(row)
         else:
             following += _Subtotal.of(amounts[row : row + 1])
         section, above = section + following, above + following
-    if found:
-        below = np.flatnonzero(candidates[max(found) + 1 :]) + max(found) + 1
-        if profiles.sparse[below].all():
-            found |= dict.fromkeys(below.tolist(), "A summary or note below the total.")
+    others = np.setdiff1d(np.flatnonzero(candidates), list(found))
+    # In Net, Tax, Gross the footer starts at Net, the last total of a section.
+    for total in [*section_totals[-1:], max(found)] if found else ():
+        if _is_footer(profiles, others[others < total], below := others[others > total]):
+            return found | dict.fromkeys(below.tolist(), "A summary or note below the total.")
     return found
+
+
+def _is_footer(profiles: RowProfiles, above: Integers, below: Integers) -> bool:
+    """Return whether the rows below a total, such as tax, all lack half of a project's details."""
+    if len(below) >= len(above) / 2 or profiles.sparse[below].all():
+        return bool(profiles.sparse[below].all())
+    filled = profiles.states >= ERROR
+    usual = filled[above].mean(axis=0) >= USUAL_SHARE
+    lacking = (~filled[below][:, usual]).sum(axis=1)
+    return bool((profiles.sparse[below] | (2 * lacking >= max(usual.sum() - 1, 1))).all())
 
 
 def _is_statistic(profiles: RowProfiles, row: int, near: _NearbyRows) -> bool:
@@ -112,8 +129,8 @@ def _is_total(profiles: RowProfiles, row: int, near: _NearbyRows, follows_a_summ
     if label == NO_LABEL:
         # A named project with few details could match two others by chance.
         return (
-            any(subtotal.sums_to(amount, _TIGHT_RTOL, 2 if bare else 3) for subtotal in subtotals)
-            or near.next_section.sums_to(amount, _TIGHT_RTOL, 3)
+            any(subtotal.sums_to(amount, TIGHT_RTOL, 2 if bare else 3) for subtotal in subtotals)
+            or near.next_section.sums_to(amount, TIGHT_RTOL, 3)
             or bool(bare and follows_a_summary and near.plain_rows.averages(amount))
         )
     if label < TOTAL_IN_LABEL:
@@ -125,17 +142,3 @@ def _is_total(profiles: RowProfiles, row: int, near: _NearbyRows, follows_a_summ
         return True
     stands_out = bare and (has_gap or amount > near.plain_rows.largest)
     return bool(label > TOTAL_IN_LABEL and (adds_up or stands_out))
-
-
-def ends_in_a_total(table: Table, profiles: RowProfiles, target: int, rows: Integers) -> bool:
-    """Return whether the last row sums all the others, whatever its label."""
-
-    def sums(amounts: Floats) -> bool:
-        total = _Subtotal.of(amounts[:-1])
-        return total.sums_to(amounts[-1], _TIGHT_RTOL) and abs(total.total - amounts[-1]) <= 0.5
-
-    if len(rows) <= _MIN_SUMMED or not sums(profiles.target[rows]):
-        return False
-    others = (table.scan(index) for index in range(len(table.names)) if index != target)
-    numbers = (scan.numbers(table.inferred_decimal)[scan.codes[rows]] for scan in others)
-    return profiles.has_gap[rows[-1]] or any(map(sums, numbers))

@@ -13,6 +13,7 @@ from pyengine.core import Driver, Floats, Integers
 Hashes = NDArray[np.uint64]
 
 _MIN_DISTINCT_ROWS, _MANY_COPIES = 10, 3
+_REFINEMENTS = 3
 
 
 def ranks(values: Floats | Hashes) -> Integers:
@@ -53,7 +54,7 @@ def order_by_content(
         beside_the_rest = hash_mix(ranked[index], whole_row).sum()
         own_values = np.unique(columns[index]).tobytes()
         driver = drivers[index]
-        return beside_the_rest, driver.kind, own_values, driver.levels, driver.column
+        return beside_the_rest, driver.kind, own_values, driver.column, driver.levels
 
     tied = len(set(keys)) < len(keys)
     order = sorted(range(len(keys)), key=lambda i: (keys[i], tie_break(i) if tied else ()))
@@ -61,6 +62,31 @@ def order_by_content(
     for index in order:
         row_hashes = hash_mix(ranked[index], row_hashes)
     return order, row_hashes
+
+
+def rank_rows(numbers: Sequence[Floats], categories: Sequence[Floats], target: Floats) -> Integers:
+    """Rank the rows by content, whatever numbers the levels of `categories` were given.
+
+    This is colour refinement: a level is known by its rows, and a row by its levels. Rows that
+    still tie are interchangeable, and all columns follow one choice between them.
+    """
+    hashes = hash_mix(ranks(target))
+    of_target = hashes.copy()
+    for column in map(ranks, numbers):
+        hashes += hash_mix(column, hash_mix(column, of_target).sum())
+    levels = [ranks(column) for column in categories]
+    gaps = [np.isnan(column) + 2 * np.isinf(column) for column in categories]
+    for _ in range(_REFINEMENTS):
+        mixed = hash_mix(ranks(hashes))
+        parts = [
+            hash_mix(gap, sum_by_group(level, mixed, len(level))[level])
+            for level, gap in zip(levels, gaps, strict=True)
+        ]
+        keys = [part.sum() for part in parts]
+        for part, key in zip(parts, keys, strict=True):
+            hashes += hash_mix(ranks(part), key)
+    by_key = sorted(range(len(levels)), key=keys.__getitem__)
+    return np.argsort(np.lexsort([*(levels[index] for index in by_key), hashes]))
 
 
 def group_numbers(named: Floats, row_hashes: Hashes, weight: Floats) -> Integers:

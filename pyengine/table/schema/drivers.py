@@ -5,9 +5,10 @@ from dataclasses import replace
 
 import numpy as np
 
-from pyengine.core import Driver, Floats
+from pyengine.core import Driver, Floats, Integers
+from pyengine.table.cells.refusals import map_or_refuse
 from pyengine.table.schema import free_text
-from pyengine.table.schema.canonical_order import hash_mix, order_by_content, ranks
+from pyengine.table.schema.canonical_order import hash_mix, order_by_content, rank_rows, ranks
 from pyengine.table.schema.history_columns import (
     FittedColumn,
     HistoryColumn,
@@ -15,11 +16,12 @@ from pyengine.table.schema.history_columns import (
     may_use_words,
 )
 from pyengine.table.schema.selector import applicable_levels, find_selector, inapplicable_rows
+from pyengine.table.schema.usable_rows import UsableRows
 
 
-def fit_columns(columns: Sequence[HistoryColumn], target: Floats) -> list[FittedColumn]:
+def fit_columns(columns: Sequence[HistoryColumn], used: UsableRows) -> list[FittedColumn]:
     """Fit every column, masking cells that do not apply and encoding the text that helps."""
-    columns = list(columns)
+    given, columns = columns, list(columns)
     selector = None
     if (place := find_selector(columns)) is not None:
         settings = replace(columns[place].settings, role="method")
@@ -36,10 +38,34 @@ def fit_columns(columns: Sequence[HistoryColumn], target: Floats) -> list[Fitted
             return fitted.masked(rows, selector.levels, applies[index])
         return fitted
 
-    fitted = [fit_one(index) for index in range(len(columns))]
-    for index in _useful_text_columns(columns, fitted, target):
+    fitted = map_or_refuse(fit_one, range(len(columns)), used.problems)
+    if tied := _tied_categories(columns, fitted):
+        row_ranks = _rank_rows(columns, fitted, used)
+        ranked = [replace(c, row_ranks=row_ranks) if i in tied else c for i, c in enumerate(given)]
+        return fit_columns(ranked, used)
+    for index in _useful_text_columns(columns, fitted, used.target):
         fitted[index] = fit_one(index, use_words=True)
     return fitted
+
+
+def _tied_categories(columns: Sequence[HistoryColumn], fitted: Sequence[FittedColumn]) -> set[int]:
+    """Return the columns whose levels are still partly in order of name."""
+    return {
+        index
+        for index, (column, fit) in enumerate(zip(columns, fitted, strict=True))
+        if fit.encoder and fit.encoder.kind == "category"
+        if column.row_ranks is None and column.levels.has_ties
+    }
+
+
+def _rank_rows(
+    columns: Sequence[HistoryColumn], fitted: Sequence[FittedColumn], used: UsableRows
+) -> Integers:
+    pairs = sorted(zip(*varying_drivers(fitted), strict=True), key=lambda pair: pair[0].column)
+    numbers = [values for driver, values in pairs if driver.kind != "category"]
+    categories = [values for driver, values in pairs if driver.kind == "category"]
+    categories += [column.levels.values for column in columns if column.settings.role == "group"]
+    return rank_rows([*numbers, used.weight], categories, used.target)
 
 
 def varying_drivers(fitted: Sequence[FittedColumn]) -> tuple[list[Driver], list[Floats]]:

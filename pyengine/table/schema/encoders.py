@@ -31,7 +31,7 @@ from pyengine.table.cells.numbers import (
     rounded_all,
 )
 from pyengine.table.cells.ratings import Scale, ranks_on, rating_key
-from pyengine.table.cells.table import Table, file_option
+from pyengine.table.cells.table import Table
 from pyengine.table.cells.values import (
     Cell,
     cell_text,
@@ -80,7 +80,7 @@ class ColumnEncoder:
     unit: str = ""
     currency: str = ""
     convention: str = ""  # the decimal mark, or the order of day and month
-    codes: tuple[str, ...] = ()  # match keys of text found among the history's numbers
+    codes: tuple[str, ...] = ()  # match keys of text, or of -999 and the like, among the numbers
     applies_to: tuple[int, ...] = ()  # levels of the selector column; none means all
     slots: tuple[int, ...] = ()  # indices of drivers() in Schema.drivers; none if constant
     is_empty: bool = False
@@ -90,7 +90,7 @@ class ColumnEncoder:
         """Return the drivers that this column gives: one, or several for free text."""
         words = [Driver(self.name, "word", (word,)) for word in self.words]
         if self.kind in ("number", "date"):
-            return [Driver(self.name, "number")]
+            return [Driver(self.name, "number", is_date=self.kind == "date")]
         if self.kind == "rating":
             return [Driver(self.name, "rating", self.levels)]
         return [Driver(self.name, "category", self.levels), *words] if self.scale else words
@@ -217,7 +217,7 @@ class ColumnEncoder:
         return Encoded(UNSEEN, f"is {quote(cell)}, which is not in the history ({known}).")
 
     def _read_quantity(self, text: str, table: Table) -> Encoded:
-        number = parse_number(text)
+        number = parse_number(text, is_money=bool(self.currency))
         if number and self._accepts_unit(number):
             return self._read_number(number, table)
         if is_year(self.low) and is_year(self.high) and (year := fiscal_year(text)):
@@ -252,10 +252,10 @@ class ColumnEncoder:
     def _read_number(self, number: ParsedNumber, table: Table) -> Encoded:
         if number.currency and self.currency not in ("", number.currency):
             return _refused(f"is in {number.currency}. Convert it to {self.currency}.")
-        decimal = self._decimal_mark(table) if number.is_ambiguous else "."
+        decimal = self._decimal_mark(number, table) if number.is_ambiguous else "."
         if not decimal:
             either = f"{cell_text(number.point)} or {cell_text(number.comma)}"
-            fix = f"Store it as a number or, for a file, use {file_option('decimal')}"
+            fix = f"Store it as a number{table.or_option('decimal')}"
             return _refused(f"could be {either}. {fix}.")
         return self._check_range(number.value(decimal))
 
@@ -263,24 +263,26 @@ class ColumnEncoder:
         order = (table.inferred_date_order or self.convention) if date.is_ambiguous else DAY_FIRST
         if order not in (DAY_FIRST, MONTH_FIRST):
             either = " or ".join(map(format_date, date))
-            fix = f"Write the year first or, for a file, use {file_option('dates')}"
+            fix = f"Write the year first{table.or_option('dates')}"
             return _refused(f"could be {either}. {fix}.")
         return self._check_range(date.value(order))
 
-    def _decimal_mark(self, table: Table) -> str:
+    def _decimal_mark(self, number: ParsedNumber, table: Table) -> str:
         """Return the decimal mark for an ambiguous number, or "" if the evidence conflicts."""
         shown = table.inferred_decimal
         if table.decimal or (shown and table.separator):
             return shown
         if table.separator == ";" or {shown, self.convention} == {".", ","}:
             return ""
-        return shown or self.convention or "."
+        return shown or self.convention or ("" if number.may_be_thousands else ".")
 
     def _check_range(self, value: float) -> Encoded:
         if self.is_empty:
             return Encoded(value, "is blank throughout the history, so it has no effect.")
         if self.low <= value <= self.high:
             return Encoded(value)
+        if value not in (0, 1) and cell_text(value) in self.codes:  # TRUE's key is 1 too
+            return self._unknown(f"is the code {cell_text(value)}")
         shown = format_date if self.kind == "date" else format_number
         if not self.slots:
             return Encoded(value, f"has no effect: it is {shown(self.low)} throughout the history.")

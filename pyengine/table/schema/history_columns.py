@@ -6,20 +6,20 @@ from functools import cached_property
 import numpy as np
 
 from pyengine.core import NOT_APPLICABLE, Flags, Floats, Integers
-from pyengine.errors import InputError
 from pyengine.table.cells.column_scan import MISSING, NUMBER, TEXT
 from pyengine.table.cells.numbers import parse_number
 from pyengine.table.cells.ratings import ranks_on, rating_key, recognise_scale, whole_scale
+from pyengine.table.cells.refusals import CellsError
 from pyengine.table.cells.table import Finding
-from pyengine.table.cells.values import join_names, match_key, quote
+from pyengine.table.cells.values import cell_text, join_names, match_key, quote
 from pyengine.table.schema import inference
+from pyengine.table.schema.column_cells import ColumnCells
 from pyengine.table.schema.columns import Column, ColumnSettings
 from pyengine.table.schema.encoders import ColumnEncoder
 from pyengine.table.schema.free_text import Vocabulary, vocabulary, word_columns
 from pyengine.table.schema.levels import Levels, find_levels
-from pyengine.table.schema.quantities import ColumnCells, Quantities, read_dates, read_numbers
+from pyengine.table.schema.quantities import Quantities, read_dates, read_numbers
 
-_HARDLY_REPEATS = "its values hardly repeat"
 _MAX_CODES = 50
 _LARGEST_FIRST_COUNT = 3
 _NEGLIGIBLE_SHARE = 0.01
@@ -32,10 +32,11 @@ class HistoryColumn:
     cells: ColumnCells
     settings: ColumnSettings
     target_ranks: Integers
+    row_ranks: Integers | None = None  # by content, to order levels that their targets cannot
 
     @cached_property
     def levels(self) -> Levels:
-        return find_levels(self.cells.scan, self.target_ranks)
+        return find_levels(self.cells.scan, self.target_ranks, self.row_ranks)
 
     @cached_property
     def quantity_kind(self) -> str:
@@ -65,6 +66,7 @@ class FittedColumn:
     unparsed: tuple[int, ...] = ()  # the distinct cells that were set aside
     warnings: tuple[Finding, ...] = ()
     label_reason: str = ""  # completes "not a driver: ..."
+    unknown_codes: tuple[int, ...] = ()  # those of `unparsed` that are numbers such as -999
 
     def masked(self, rows: Flags, selector: Levels, applies_to: list[int]) -> "FittedColumn":
         """Return a copy in which these rows are not applicable."""
@@ -94,11 +96,12 @@ def fit_column(column: HistoryColumn, use_words: bool = False) -> FittedColumn:
             Column(cells.name, role, kind),
             cells,
             label_reason=label_reason,
-            warnings=_label_warnings(cells, label_reason),
+            warnings=_unread_warnings(column, label_reason) if label_reason else (),
         )
     cells.refuse_errors()
     if kind in ("number", "date"):
-        read = read_numbers(cells) if kind == "number" else read_dates(cells, settings.dates)
+        is_date = kind == "date"
+        read = read_dates(cells, settings.dates) if is_date else read_numbers(cells, is_driver=True)
         return _quantity(cells, kind, read)
     if kind == "rating":
         return _rating(column)
@@ -163,24 +166,34 @@ def _why_not_a_driver(column: HistoryColumn, kind: str) -> str:
         return f"it holds {held}"
     if inference.holds_comments(cells, column.levels):
         return "it holds comments"
-    return "" if inference.repeats(column.levels) else _HARDLY_REPEATS
+    return "" if inference.repeats(column.levels) else "its values hardly repeat"
 
 
-def _label_warnings(cells: ColumnCells, label_reason: str) -> tuple[Finding, ...]:
-    if label_reason != _HARDLY_REPEATS or not (odd := inference.mixes_numbers_and_words(cells)):
+def _unread_warnings(column: HistoryColumn, label_reason: str) -> tuple[Finding, ...]:
+    """Warn of a column of mostly numbers or dates that was guessed to be a label or a category."""
+    cells = column.cells
+    outcome = "is not a driver" if label_reason else "is read as categories"
+    if column.quantity_kind and label_reason:
+        odd = cells.scan.present(NUMBER, TEXT)
+        what = f"The column {outcome}, as {label_reason}. Give it a role in the Columns table."
+    elif not column.quantity_kind and (odd := inference.unread_numbers(cells)):
+        what = (
+            f"The column {outcome}, as it mixes numbers with cells like "
+            if cells.scan.present(NUMBER)
+            else f"The column {outcome}, as no number or date can be read from cells like "
+        )
+        what += f"{quote(cells.scan.cells[cells.first(odd)])}. Fix them, or set its type."
+    else:
         return ()
-    index = cells.first(odd)
-    what = (
-        f"The column is not a driver, as it mixes numbers with cells like "
-        f"{quote(cells.scan.cells[index])}. Fix them, or set its type to number."
-    )
-    return (Finding(cells.place(index), what, "Check"),)
+    return (Finding(cells.place(*odd), what, "Check"),) if odd else ()
 
 
 def _quantity(cells: ColumnCells, kind: str, read: Quantities) -> FittedColumn:
     known = read.values[np.isfinite(read.values)]
     low, high = (float(known.min()), float(known.max())) if len(known) else (0.0, 0.0)
-    codes = sorted((-cells.scan.counts[i], cells.scan.key(i)) for i in read.unparsed)
+    scan = cells.scan
+    numeric = {i: cell_text(scan.numbers(read.convention)[i]) for i in read.unknown_codes}
+    codes = sorted((-scan.counts[i], numeric.get(i) or scan.key(i)) for i in read.unparsed)
     encoder = ColumnEncoder(
         cells.name,
         kind,
@@ -195,7 +208,13 @@ def _quantity(cells: ColumnCells, kind: str, read: Quantities) -> FittedColumn:
     )
     described = Column(cells.name, "driver", kind)
     return FittedColumn(
-        described, cells, encoder, (read.values,), tuple(read.unparsed), read.warnings
+        described,
+        cells,
+        encoder,
+        (read.values,),
+        tuple(read.unparsed),
+        read.warnings,
+        unknown_codes=read.unknown_codes,
     )
 
 
@@ -213,10 +232,12 @@ def _rating(column: HistoryColumn) -> FittedColumn:
     rank_of = ranks_on(scale)
     present = cells.scan.present(NUMBER, TEXT)
     if unlisted := [i for i in present if rating_key(cells.scan.key(i)) not in rank_of]:
-        raise InputError(
-            f"{cells.holding(unlisted)}, which is not in the column's Order "
-            f"({join_names(order, 12)}). Fix the cell, or add it to the Order in the Columns table."
+        what = (
+            f"which is not in the column's Order ({join_names(order, 12)}). Fix the cell, or add "
+            "it to the Order in the Columns table."
         )
+        rows = cells.scan.rows_holding(unlisted)
+        raise CellsError(cells.problems(rows, lambda cell: f"holds {quote(cell)}, {what}"))
     ranks = np.array([rank_of.get(rating_key(name), np.nan) for name in levels.keys], float)
     known = ranks[~np.isnan(ranks)].tolist()
     low, high = min(known, default=0.0), max(known, default=0.0)
@@ -236,6 +257,8 @@ def _category(column: HistoryColumn, role: str, kind: str) -> FittedColumn:
     )
     values = [levels.values] * as_category + word_columns(levels, words)
     described, warnings = Column(cells.name, role, kind, names), _rating_warnings(column, role)
+    if not (column.settings.kind or warnings):
+        warnings = _unread_warnings(column, "")
     return FittedColumn(described, cells, encoder, tuple(values), warnings=warnings)
 
 

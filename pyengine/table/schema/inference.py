@@ -17,11 +17,12 @@ from pyengine.table.cells.dates import (
     parse_date,
 )
 from pyengine.table.cells.ratings import recognise_scale
+from pyengine.table.schema.column_cells import ColumnCells
 from pyengine.table.schema.levels import Levels
-from pyengine.table.schema.quantities import ColumnCells
 
 FEW_LEVELS = 12
 _SAMPLE = 300
+_MAX_UNIT_LETTERS = 12
 _THING = (
     "project|proj|record|row|case|item|task|job|order|invoice|contract|part|line|ticket|shipment|po"
 )
@@ -43,6 +44,7 @@ _STAFF_NAME = re.compile(r"(.* )?(estimator|analyst|author|manager|planner|assig
 _EXCLUDE_NAME = re.compile(r"excluded?( reason| because)?|exclusion( reason)?")
 _NAME_PART = r"[^\W\d_a-z](?:[^\W\d_A-Z][\w'’-]*|\.?|['’]\w+)"
 _PERSON = re.compile(rf"{_NAME_PART}(?:,? (?:van |von |de |der |al )*{_NAME_PART}){{1,2}}")
+_NUMERIC = re.compile(r"^\W*\d|^\D{0,8}\d+[.,:/]\d")
 _LINK = re.compile(r"(https?://|www\.)\S+|\S+@\S+\.\w+", re.IGNORECASE)
 
 
@@ -122,12 +124,19 @@ def _may_name_ids(name: str) -> bool:
     return any(pattern.fullmatch(_as_words(name)) for pattern in (_ID_NAME, _ID_OR_AMOUNT_NAME))
 
 
-def mixes_numbers_and_words(cells: ColumnCells) -> list[int]:
-    """The cells that keep a column of mostly numbers from being read as numbers."""
+def unread_numbers(cells: ColumnCells) -> list[int]:
+    """Return the cells that keep a column of mostly numbers or dates from being read as such."""
     scan = cells.scan
-    numbers, words = ((scan.row_states == state).sum() for state in (NUMBER, TEXT))
-    is_coded = _may_name_ids(cells.name) or len(set(scan.units.values())) > 3
-    return [] if is_coded or numbers < words else scan.present(TEXT) + cells.incomparable
+    numbers, texts = scan.present(NUMBER), scan.present(TEXT)
+    alike = [] if _may_name_ids(cells.name) else [i for i in texts if _is_numeric(scan.keys[i])]
+    if 2 * scan.counts[numbers + alike].sum() < scan.counts[numbers + texts].sum():
+        return []
+    return texts + cells.incomparable or numbers
+
+
+def _is_numeric(text: str) -> bool:
+    """Return whether text resembles a quantity. ~40 and 5 sq ft do, and P001 does not."""
+    return bool(_NUMERIC.match(text)) and sum(map(str.isalpha, text)) <= _MAX_UNIT_LETTERS
 
 
 def odd_rating(levels: Levels) -> str:

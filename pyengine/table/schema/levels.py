@@ -21,7 +21,13 @@ class Levels:
     keys: tuple[str, ...]
     counts: Integers
     distinct_targets: Integers  # how many different target values each level has
+    content: tuple[int, ...]  # a hash of each level's targets
     values: Floats  # per row: a position in `names`, UNKNOWN or NOT_APPLICABLE
+
+    @property
+    def has_ties(self) -> bool:
+        """Whether two levels have the same targets, so that only other columns can order them."""
+        return len(set(self.content)) < len(self.content)
 
     def per_row(self, of_level: Floats) -> Floats:
         """Expand a value for each level to a value for each row, keeping missing values."""
@@ -31,8 +37,8 @@ class Levels:
         return result
 
 
-def find_levels(scan: ColumnScan, target_ranks: Integers) -> Levels:
-    """Group a column's spellings into levels, ordered by frequency."""
+def find_levels(scan: ColumnScan, target_ranks: Integers, row_ranks: Integers | None) -> Levels:
+    """Group a column's spellings into levels, ordered by frequency and then by content."""
     present = scan.present(NUMBER, TEXT)
     # Among EU and APAC, NA is North America.
     regions = [i for i in scan.present(MISSING) if scan.cells[i] == "NA"]
@@ -56,7 +62,10 @@ def find_levels(scan: ColumnScan, target_ranks: Integers) -> Levels:
     # A hash of a level's costs breaks ties without ordering the levels by cost or by name.
     content = sum_by_group(of_row, hash_mix(target_ranks[rows]), len(spelling))
     keys = list(position_of)
-    ranking = list(zip((-sizes).tolist(), content.tolist(), keys, strict=True))
+    first_row = np.full(len(keys), len(target_ranks))
+    if row_ranks is not None:
+        np.minimum.at(first_row, of_row, row_ranks[rows])
+    ranking = list(zip((-sizes).tolist(), content.tolist(), first_row.tolist(), keys, strict=True))
     order = sorted(range(len(keys)), key=ranking.__getitem__)
     values = np.where(scan.row_states == INAPPLICABLE, NOT_APPLICABLE, UNKNOWN)
     values[rows] = np.argsort(order)[of_row]
@@ -64,4 +73,5 @@ def find_levels(scan: ColumnScan, target_ranks: Integers) -> Levels:
     pairs = np.unique(target_ranks[rows].astype(np.int64) * len(keys) + of_row)
     distinct_targets = np.bincount(pairs % max(len(keys), 1), minlength=len(keys))
     keys = [keys[position] for position in order]
-    return Levels(names, tuple(keys), sizes[order], distinct_targets[order], values)
+    hashes = tuple(content[order].tolist())
+    return Levels(names, tuple(keys), sizes[order], distinct_targets[order], hashes, values)

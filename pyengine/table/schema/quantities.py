@@ -1,14 +1,12 @@
 """Parses a whole column as numbers or dates, resolving ambiguous cells from the other rows."""
 
-from collections import Counter
 from dataclasses import dataclass
-from functools import cached_property
 
 import numpy as np
 
-from pyengine.core import NOT_APPLICABLE, Floats, Integers
+from pyengine.core import NOT_APPLICABLE, Floats
 from pyengine.errors import InputError
-from pyengine.table.cells.column_scan import ERROR, INAPPLICABLE, NUMBER, TEXT, ColumnScan
+from pyengine.table.cells.column_scan import INAPPLICABLE, NUMBER, TEXT
 from pyengine.table.cells.dates import (
     DAY_FIRST,
     EARLIEST_SERIAL,
@@ -18,74 +16,15 @@ from pyengine.table.cells.dates import (
     are_serials,
     date_order,
 )
-from pyengine.table.cells.numbers import PERCENT, POWERS, SCALED, is_unit_of
-from pyengine.table.cells.table import Finding, Table, file_option
-from pyengine.table.cells.values import cell_text, describe_error, error_in, format_date, quote
+from pyengine.table.cells.numbers import PERCENT, POWERS, currency_of_format, parse_number
+from pyengine.table.cells.refusals import CellsError
+from pyengine.table.cells.table import Finding
+from pyengine.table.cells.values import cell_text, format_date, quote
+from pyengine.table.schema.column_cells import ColumnCells
+from pyengine.table.schema.unknown_codes import find_unknown_codes
 
 _UNIT_MISMATCH_RATIO = 100  # times larger or smaller than all the rest
 _MIN_SWAPPED = 4
-
-
-@dataclass(frozen=True)
-class ColumnCells:
-    """Some rows of one column of a table."""
-
-    table: Table
-    column: int
-    rows: Integers
-    scan: ColumnScan
-
-    @staticmethod
-    def of(table: Table, column: int, rows: Integers | None = None) -> "ColumnCells":
-        """Select rows of a column, or all of them. `rows` must be in ascending order."""
-        if rows is None or len(rows) == len(table):
-            return ColumnCells(table, column, np.arange(len(table)), table.scan(column))
-        return ColumnCells(table, column, rows, table.scan(column).take(rows))
-
-    @property
-    def name(self) -> str:
-        return self.table.names[self.column]
-
-    def first(self, distinct: list[int]) -> int:
-        """The one of these values that comes first in the column."""
-        return int(self.scan.codes[self.scan.rows_holding(distinct)[0]])
-
-    def place(self, *distinct: int) -> str:
-        """Names the first cell that holds one of these values."""
-        row = self.rows[self.scan.rows_holding(distinct)[0]]
-        return f"{self.table.address(row, self.column)} ({self.name})"
-
-    def holding(self, distinct: list[int]) -> str:
-        """Return 'B2 (Cost) holds "x"' for the first cell with one of these distinct values."""
-        return f"{self.place(*distinct)} holds {quote(self.scan.cells[self.first(distinct)])}"
-
-    def refuse_errors(self) -> None:
-        if errors := self.scan.present(ERROR):
-            index = self.first(errors)
-            if error := error_in(self.scan.cells[index]):
-                raise InputError(f"{self.place(index)} {describe_error(error)}")
-
-    @cached_property
-    def unit(self) -> str:
-        """The unit typed beside most of the numbers, or beside some and in the heading."""
-        counts: Counter[str] = Counter()
-        for index, unit in self.scan.units.items():
-            counts[unit] += int(self.scan.counts[index])
-        counts[""] = int((self.scan.row_states == NUMBER).sum()) - counts.total()
-        usual = min(counts, key=lambda unit: (-counts[unit], unit))
-        return usual or next((unit for unit in counts if is_unit_of(self.name, unit)), "")
-
-    @cached_property
-    def incomparable(self) -> list[int]:
-        """The numbers in another unit than the rest, such as "5 years" or TRUE among amounts."""
-        scan = self.scan
-        units = ((i, unit) for i, unit in scan.units.items() if unit not in (PERCENT, SCALED))
-        odd = [index for index, unit in units if unit != self.unit]
-        if scan.booleans and scan.occurring(
-            (scan.state == NUMBER) & ~np.isin(scan.numbers("."), (0, 1))
-        ):
-            odd += scan.booleans
-        return [index for index in odd if scan.counts[index]]
 
 
 @dataclass(frozen=True)
@@ -97,20 +36,26 @@ class Quantities:
     convention: str = ""  # the decimal mark, or the order of day and month
     currency: str = ""
     warnings: tuple[Finding, ...] = ()
+    unknown_codes: tuple[int, ...] = ()  # those of `unparsed` that are numbers such as -999
 
 
-def read_numbers(cells: ColumnCells) -> Quantities:
-    """Parse a column as numbers. Raise InputError for mixed units or an unclear decimal mark."""
+def read_numbers(cells: ColumnCells, is_driver: bool = False) -> Quantities:
+    """Parse a column as numbers. Raise InputError for mixed units or an unclear decimal mark.
+
+    Only in a driver can a large number such as 9999 be a code: no cost is dropped for its size.
+    """
     scan = cells.scan
     decimal, warnings = _decimal_mark(cells)
     values = scan.numbers(decimal)
     values[cells.incomparable] = np.nan
+    codes = find_unknown_codes(values, scan.counts, may_be_large=is_driver)
+    values[codes] = np.nan
     if scan.units:
         _refuse_mixed_percentages(cells, abs(values))
         _refuse_mixed_scales(cells, abs(values))
     values[scan.state == INAPPLICABLE] = NOT_APPLICABLE
-    unparsed = scan.present(TEXT) + cells.incomparable
-    return Quantities(values[scan.codes], unparsed, decimal, _currency(cells), warnings)
+    unparsed = scan.present(TEXT) + cells.incomparable + codes
+    return Quantities(values[scan.codes], unparsed, decimal, _currency(cells), warnings, (*codes,))
 
 
 def _decimal_mark(cells: ColumnCells) -> tuple[str, tuple[Finding, ...]]:
@@ -140,10 +85,13 @@ def _mark_of_ambiguous(
     point, comma = cell_text(scan.point[index]), cell_text(scan.comma[index])
     refusal = InputError(
         f"{cells.holding(ambiguous)}, which could be {point} or {comma}. Store the cells as "
-        f"numbers, or give a file's decimal mark, as in {file_option('decimal', ',')}."
+        f"numbers{table.or_option('decimal', ',')}."
     )
     shown = own or table.inferred_decimal
     if len(shown) > 1 or _may_be_typo(cells, ambiguous, shown):
+        raise refusal
+    written = parse_number(str(scan.cells[index]), is_money=True)
+    if not own and shown != "," and written and written.may_be_thousands:
         raise refusal
     # A point elsewhere in a file of semicolons may be in a code such as 1.1, so it proves less.
     if own or shown == "," or (shown and table.separator != ";"):
@@ -157,7 +105,7 @@ def _mark_of_ambiguous(
         raise refusal
     if shown or (table.separator == "," and "." in text):
         return ".", ()
-    fix = f"store it as a number or, for a file, use {file_option('decimal', ',')}"
+    fix = f"store it as a number{table.or_option('decimal', ',')}"
     what = f"{text} is read as {point}. If it means {comma}, {fix}."
     return ".", (Finding(cells.place(index), what, "Check"),)
 
@@ -172,18 +120,29 @@ def _may_be_typo(cells: ColumnCells, ambiguous: list[int], mark: str) -> bool:
 
 
 def _currency(cells: ColumnCells) -> str:
-    scan = cells.scan
-    used: dict[str, list[int]] = {}
-    for index, currency in scan.currencies.items():
-        if scan.counts[index]:
-            used.setdefault(currency, []).append(index)
-    common = sorted(used, key=lambda currency: (-scan.counts[used[currency]].sum(), currency))
-    if len(common) > 1:
-        raise InputError(
-            f"{cells.place(*used[common[1]])} is in {common[1]} but other cells of its column are "
-            f"in {common[0]}. Convert them to one currency."
+    """Return the currency typed in the cells. Refuse two, whether typed or shown by a format."""
+    scan, table = cells.scan, cells.table
+    typed = {currency for index, currency in scan.currencies.items() if scan.counts[index]}
+    if len(typed | table.format_currencies) < 2:
+        return "".join(typed)
+    numbers = np.flatnonzero(scan.row_states == NUMBER)
+    shown = [
+        scan.currencies.get(code) or currency_of_format(table.format_at(row, cells.column))
+        for code, row in zip(
+            scan.codes[numbers].tolist(), cells.rows[numbers].tolist(), strict=True
         )
-    return "".join(common)
+    ]
+    usual, *others = sorted(set(shown) - {""}, key=lambda c: (-shown.count(c), c)) or [""]
+    fix = f"but other cells of its column are in {usual}. Convert them to one currency."
+    if others:
+        raise CellsError(
+            [
+                (where, f"is in {other} {fix}")
+                for other in others
+                for where, _ in cells.problems(numbers[np.array(shown) == other], cell_text)
+            ]
+        )
+    return "".join(typed)
 
 
 def _refuse_mixed_percentages(cells: ColumnCells, sizes: Floats) -> None:
@@ -244,7 +203,7 @@ def _order_of_dates(cells: ColumnCells) -> str:
     either = " or ".join(map(format_date, dates[cells.first(ambiguous)]))
     raise InputError(
         f"{cells.holding(ambiguous)}, which could be {either}. Say {DAY_FIRST} or {MONTH_FIRST} "
-        f"as the column's Order in the Columns table or, for a file, with {file_option('dates')}."
+        f"as the column's Order in the Columns table{table.or_option('dates')}."
     )
 
 

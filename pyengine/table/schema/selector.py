@@ -33,7 +33,7 @@ def find_selector(columns: list[HistoryColumn]) -> int | None:
             )
             named = inference.is_named_method(name)
             if explained or named:
-                content = levels.counts.tolist(), levels.keys
+                content = levels.counts.tolist(), levels.content
                 scores[index] = (explained, named, -len(levels.names), content, name)
     return max(scores, key=scores.__getitem__, default=None)
 

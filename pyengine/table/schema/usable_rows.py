@@ -7,10 +7,12 @@ import numpy as np
 
 from pyengine.core import Floats, Integers
 from pyengine.errors import InputError
-from pyengine.table.cells.column_scan import NUMBER, TEXT
+from pyengine.table.cells.column_scan import BLANK, ERROR, NUMBER, TEXT
+from pyengine.table.cells.refusals import CellsError, Problem
 from pyengine.table.cells.table import Finding, Table
-from pyengine.table.cells.values import cell_text, is_blank, quote
-from pyengine.table.schema.quantities import ColumnCells, read_numbers
+from pyengine.table.cells.values import Cell, cell_text, is_blank, quote
+from pyengine.table.schema.column_cells import ColumnCells
+from pyengine.table.schema.quantities import Quantities, read_numbers
 
 _NOT_EXCLUDED = ("no", "n", "none")
 
@@ -24,6 +26,7 @@ class UsableRows:
     weight: Floats
     left_out: tuple[Finding, ...]
     warnings: tuple[Finding, ...]  # about the target
+    problems: list[Problem]  # targets to refuse, together with any drivers
 
 
 def usable_rows(table: Table, roles: list[str]) -> UsableRows:
@@ -31,10 +34,15 @@ def usable_rows(table: Table, roles: list[str]) -> UsableRows:
     reasons = dict(_exclusions(table, roles))
     rows = np.delete(np.arange(len(table)), list(reasons))
     cells = ColumnCells.of(table, roles.index("target"), rows)
-    cells.refuse_errors()
     read = read_numbers(cells)
+    unread = _unread_amounts(cells, read)
+    problems = cells.errors() + cells.problems(unread, _describe_unread)
+    if problems and not np.isfinite(read.values).any():
+        raise CellsError(problems)
+    # These rows stay only so that their drivers are checked too.
+    read.values[unread] = read.values[cells.scan.row_states == ERROR] = 1.0
     known = np.isfinite(read.values)
-    reasons |= {row: _without_target(cells, row) for row in rows[~known].tolist()}
+    reasons |= {row: _without_target(cells, row, read) for row in rows[~known].tolist()}
     rows, target = rows[known], read.values[known]
     weight = np.ones(len(rows))
     if "weight" in roles:
@@ -47,7 +55,7 @@ def usable_rows(table: Table, roles: list[str]) -> UsableRows:
         why = f"{left_out[0].where}: {left_out[0].what}" if left_out else "It has only a header."
         raise InputError(f'The history has no usable row with a number under "{cells.name}". {why}')
     used = weight > 0
-    return UsableRows(rows[used], target[used], weight[used], left_out, read.warnings)
+    return UsableRows(rows[used], target[used], weight[used], left_out, read.warnings, problems)
 
 
 def _exclusions(table: Table, roles: list[str]) -> Iterator[tuple[int, Finding]]:
@@ -62,13 +70,35 @@ def _exclusions(table: Table, roles: list[str]) -> Iterator[tuple[int, Finding]]
             yield row, Finding(table.address(row, column), f"Excluded: {reason}", role="exclude")
 
 
-def _without_target(cells: ColumnCells, row: int) -> Finding:
+def _unread_amounts(cells: ColumnCells, read: Quantities) -> Integers:
+    """Return the rows whose target has digits but was not read, such as 1,03 Mio. or >500.
+
+    Often only the largest costs are written so, and leaving them out would bias every estimate.
+    """
+    scan, table = cells.scan, cells.table
+    texts = set(read.unparsed).difference(read.unknown_codes)
+    rows = scan.rows_holding([i for i in texts if any(map(str.isdigit, str(scan.cells[i])))])
+    if len(table.names) == 1:
+        return rows
+    # A cell alone in its row is a footnote.
+    states = (table.scan(i).row_states[cells.rows[rows]] for i in range(len(table.names)))
+    return rows[sum(state != BLANK for state in states) > 1]
+
+
+def _describe_unread(cell: Cell) -> str:
+    return (
+        f"holds {quote(cell)}, which is not a number in the unit of the other rows. Write it in "
+        "full, or clear it to leave the row out."
+    )
+
+
+def _without_target(cells: ColumnCells, row: int, read: Quantities) -> Finding:
     table, column = cells.table, cells.column
     cell = table.columns[column][row]
     if is_blank(cell):
         held = "is blank"
-    elif table.scan(column).codes[row] in cells.scan.units:
-        held = f"holds {quote(cell)}, not in the unit of the other rows"
+    elif table.scan(column).codes[row] in read.unknown_codes:
+        held = f"holds {quote(cell)}, which looks like a code for unknown"
     else:
         held = f"holds {quote(cell)}, not a number"
     return Finding(table.address(row, column), f"{cells.name} {held}.", role="target")
