@@ -64,8 +64,8 @@ def cost_learning(
     Argument(
         "lots",
         TABLE,
-        "One programme's lots in one year's money, under First unit, Last unit, and Lot cost or "
-        "Average unit cost.",
+        "One programme's lots in one year's money, under Quantity (or First unit and Last unit), "
+        "Lot cost (or Average unit cost) and, optionally, Exclude.",
     ),
     THEORY,
     example=Example(
@@ -89,7 +89,8 @@ def cost_learning(
 def cost_learning_fit(lots: Range, theory: str) -> Cells:
     """Fits a learning curve to lots: the first unit's cost, the slope, and how well they fit.
 
-    It minimises the squared errors of the lots' log costs, with each lot's exact total.
+    It minimises the squared errors of the lots' log costs, with each lot's exact total. For a
+    rate term, intervals or analogous programmes, use COST_LOTS.
     """
     fit = fit_learning(lots, theory)
     measured = not math.isnan(fit.scatter)

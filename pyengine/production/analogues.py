@@ -1,14 +1,15 @@
 """What analogous programmes say about slopes and errors: a linear mixed model of their lots.
 
 Each programme has a level of its own, exponents drawn around common means, and errors that partly
-carry from lot to lot. Its variance is drawn too, so that a few erratic programmes do not set the
-others' weights. The fit is empirical Bayes: restricted maximum likelihood, with weak priors that
-matter only when there are few analogues.
+carry from lot to lot. Its scatter is drawn too, so an erratic programme counts for less, and its
+slopes are drawn further toward the means. The fit is empirical Bayes: maximum marginal likelihood,
+with weak priors that matter only when there are few analogues.
 """
 
 import math
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from functools import lru_cache
 
 import numpy as np
 
@@ -17,13 +18,22 @@ from pyengine.production.learning import linearise
 from pyengine.production.lots import Lot, unit_ranges
 
 _START_EXPONENT = math.log2(0.9)  # where lot totals are linearised; the result barely depends on it
-_MEAN_EXPONENT_SD = 0.5  # a prior on the mean exponents, for analogues that never vary their rate
-# The weak priors' centres and SDs. In order: the logit of the autocorrelation; then the logs of the
-# first lot's own error and its decay, of the exponents' SDs, of the scatter, and of the degrees of
-# freedom. The errors and SDs are relative to the scatter.
-_PRIOR_CENTRES = np.array([0, 0, math.log(0.5), -0.5, -0.5, math.log(0.1), math.log(6)])
-_PRIOR_SDS = np.array([1.5, 1, 1, 1, 1, 1.5, 0.7])
-_LEAST_SCATTER = 1e-4  # analogues that lie exactly on curves would send it to zero
+# Each parameter's weak prior (centre and SD), and its bounds, on the scale on which it is fitted.
+_PARAMETERS = np.array(
+    [
+        (0, 0.5, -0.9, 0.58),  # the mean learning exponent
+        (0, 0.5, -0.9, 0.58),  # the mean rate exponent
+        (math.log(0.07), 0.7, -7, 0),  # the log of the learning exponent's SD
+        (math.log(0.07), 0.7, -7, 0),  # the log of the rate exponent's SD
+        (math.log(0.1), 1.5, -7, 1),  # the log of the median scatter
+        (math.log(0.5), 0.7, -3, 0.7),  # the log of the SD of log scatter
+        (0, 1.5, -6, 6),  # the logit of the autocorrelation
+        (0, 1, -5, 4),  # the log of ErrorModel.first_lot_sd
+        (math.log(0.5), 1, -5, 1),  # the log of ErrorModel.decay
+    ]
+)
+_NODES = np.linspace(-4, 4, 49)  # a programme's log scatter is integrated over these normal scores
+_LOG_NODE_WEIGHTS = -(_NODES**2) / 2
 
 
 @dataclass(frozen=True)
@@ -68,12 +78,16 @@ class Panel:
         """Return 1 for each programme's first `counts` lots, and 0 for the rest."""
         return (np.arange(self.columns.shape[1]) < counts[:, None]).astype(float)
 
-    def whitened(self, errors: ErrorModel) -> tuple[Floats, Floats]:
+    def whitened(
+        self, errors: ErrorModel, numbers: Integers | None = None
+    ) -> tuple[Floats, Floats]:
         """Return the columns with independent errors, and the errors' Cholesky factor.
 
         The factor is triangular, so later lots and padding leave the earlier lots unchanged.
         """
-        root = np.linalg.cholesky(errors.covariance(np.arange(self.columns.shape[1]) + 1))
+        in_turn = np.arange(self.columns.shape[1]) + 1
+        covariance = errors.covariance(in_turn if numbers is None else numbers)
+        root = np.asarray(np.linalg.cholesky(covariance), dtype=float)
         return np.linalg.inv(root) @ self.columns, root
 
 
@@ -81,79 +95,85 @@ class Panel:
 class Prior:
     """The distribution of a programme like the analogues. Exponents are learning, then rate."""
 
-    errors: ErrorModel
-    exponent_sds: Floats  # relative to the scatter
-    scatter: float
-    degrees_of_freedom: float  # of a programme's variance around the scatter squared
     means: Floats
-    mean_covariance: Floats  # how well the analogues fix `means`, relative to the scatter squared
-    held_out_means: Floats  # for each analogue, the means of the others
+    sds: Floats
+    scatter: float  # the median, over programmes, of the autoregression's SD
+    scatter_spread: float  # the SD of its log
+    errors: ErrorModel
 
-    @property
-    def covariance(self) -> Floats:
-        """Of a new programme's exponents, relative to the scatter squared."""
-        return np.diag(self.exponent_sds**2) + self.mean_covariance
+    def weigh(self, products: Floats, lots: Integers, means: Floats) -> tuple[Floats, Floats]:
+        """Return each programme's log likelihood and variance, given its lots.
 
-    def posterior_variance(self, squares: Floats | float, count: Integers | int) -> Floats:
-        """Return a programme's variance, given its sum of squares on `count` degrees of freedom."""
-        prior = self.degrees_of_freedom
-        return np.asarray((prior * self.scatter**2 + squares) / (prior + count))
+        `products` are the cross products of its whitened columns, and `means` has a row for each
+        programme. Its level, exponents and scatter are integrated out.
+        """
+        centred = _without_level(products)
+        contrast = np.column_stack([-means, np.ones(len(means))])
+        moments = (centred @ contrast[..., None])[..., 0]
+        squares = np.maximum((moments * contrast).sum(axis=1, keepdims=True), 0)
+        values, vectors = np.linalg.eigh(centred[:, :2, :2] * np.outer(self.sds, self.sds))
+        values = np.maximum(values, 0)[..., None]
+        projected = np.einsum("pev,pe->pv", vectors, moments[:, :2] * self.sds)[..., None]
+        variances = (self.scatter * np.exp(self.scatter_spread * _NODES)) ** 2
+        unexplained = np.maximum(squares - (projected**2 / (values + variances)).sum(axis=1), 0)
+        deviance = unexplained / variances + np.log1p(values / variances).sum(axis=1)
+        deviance += (lots[:, None] - 1) * np.log(variances) + np.log(products[:, :1, 0])
+        logs = _LOG_NODE_WEIGHTS - deviance / 2
+        peak = logs.max(axis=1)
+        weights = np.exp(logs - peak[:, None])
+        total = weights.sum(axis=1)
+        return peak + np.log(total), np.exp(weights @ np.log(variances) / total)
 
 
-def fit_prior(panel: Panel) -> Prior:
-    """Estimate the mean exponents, their spread and the errors' structure from the analogues."""
+def _without_level(products: Floats) -> Floats:
+    """Return the cross products of the other columns, with the constant regressed out."""
+    return products[:, 1:, 1:] - products[:, 1:, :1] * products[:, :1, 1:] / products[:, :1, :1]
+
+
+def cross_products(columns: Floats) -> Floats:
+    return columns.transpose(0, 2, 1) @ columns
+
+
+def fit_prior(panel: Panel) -> tuple[Prior, Floats]:
+    """Estimate the prior from the analogues. Also return, for each, the others' mean exponents."""
     from scipy.optimize import minimize
 
-    def loss(parameters: Floats) -> float:
-        penalty = (((parameters - _PRIOR_CENTRES) / _PRIOR_SDS) ** 2).sum() / 2
-        return _evaluate(panel, parameters)[0] + penalty
+    centres, sds = _PARAMETERS[:, :2].T
+    filled = panel.first_lots(panel.lots)[..., None]
 
-    bounds = list(
-        zip(_PRIOR_CENTRES - 5 * _PRIOR_SDS, _PRIOR_CENTRES + 4 * _PRIOR_SDS, strict=True)
-    )
-    bounds[2] = (bounds[2][0], math.log(3))
-    found = minimize(loss, _PRIOR_CENTRES, method="L-BFGS-B", bounds=bounds, tol=1e-7)
-    _, prior, information = _evaluate(panel, found.x)
-    others = information.sum(axis=0) - information
-    return replace(prior, held_out_means=_mean_exponents(others, prior.scatter)[0])
+    @lru_cache(maxsize=4)  # most steps of the numerical gradient leave the errors as they are
+    def products(errors: ErrorModel) -> tuple[Floats, float]:
+        whitened, root = panel.whitened(errors)
+        return cross_products(whitened * filled), (np.log(root.diagonal()) @ filled).sum()
+
+    def loss(standardised: Floats) -> float:
+        prior = _prior(centres + sds * standardised)
+        crossed, log_determinant = products(prior.errors)
+        likelihoods, _ = prior.weigh(crossed, panel.lots, np.tile(prior.means, (len(crossed), 1)))
+        return log_determinant - likelihoods.sum() + standardised @ standardised / 2
+
+    bounds = (_PARAMETERS[:, 2:] - centres[:, None]) / sds[:, None]
+    found = minimize(loss, np.zeros(len(centres)), method="L-BFGS-B", bounds=bounds, tol=1e-8)
+    prior = _prior(centres + sds * found.x)
+    return _allow_for_error_in_means(prior, products(prior.errors)[0], panel.lots)
 
 
-def _mean_exponents(information: Floats, scatter: float) -> tuple[Floats, Floats]:
-    """Solve the normal equations, and return the means and their relative covariance."""
-    ridge = np.eye(2) * (scatter / _MEAN_EXPONENT_SD) ** 2
-    covariance = np.linalg.inv(information[..., :2, :2] + ridge)
-    return (covariance @ information[..., :2, 2:])[..., 0], covariance
+def _prior(parameters: Floats) -> Prior:
+    *sds, scatter, spread, odds, first_lot_sd, decay = np.exp(parameters[2:]).tolist()
+    errors = ErrorModel(odds / (1 + odds), first_lot_sd, decay)
+    return Prior(parameters[:2], np.array(sds), scatter, spread, errors)
 
 
-def _evaluate(panel: Panel, parameters: Floats) -> tuple[float, Prior, Floats]:
-    """Return the negative log likelihood, the prior, and each analogue's normal equations."""
-    from scipy.special import expit, gammaln
-
-    first_lot_sd, decay, *sds, scatter, freedom = np.exp(parameters[1:]).tolist()
-    scatter = max(scatter, _LEAST_SCATTER)
-    errors = ErrorModel(float(expit(parameters[0])), first_lot_sd, decay)
-    whitened, root = panel.whitened(errors)
-    whitened *= panel.first_lots(panel.lots)[..., None]
-    products = whitened.transpose(0, 2, 1) @ whitened
-    # Integrate out each programme's level, which has no prior, and its own exponents.
-    precision = products[:, :3, :3] + np.diag([0, *np.power(sds, -2)])
-    cross = products[:, :3, 1:]
-    marginal = products[:, 1:, 1:] - cross.transpose(0, 2, 1) @ np.linalg.solve(precision, cross)
-    count, weights = panel.lots - 1, np.ones(len(panel.lots))
-    for _ in range(4):  # reweighted least squares, for Student's t
-        information = weights[:, None, None] * marginal
-        means, mean_covariance = _mean_exponents(information.sum(axis=0), scatter)
-        contrast = np.append(-means, 1)
-        squares = np.maximum(marginal @ contrast @ contrast, 0) / scatter**2
-        weights = (freedom + count) / (freedom + squares)
-    log_determinant = (
-        2 * np.cumsum(np.log(root.diagonal()))[count]
-        + np.linalg.slogdet(precision)[1]
-        + 2 * np.log(sds).sum()
-        + count * math.log(freedom * scatter**2)
-    )
-    each = (log_determinant + (freedom + count) * np.log1p(squares / freedom)) / 2
-    each += gammaln(freedom / 2) - gammaln((freedom + count) / 2)
-    loss = each.sum() - np.linalg.slogdet(mean_covariance * scatter**2)[1] / 2
-    prior = Prior(errors, np.array(sds), scatter, freedom, means, mean_covariance, np.empty(0))
-    return float(loss), prior, information
+def _allow_for_error_in_means(
+    prior: Prior, products: Floats, lots: Integers
+) -> tuple[Prior, Floats]:
+    """Widen the prior by the error of its means, and move them a Newton step off each analogue."""
+    _, variances = prior.weigh(products, lots, np.tile(prior.means, (len(lots), 1)))
+    own = _without_level(products) / variances[:, None, None]
+    shrunk = np.linalg.solve(own[:, :2, :2] + np.diag(prior.sds**-2), own[:, :2])
+    marginal = own[:, :2] - own[:, :2, :2] @ shrunk
+    information = marginal[..., :2].sum(axis=0) + np.diag(_PARAMETERS[:2, 1] ** -2)
+    scores = marginal @ np.append(-prior.means, 1)
+    steps = np.linalg.solve(information - marginal[..., :2], scores[..., None])[..., 0]
+    sds = np.sqrt(prior.sds**2 + np.linalg.inv(information).diagonal())
+    return replace(prior, sds=sds), prior.means - steps

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from pyengine.core import Floats, Integers
-from pyengine.production.analogues import Panel, Prior
+from pyengine.production.analogues import Panel, Prior, cross_products
 
 # Weak priors on the log of the multiplier, on its growth with the horizon, and on the log of the
 # degrees of freedom. With few analogues they keep the mixed model's own intervals.
@@ -29,7 +29,7 @@ class Calibration:
         return self.multiplier * np.minimum(ahead, self.furthest) ** self.growth
 
 
-def calibrate(panel: Panel, prior: Prior, known: int) -> Calibration:
+def calibrate(panel: Panel, prior: Prior, held_out_means: Floats, known: int) -> Calibration:
     """Forecast each analogue's later lots from its first `known`, and fit a t to the errors.
 
     A short analogue is forecast from two thirds of its lots.
@@ -38,7 +38,7 @@ def calibrate(panel: Panel, prior: Prior, known: int) -> Calibration:
     from scipy.special import betaln
 
     origins = np.minimum(known, 2 * panel.lots // 3)
-    errors, standard_errors = _forecast_errors(panel, prior, origins)
+    errors, standard_errors = _forecast_errors(panel, prior, held_out_means, origins)
     ahead = np.arange(errors.shape[1]) + 1 - origins[:, None]
     tested = (ahead > 0) & (panel.first_lots(panel.lots) > 0)
     # One programme's errors move together, so each programme counts once, nearer lots the most.
@@ -64,37 +64,30 @@ def calibrate(panel: Panel, prior: Prior, known: int) -> Calibration:
     )
 
 
-def _forecast_errors(panel: Panel, prior: Prior, origins: Integers) -> tuple[Floats, Floats]:
-    """Return each lot's error and standard error, forecast from the first `origins` lots.
-
-    An analogue's exponents are drawn toward the means of the others.
-    """
+def _forecast_errors(
+    panel: Panel, prior: Prior, means: Floats, origins: Integers
+) -> tuple[Floats, Floats]:
+    """Return each lot's error and standard error, forecast from the first `origins` lots."""
     whitened, root = panel.whitened(prior.errors)
     known = panel.first_lots(origins)[..., None]
-    seen = whitened * known
-    # What the known lots leave unexplained of each column: the rest carries over from them.
-    fresh = root @ (whitened - seen)
-    contrast = np.column_stack(
-        [np.zeros(len(origins)), -prior.held_out_means, np.ones(len(origins))]
-    )
-    deviations = (seen @ contrast[..., None])[..., 0]
-    design = seen[..., :3]
-    covariance = np.zeros((len(origins), 3, 3))
+    coefficients = np.column_stack([np.zeros(len(means)), means])
     if origins.any():
-        precision = design.transpose(0, 2, 1) @ design
-        precision[:, 1:, 1:] += np.linalg.inv(prior.covariance)
-        covariance = np.linalg.inv(precision)
+        products = cross_products(whitened * known)
+        variances = prior.weigh(products, origins, means)[1][:, None, None]
+        products /= variances
+        covariance = np.linalg.inv(products[:, :3, :3] + np.diag([0, *prior.sds**-2]))
+        moments = products[:, :3, 3:] - products[:, :3, :3] @ coefficients[..., None]
+        coefficients += (covariance @ moments)[..., 0]
     else:
-        covariance[:, 1:, 1:] = prior.covariance
-        contrast[:, 0] = -_own_levels(panel)
-    moments = np.einsum("plc,pl->pc", design, deviations)
-    shifts = np.einsum("pcd,pd->pc", covariance, moments)
-    contrast[:, :3] -= shifts
-    squares = (deviations**2).sum(axis=1) - (shifts * moments).sum(axis=1)
-    variance = prior.posterior_variance(squares, np.maximum(origins - 1, 0))
-    spread = ((fresh[..., :3] @ covariance) * fresh[..., :3]).sum(axis=2)
-    spread += (root**2 @ (1 - known))[..., 0]
-    return (fresh @ contrast[..., None])[..., 0], np.sqrt(variance[:, None] * spread)
+        variances = np.full((len(means), 1, 1), prior.scatter**2)
+        covariance = np.diag([0, *prior.sds**2])
+        coefficients[:, 0] = _own_levels(panel)
+    # The part of each column that does not carry over from the known lots.
+    fresh = root @ (whitened * (1 - known))
+    design = fresh[..., :3]
+    errors = fresh[..., 3] - (design @ coefficients[..., None])[..., 0]
+    spread = (design @ covariance * design).sum(axis=2)
+    return errors, np.sqrt(spread + (variances * (root**2 @ (1 - known)))[..., 0])
 
 
 def _own_levels(panel: Panel) -> Floats:

@@ -23,7 +23,7 @@ from pyengine.production.learning import (
 from pyengine.production.lots import Lot, read_analogues, read_lots
 from pyengine.production.rate import confounding_note, fit_own_lots
 from pyengine.production.regression import LEARNING_BOUNDS, regress
-from pyengine.table import Source, match_key, pluralise
+from pyengine.table import Source, is_blank, join_names, match_key, pluralise
 
 RATE = Option(
     "rate",
@@ -69,12 +69,14 @@ def fit_lots(
     prior_count = int(PRIOR_UNITS.read(prior_units))
     listed = read_lots(lots, prior_count)
     past = [lot for lot in listed if not lot.excluded]
-    notes = [
-        f"Left out: {lot.name}. Excluded: {lot.entry.text('Exclude')}"
-        for lot in listed
-        if lot.excluded
-    ]
-    level, half_width = (None, 0.0) if past else _read_first_unit(first_unit)
+    excluded = [f"{lot.name} ({lot.entry.text('Exclude')})" for lot in listed if lot.excluded]
+    notes = [f"Excluded from the fit: {join_names(excluded)}."] if excluded else []
+    level, half_width = _read_first_unit(first_unit)
+    if not past and level is None:
+        raise InputError(
+            "There are no past lots to fit. Give lots with Quantity and Lot cost, or else the "
+            "first unit's cost."
+        )
     learning = _exponent(learning_slope, "learning slope")
     rate_exponent = _exponent(rate_slope, "rate slope")
     if with_rate == "no" and rate_exponent:
@@ -82,12 +84,13 @@ def fit_lots(
     # A quoted slope or first-unit cost is for learning alone: a rate term would count it twice.
     if with_rate == "no" or (with_rate == "auto" and (learning is not None or not past)):
         rate_exponent = rate_exponent or 0.0
-    fixed = [level, learning, rate_exponent]
+    fixed = [None if past else level, learning, rate_exponent]
     prior = None
     if others := _usable_analogues(analogues, past, notes):
         panel = Panel.of(others, theory, with_rate=rate_exponent != 0)
-        prior = fit_prior(panel)
-        fit, calibration = regress(past, theory, fixed, prior), calibrate(panel, prior, len(past))
+        prior, held_out_means = fit_prior(panel)
+        fit = regress(past, theory, fixed, prior)
+        calibration = calibrate(panel, prior, held_out_means, len(past))
         if learning is None and rate_exponent is None:
             notes += confounding_note(past, theory, "The analogues help to divide the effect.")
     else:
@@ -99,11 +102,10 @@ def fit_lots(
             "and Average unit cost is one unit's, in one year's money."
         )
     reach = t_quantile(calibration.degrees_of_freedom, read_confidence(first_unit_confidence))
+    first_unit_sd = 0 if past else half_width / reach
     built = max((lot.last for lot in listed), default=prior_count)
-    curve = ProductionCurve(
-        theory, listed, built, fit, calibration, prior, half_width / reach, notes
-    )
-    notes += _cautions(curve, learning is not None, first_unit is not None)
+    curve = ProductionCurve(theory, listed, built, fit, calibration, prior, first_unit_sd, notes)
+    notes += _cautions(curve, learning is not None, level is not None)
     return curve
 
 
@@ -111,17 +113,17 @@ def _exponent(slope: float | None, name: str) -> float | None:
     return None if slope is None else math.log2(read_slope(slope, name))
 
 
-def _read_first_unit(given: FirstUnit | None) -> tuple[float, float]:
+def _read_first_unit(given: FirstUnit | None) -> tuple[float | None, float]:
     """Return the log of the first unit's cost, and half the width of its interval in logs."""
-    if given is None:
-        raise InputError(
-            "There are no past lots to fit. Give lots with Quantity and Lot cost, or else the "
-            "first unit's cost."
-        )
     if isinstance(given, Estimates):
         given = [*given.estimate, *given.low, *given.high]
+    cells = np.ravel(np.array(given, dtype=object)).tolist()
+    while cells and is_blank(cells[-1]):
+        cells.pop()
+    if not cells:
+        return None, 0
     try:
-        estimate, low, high = np.broadcast_to(np.array(given, dtype=float).ravel(), 3)
+        estimate, low, high = np.broadcast_to(np.array(cells, dtype=float), 3)
     except (TypeError, ValueError):
         estimate = low = high = math.nan
     if not 0 < low <= estimate <= high < math.inf:

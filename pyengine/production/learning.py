@@ -82,6 +82,13 @@ def lot_totals(exponent: float, first: Floats, last: Floats, theory: str) -> Flo
     return (np.diff(running[summed], axis=0) + np.diff(beyond, axis=0))[0]
 
 
+def midpoints(exponent: float, first: Floats, last: Floats) -> Floats:
+    """Return the unit in each lot whose cost, under unit theory, is the lot's average."""
+    if abs(exponent) < 1e-6:
+        return np.exp(linearise(0, first, last, UNIT_THEORY)[1])
+    return (lot_totals(exponent, first, last, UNIT_THEORY) / (last - first + 1)) ** (1 / exponent)
+
+
 def linearise(exponent: float, first: Floats, last: Floats, theory: str) -> tuple[Floats, Floats]:
     """Return the log of `lot_totals`, and its derivative in the exponent.
 

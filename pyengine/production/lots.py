@@ -4,6 +4,7 @@ import math
 import re
 from collections import defaultdict
 from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from itertools import pairwise
 
@@ -12,7 +13,7 @@ import numpy as np
 from pyengine.core import Floats, Integers
 from pyengine.errors import InputError
 from pyengine.production.learning import MAX_UNITS
-from pyengine.table import InputRow, Source, is_total_label, match_key, read_input_rows
+from pyengine.table import Cell, InputRow, Source, is_total_label, match_key, read_input_rows
 
 MAX_LOTS = 200  # of one programme or one buy
 _COSTS = ("Lot cost", "Average unit cost")
@@ -79,6 +80,21 @@ def read_analogues(source: Source | None) -> dict[str, list[Lot]]:
         name: [lot for lot in _programme(rows, 0, "") if not lot.excluded]
         for name, rows in entries.items()
     }
+
+
+def copy_lots(source: Source, title: str) -> list[dict[str, Cell]]:
+    """Return each row's filled cells by heading, with numbers parsed, to fill in a workbook."""
+
+    def cell(entry: InputRow, heading: str) -> Cell:
+        with suppress(InputError):  # text stays, as in an excluded lot's cost
+            if heading not in ("Lot", "Programme", "Exclude"):
+                return entry.number(heading)
+        return entry.cell(heading)
+
+    return [
+        {heading: cell(entry, heading) for heading in LOT_HEADINGS if entry.text(heading)}
+        for entry in read_input_rows(source, title, LOT_HEADINGS)
+    ]
 
 
 def _programme(

@@ -1,6 +1,7 @@
 """Decides whether a programme's own lots can support a rate term."""
 
 import math
+import statistics
 from collections.abc import Sequence
 
 import numpy as np
@@ -21,7 +22,8 @@ def _correlation(lots: Sequence[Lot], theory: str) -> float:
     """Of log midpoint and log quantity, or NaN if the quantity never varies."""
     if len({lot.quantity for lot in lots}) < 2:
         return math.nan
-    return float(np.corrcoef(log_costs(np.zeros(3), lots, theory)[1][:, 1:].T)[0, 1])
+    _, midpoints, rates = log_costs(np.zeros(3), lots, theory)[1].T.tolist()
+    return statistics.correlation(midpoints, rates)
 
 
 def confounding_note(lots: Sequence[Lot], theory: str, consequence: str) -> list[str]:

@@ -2,12 +2,12 @@
 
 import math
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
 from pyengine.core import Floats
-from pyengine.production.analogues import ErrorModel, Prior
+from pyengine.production.analogues import ErrorModel, Panel, Prior, cross_products
 from pyengine.production.learning import SLOPES, linearise
 from pyengine.production.lots import Lot, lot_numbers, unit_ranges
 
@@ -22,7 +22,7 @@ class Regression:
     coefficients: Floats
     covariance: Floats  # in units of the scatter squared; zero for a coefficient that is fixed
     scatter: float  # NaN if the lots are too few to measure it
-    degrees_of_freedom: float
+    degrees_of_freedom: int  # the lots, less the coefficients fitted
     errors: ErrorModel
 
     @property
@@ -54,11 +54,11 @@ def regress(
     free = np.array([value is None for value in fixed])
     centre = np.array([0, *(prior.means if prior else (0, 0))], dtype=float)
     centre[~free] = [value for value in fixed if value is not None]
-    penalty, errors = np.zeros((3, 3)), prior.errors if prior else ErrorModel()
+    penalty, errors, variance = np.zeros((3, 3)), ErrorModel(), math.nan
     if prior:
-        shrunk = np.flatnonzero(free[1:])
-        block = np.linalg.inv(prior.covariance[np.ix_(shrunk, shrunk)])
-        penalty[np.ix_(shrunk + 1, shrunk + 1)] = block
+        errors = prior.errors
+        variance = _variance(lots, theory, replace(prior, sds=prior.sds * free[1:]), centre[1:])
+        penalty = np.diag([0, *variance / prior.sds**2])
     weights = np.linalg.inv(errors.covariance(lot_numbers(lots)))
     actual, coefficients = np.log([lot.cost for lot in lots]), centre.copy()
     covariance = np.zeros((3, 3))
@@ -73,12 +73,16 @@ def regress(
             break
         # Short steps in the exponent keep clear of the pole of cumulative average theory at 50%.
         coefficients = coefficients + step / max(1, abs(step[1]) / 0.2)
-    squares = float(residuals @ weights @ residuals + moved @ penalty @ moved)
-    if prior:
-        count = len(lots) - int(free[0])
-        variance = float(prior.posterior_variance(squares, count))
-        freedom = prior.degrees_of_freedom + count
-    else:
-        freedom = len(lots) - int(free.sum())
-        variance = squares / freedom if freedom > 0 else math.nan
+    freedom = len(lots) - int(free.sum())
+    if not prior and freedom > 0:
+        variance = float(residuals @ residuals) / freedom
     return Regression(coefficients, covariance, math.sqrt(variance), freedom, errors)
+
+
+def _variance(lots: Sequence[Lot], theory: str, prior: Prior, means: Floats) -> float:
+    """Return the programme's scatter squared, judged from its lots and the analogues'."""
+    if not lots:
+        return prior.scatter**2
+    panel = Panel.of([lots], theory, with_rate=True)
+    products = cross_products(panel.whitened(prior.errors, lot_numbers(lots))[0])
+    return prior.weigh(products, panel.lots, means[None])[1].item()

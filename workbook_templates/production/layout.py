@@ -1,0 +1,128 @@
+"""The production workbook's settings and input sheets, shared by its writer and its reader."""
+
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass
+from typing import Any
+
+from pyengine import InputError
+from pyengine.core import DEFAULT_CONFIDENCE, read_confidence, read_level
+from pyengine.production import PRIOR_UNITS, RATE, THEORIES, read_slope, read_theory
+from pyengine.table import Cell, cell_text
+
+FORMAT_VERSION = 1
+VERSION_NAME = "CostgroveProductionFormat"
+HEADER_ROW = 3
+
+
+@dataclass(frozen=True)
+class Setting:
+    """One setting on Start. `read` checks its cell. Saved workbooks depend on the label."""
+
+    label: str
+    default: Cell
+    help: str
+    read: Callable[[Any], Any]
+    number_format: str = ""
+    choices: tuple[str, ...] = ()
+
+    @property
+    def name(self) -> str:
+        """The defined name of its cell."""
+        return "Lots" + self.label.title().replace(" ", "")
+
+
+def _amount(cell: Cell) -> float:
+    if isinstance(cell, bool) or not isinstance(cell, int | float):
+        raise InputError(f"It holds '{cell_text(cell)}'. Enter a plain number, or leave it blank.")
+    return cell
+
+
+FIRST_UNIT = ("First unit cost", "First unit low", "First unit high")  # in adjacent cells
+FIRST_UNIT_NAME = "LotsFirstUnit"
+_SHARE = "0.0%"
+SETTINGS = (
+    Setting("Confidence", DEFAULT_CONFIDENCE, "Of each Low and High.", read_confidence, _SHARE),
+    Setting("Percentile", 0.8, "The level at which to budget for the total.", read_level, _SHARE),
+    Setting("Budget", None, "Optional. Results gives the chance of meeting it.", _amount),
+    Setting(
+        "Theory",
+        THEORIES[0],
+        "Whether the slope applies to each unit's cost (Crawford) or to the average (Wright).",
+        read_theory,
+        choices=THEORIES,
+    ),
+    Setting("Rate", RATE.default, RATE.help, RATE.read, choices=RATE.choices),
+    Setting("Learning slope", None, "Optional. Fixes it, such as 85%.", read_slope, _SHARE),
+    Setting("Rate slope", None, "Optional. Fixes it, such as 90%.", read_slope, _SHARE),
+    Setting("Prior units", PRIOR_UNITS.default, PRIOR_UNITS.help, PRIOR_UNITS.read),
+    Setting(FIRST_UNIT[0], None, "Only with no past lots: an estimate of unit 1's cost.", _amount),
+    Setting(FIRST_UNIT[1], None, "That estimate's Low.", _amount),
+    Setting(FIRST_UNIT[2], None, "That estimate's High.", _amount),
+    Setting(
+        "First unit confidence",
+        DEFAULT_CONFIDENCE,
+        "Of that Low and High.",
+        read_confidence,
+        _SHARE,
+    ),
+    Setting("About", None, "Optional. A line that heads the report.", cell_text),
+)
+
+
+@dataclass(frozen=True)
+class InputSheet:
+    """A sheet of lots. `result` names the table that is calculated beside them."""
+
+    sheet: str
+    title: str
+    help: str
+    columns: Mapping[str, str]  # heading -> help
+    rows: int
+    result: str = ""
+
+    @property
+    def name(self) -> str:
+        """The defined name of its table, header included."""
+        return f"{self.sheet}Table"
+
+
+_WHEN = {
+    "Lot": "Optional. The lot's name.",
+    "Fiscal year": "Optional, such as 2027. If every lot has one, it sets their order.",
+    "Quantity": "The units in the lot. It follows on from the lot before.",
+}
+_RANGE = {
+    "First unit": "In place of Quantity: the number of the lot's first unit.",
+    "Last unit": "In place of Quantity: the number of the lot's last unit.",
+}
+_COST = {
+    "Lot cost": "The whole lot's recurring cost, with inflation taken out.",
+    "Average unit cost": "In place of Lot cost.",
+    "Exclude": "Type a reason to leave the lot out of the fit. Its units still count.",
+}
+_NOTES = {"Notes": "Yours."}
+LOTS = InputSheet(
+    "Lots",
+    "Past lots",
+    "Give each lot a quantity and a cost, all in one year's money.",
+    _WHEN | _RANGE | _COST | _NOTES,
+    40,
+    "past lots",
+)
+BUY = InputSheet(
+    "Buy",
+    "Future lots",
+    "Give each lot a quantity.",
+    _WHEN | _NOTES,
+    40,
+    "buy",
+)
+ANALOGUES = InputSheet(
+    "Analogues",
+    "Analogous programmes",
+    "Optional, and the best way to improve the estimate. Each programme's costs need one year's "
+    "money, but programmes may differ in year, currency and size.",
+    {"Programme": "Its name, on each of its rows."} | _WHEN | _RANGE | _COST | _NOTES,
+    400,
+)
+SHEETS = (LOTS, BUY, ANALOGUES)
