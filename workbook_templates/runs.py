@@ -1,7 +1,8 @@
 """Fits a model and estimates projects, giving the Run that reports and the terminal show."""
 
+import re
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any
 
@@ -9,7 +10,9 @@ import numpy as np
 
 import pyengine
 from pyengine import InputError
-from pyengine.evidence import Contest, contest, history_cautions
+from pyengine.core import Floats
+from pyengine.evidence import Contest, Contributions, contest, history_cautions
+from pyengine.prediction import Total, bound_labels
 from pyengine.table import (
     UNSAVED,
     History,
@@ -26,6 +29,23 @@ from workbook_templates.writing import styles
 
 
 @dataclass(frozen=True)
+class Changes:
+    """How each project's estimate moved since an earlier workbook, by cause."""
+
+    summary: list[str]
+    start: str  # what `before` is
+    names: list[str]
+    before: Floats  # 0 for a project that had no estimate
+    steps: dict[str, Floats]  # what each cause adds to each project
+    causes: dict[str, str]  # what changed, for each of `steps`
+    notes: list[str]  # what changed, for each project
+
+    @property
+    def now(self) -> Floats:
+        return self.before + sum(self.steps.values())
+
+
+@dataclass(frozen=True)
 class Run:
     """A fitted model, the projects that it was given, and their estimates."""
 
@@ -35,7 +55,20 @@ class Run:
     estimates: pyengine.Estimates
     number_format: str  # of the target
     about: str = ""
-    cautions: tuple[str, ...] = ()  # about the run as a whole
+    history_cautions: tuple[str, ...] = ()
+    project_cautions: tuple[str, ...] = ()
+    quantities: Floats | None = None  # for each row of `projects`, if any is given
+    changes: Changes | None = None
+    _contributions: dict[int, Contributions] = field(default_factory=dict, init=False, repr=False)
+
+    @property
+    def cautions(self) -> tuple[str, ...]:
+        return *self.history_cautions, *self.project_cautions
+
+    @property
+    def findings(self) -> list[str]:
+        """Plain sentences on what the model chose, such as that cost is a sum of parts."""
+        return getattr(self.model, "findings", list)()
 
     @property
     def history(self) -> History:
@@ -48,6 +81,31 @@ class Run:
     @property
     def percent(self) -> str:
         return f"{100 * self.confidence:g}%"
+
+    @property
+    def levels(self) -> tuple[float, float]:
+        """The chances of an outcome under Low and under High."""
+        return (1 - self.confidence) / 2, (1 + self.confidence) / 2
+
+    @property
+    def bounds(self) -> list[str]:
+        """The headings of Low and High, with their percentiles: "Low (P15)"."""
+        low, high = bound_labels(self.confidence)
+        return [f"Low ({low})", f"High ({high})"]
+
+    @property
+    def is_share(self) -> bool:
+        """Whether the target is shown as a percentage."""
+        return "%" in re.sub(r'"[^"]*"|\\.', "", self.number_format)
+
+    def amount(self, value: float) -> str:
+        """Format an amount of the target for a sentence."""
+        return f"{value:,.{self._decimals}{'%' if self.is_share else 'f'}}"
+
+    @cached_property
+    def _decimals(self) -> int:
+        amounts = self.history.rows.target if self.model.training else self.estimates.estimate
+        return styles.useful_decimals(amounts * (100 if self.is_share else 1))
 
     @property
     def method(self) -> str:
@@ -87,6 +145,56 @@ class Run:
         except InputError as refusal:
             return str(refusal)
 
+    @cached_property
+    def total(self) -> Total | str:
+        """The distribution of the projects' sum, or why there is none, or "" if none is needed."""
+        # Percentages do not add up, unless each has a quantity to be a percentage of.
+        if self.quantities is None and (self.is_share or len(self.entered) < 2):
+            return ""
+        try:
+            return self.model.total(self.projects, self.quantities)
+        except InputError as refusal:
+            return str(refusal)
+
+    @property
+    def total_format(self) -> str:
+        """The number format of an estimate times its quantity."""
+        if self.is_share and self.quantities is not None:
+            return styles.amount_format("", self.estimates.estimate * self.quantities)
+        return self.number_format
+
+    def total_amount(self, value: float) -> str:
+        """Format an estimate times its quantity, or a sum of those, for a sentence."""
+        is_plain = self.total_format == self.number_format
+        return self.amount(value) if is_plain else styles.as_text(value, self.total_format)
+
+    def contributions(self, row: int) -> Contributions:
+        """Return the drivers' contributions to one estimate. Several sheets show them."""
+        if row not in self._contributions:
+            self._contributions[row] = self.model.evidence.contributions(self.only([row]))
+        return self._contributions[row]
+
+    def cite(self, text: str) -> str:
+        """Reword the history's cell addresses, for a workbook that does not have that sheet."""
+        if not (self.model.training and (sheet := self.history.table.sheet)):
+            return text
+        address = rf"(^)?'?{re.escape(sheet)}'?!([A-Z]*\d+)(:[A-Z]*\d+)?"
+
+        def in_words(found: re.Match[str]) -> str:
+            at_start, first, last = found[1] is not None, found[2], found[3] or ""
+            noun = "row" if first.isdigit() else "cell"
+            place = f"{noun} {first}" if last[1:] in ("", first) else f"{noun}s {first}{last}"
+            return f"{place[0].upper() + place[1:] if at_start else place} of the history"
+
+        return re.sub(address, in_words, text)
+
+    def plain_note(self, row: int) -> str:
+        """Return a project's note with headings in place of cell addresses."""
+        note, table = self.estimates.notes[row], self.projects
+        for column, name in enumerate(table.names):
+            note = note.replace(f"{table.address(row, column)} ({name})", name)
+        return note
+
     def only(self, rows: Sequence[int]) -> Table:
         """Return the given rows of `projects`."""
         return self.projects.take(np.array(rows, dtype=int))
@@ -124,7 +232,7 @@ def run(
     history.schema.read_projects(table.take(np.arange(0)))
     model = pyengine.fit(history, method=method, **options)
     done = run_model(model, table, share, EstimatorWorkbook.target_format(history))
-    return replace(done, cautions=(*history_cautions(model), *done.cautions))
+    return replace(done, history_cautions=tuple(history_cautions(model)))
 
 
 def run_model(model: pyengine.Model, projects: Source, confidence: object, shown_as: str) -> Run:
@@ -142,23 +250,30 @@ def run_model(model: pyengine.Model, projects: Source, confidence: object, shown
     if estimates.blank.all():
         cautions.append("There is nothing to estimate yet: fill in a row for each new project.")
     number_format = styles.amount_format(shown_as, estimates.estimate)
-    return Run(model, share, table, estimates, number_format, cautions=tuple(cautions))
+    return Run(model, share, table, estimates, number_format, project_cautions=tuple(cautions))
 
 
-def run_estimator(estimator: EstimatorWorkbook, history: History | None = None) -> Run:
+def run_estimator(
+    estimator: EstimatorWorkbook,
+    history: History | None = None,
+    model: pyengine.Model | None = None,
+) -> Run:
     """Fit and estimate as an estimator workbook's settings say.
 
     It runs even if live estimates are paused, and includes entries below the live range. Pass
-    `history` if it has already been read from this workbook.
+    `history` if it has already been read from this workbook, and `model` if it has been fitted.
     """
     settings, inputs = estimator.settings, estimator.inputs
     method, options = settings.method()
     history = history or estimator.read_history()
-    done = run(history, inputs.range, settings.confidence, method, options)
-    cautions = list(done.cautions)
+    if model:
+        done = run_model(model, inputs.range, settings.confidence, estimator.target_format(history))
+    else:
+        done = run(history, inputs.range, settings.confidence, method, options)
+    cautions = list(done.project_cautions)
     if beyond := sum(row >= estimator.live_rows for row in done.entered):
         cautions.append(
             f"Included here: {pluralise(beyond, 'row')} below the range of {inputs.sheet}, which "
             "the live formula does not reach. costgrove new extends the range."
         )
-    return replace(done, about=settings.about, cautions=tuple(cautions))
+    return replace(done, about=settings.about, project_cautions=tuple(cautions))

@@ -12,7 +12,6 @@ from rich.table import Table
 from pyengine.prediction import ESTIMATES_HEADER
 from pyengine.table import Cell, CellError, name_key, pluralise
 from workbook_templates.runs import Run
-from workbook_templates.writing.styles import useful_decimals
 
 _NEGATIVE_NUMBER = re.compile(r"-\d+(\.\d+)?")
 
@@ -38,21 +37,33 @@ def show_estimates(run: Run, most: int | None = None) -> None:
     console.print(f"{run.target}, with {run.percent} intervals ({fitted})", style="bold")
     table = Table(box=box.SIMPLE_HEAD, show_edge=False)
     table.add_column("Project", overflow="fold")
-    for name in ESTIMATES_HEADER[:3]:
+    for name in (ESTIMATES_HEADER[0], *run.bounds):
         table.add_column(name, justify="right", no_wrap=True)
     table.add_column(ESTIMATES_HEADER[3], overflow="fold")
-    is_share = "%" in re.sub(r'"[^"]*"|\\.', "", run.number_format)
-    amounts = run.history.rows.target if run.model.training else run.estimates.estimate
-    decimals = useful_decimals(amounts * (100 if is_share else 1))
-    pattern = f"{{:,.{decimals}{'%' if is_share else 'f'}}}"
     cells, shown = run.estimates.cells()[1:], run.entered[:most]
     for row in shown:
-        figures = [pattern.format(c) if isinstance(c, float) else _plain(c) for c in cells[row]]
+        figures = [run.amount(c) if isinstance(c, float) else _plain(c) for c in cells[row]]
         table.add_row(run.name(row), *figures)
     if shown:
         console.print(table)
     if more := len(run.entered) - len(shown):
         console.print(f"And {more:,} more.")
+    for finding in run.findings:
+        console.print(finding)
+
+
+def show_changes(run: Run) -> None:
+    """Print the steps from the earlier workbook's estimates to these, if they were compared."""
+    if not (moved := run.changes):
+        return
+    table = Table("Sum of the estimates", box=box.SIMPLE_HEAD, show_edge=False)
+    table.add_column("", justify="right", no_wrap=True)
+    table.add_column("What changed", overflow="fold")
+    table.add_row(moved.start, run.total_amount(moved.before.sum()))
+    for name, step in moved.steps.items():
+        table.add_row(name, run.total_amount(step.sum()), moved.causes[name])
+    table.add_row("Now", run.total_amount(moved.now.sum()))
+    _console().print(table)
 
 
 def _write_csv(run: Run) -> None:

@@ -7,17 +7,16 @@ from typing import Annotated
 import typer
 
 from addin.commands.options import Output, Overwrite, output_option
-from addin.commands.output import output_path, progress, warn
+from addin.commands.output import output_path, warn
+from addin.commands.progress import OnStep, progress
 from pyengine import InputError
 from pyengine.core import free_name, new_file, refuse_existing
-from pyengine.evidence import history_cautions
 from pyengine.storage import SUFFIX, to_bytes
 from workbook_templates.estimator import open_estimator, read_estimator
 from workbook_templates.report import KeepOptions
-from workbook_templates.runs import Run
+from workbook_templates.runs import Changes
 from workbook_templates.sharing import (
     MOST_LINES,
-    Changes,
     Release,
     changes,
     disclosure,
@@ -31,21 +30,30 @@ app = typer.Typer()
 
 BookArgument = Annotated[Path, typer.Argument(help="An estimator workbook, from costgrove new.")]
 KeepLabels = Annotated[
-    bool,
-    typer.Option("--keep-labels", help="Keep projects' names, and analogies' names and costs."),
+    bool, typer.Option("--keep-labels", help="Keep names, and similar past projects' costs.")
 ]
 KeepText = Annotated[
     bool, typer.Option("--keep-text", help="Keep free-text drivers, and notes among numbers.")
 ]
+IncludeHistory = Annotated[
+    bool,
+    typer.Option(
+        "--include-history",
+        help="Allow a model that holds past projects. publish also adds the history itself.",
+    ),
+]
 
 
-def _prepare_release(book: Path, keep_labels: bool, keep_text: bool) -> Release:
-    return release(read_estimator(open_estimator(book)), KeepOptions(keep_labels, keep_text))
+def _prepare_release(book: Path, kept: KeepOptions, on_step: OnStep) -> Release:
+    on_step("reading", 0)
+    estimator = read_estimator(open_estimator(book))
+    on_step("fitting", 0.1)
+    return release(estimator, kept)
 
 
-def _print_summary(shared: Release, lines: list[str], has_model: bool = True) -> None:
-    warn(history_cautions(shared.run.model))
-    for line in [*lines, *disclosure(shared, has_model)]:
+def _print_summary(shared: Release, lines: list[str]) -> None:
+    warn(shared.run.history_cautions)
+    for line in [*lines, *shared.run.findings]:
         typer.echo(line)
 
 
@@ -59,18 +67,18 @@ def _earlier(path: Path) -> Path | None:
 
 
 def _compare_with_previous(
-    run: Run, previous: Path | None, path: Path
+    shared: Release, previous: Path | None, path: Path
 ) -> tuple[Changes | None, list[str]]:
     """Return the changes and their summary. Failing is an error only if `previous` is given."""
     if not (earlier := previous or _earlier(path)):
         return None, []
     try:
-        comparison = changes(earlier, run)
+        comparison = changes(earlier, shared.run, kept=shared.kept)
     except InputError as error:
         if previous:
             raise
         return None, [f"Not compared with {earlier}. {error}"]
-    return comparison, [f"Compared with {earlier}.", *comparison.summary]
+    return comparison, [f"Compared with {earlier}.", *comparison.summary[1:]]
 
 
 @app.command()
@@ -89,6 +97,7 @@ def deploy(
     ] = None,
     keep_labels: KeepLabels = False,
     keep_text: KeepText = False,
+    include_history: IncludeHistory = False,
     overwrite: Overwrite = False,
 ) -> None:
     """Write a workbook for others to fill in, with the fitted model in place of the history."""
@@ -96,9 +105,12 @@ def deploy(
         refuse_existing(path := output, overwrite)
     else:
         path = output_path(output, book, " deployed", overwrite)
-    with progress(f"Deploying {book.name}"):
-        shared = _prepare_release(book, keep_labels, keep_text)
-        comparison, messages = _compare_with_previous(shared.run, previous, path)
+    with progress(f"Deploying {book.name}") as on_step:
+        shared = _prepare_release(
+            book, KeepOptions(keep_labels, keep_text, include_history), on_step
+        )
+        comparison, messages = _compare_with_previous(shared, previous, path)
+        on_step("writing", 0.7)
         lines = to_lines(data := to_bytes(shared.run.model))
         if len(lines) > MOST_LINES and path.suffix.lower() != SUFFIX:
             path = free_name(path.with_suffix(SUFFIX))
@@ -109,7 +121,7 @@ def deploy(
             messages.append("Use the file with costgrove predict, or with pyengine.load in Python.")
         else:
             write_deployed(shared, lines, comparison, path, overwrite)
-    _print_summary(shared, [f"Wrote {path}", *messages])
+    _print_summary(shared, [f"Wrote {path}", *messages, *disclosure(shared)])
 
 
 @app.command()
@@ -118,13 +130,20 @@ def publish(
     output: Output = None,
     keep_labels: KeepLabels = False,
     keep_text: KeepText = False,
+    include_history: IncludeHistory = False,
     overwrite: Overwrite = False,
 ) -> None:
     """Write a workbook that recalculates in ordinary formulas, with no add-in and no macros."""
     path = output_path(output, book, " published", overwrite)
-    with progress(f"Publishing {book.name}"):
-        shared = _prepare_release(book, keep_labels, keep_text)
+    with progress(f"Publishing {book.name}") as on_step:
+        shared = _prepare_release(
+            book, KeepOptions(keep_labels, keep_text, include_history), on_step
+        )
+        on_step("comparing methods", 0.3)
+        _ = shared.run.contest
+        on_step("writing formulas", 0.6)
         reason = write_published(shared, path, overwrite)
     fixed = f"It is not live, because {reason}: its values go stale if an input changes."
     live = "It is live: its estimates follow its inputs."
-    _print_summary(shared, [f"Wrote {path}", fixed if reason else live], has_model=not reason)
+    reveals = disclosure(shared, has_model=not reason, has_history=include_history)
+    _print_summary(shared, [f"Wrote {path}", fixed if reason else live, *reveals])

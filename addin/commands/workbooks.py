@@ -4,6 +4,7 @@ The risk and sample modules are imported on use, as they would slow every other 
 """
 
 from collections.abc import Callable
+from dataclasses import replace
 from functools import partial
 from pathlib import Path
 from typing import Annotated
@@ -12,7 +13,8 @@ import typer
 
 from addin.calling.dispatch import call
 from addin.commands import options
-from addin.commands.output import output_path, progress, warn, workbook_path
+from addin.commands.output import output_path, warn, workbook_path
+from addin.commands.progress import progress
 from addin.commands.reading import own_workbook, plain_history
 from pyengine import InputError
 from pyengine.core import free_name
@@ -28,8 +30,8 @@ from workbook_templates.estimator import (
 )
 from workbook_templates.report import write_report
 from workbook_templates.runs import run_estimator
-from workbook_templates.sharing import run_deployed
-from workbook_templates.terminal import show_estimates
+from workbook_templates.sharing import changes, run_deployed
+from workbook_templates.terminal import show_changes, show_estimates
 
 app = typer.Typer()
 MAX_PRINTED_ROWS = 30
@@ -45,7 +47,7 @@ def new(
     columns: options.Columns = None,
     overwrite: options.Overwrite = False,
 ) -> None:
-    """Make an estimator workbook from past projects, or rebuild one whose History has changed."""
+    """Make an estimator workbook from past projects, or rebuild one whose history has changed."""
     path, file = output_path(output, history, " estimator", overwrite), files.history(history)
     with progress("Writing the estimator"):
         if not (book := own_workbook(file)):
@@ -84,38 +86,56 @@ def new_risk(
 def run(
     book: Annotated[Path, typer.Argument(help="A workbook from new, new-risk or deploy.")],
     output: options.Output = None,
+    previous: Annotated[
+        Path | None,
+        typer.Option(help="An earlier copy of the workbook. The report says what has changed."),
+    ] = None,
     overwrite: options.Overwrite = False,
 ) -> None:
     """Write the report on an estimator or a risk workbook. Needs no Excel."""
     if is_model_file(book):
         raise InputError(f"A model file holds no projects. Use: costgrove predict {book} PROJECTS")
-    _report(book, output_path(output, book, " report", overwrite), overwrite)
+    path = output_path(output, book, " report", overwrite)
+    if previous and path.exists() and previous.exists() and path.samefile(previous):
+        raise InputError(f"{path} is an input, which is never changed. Choose another output.")
+    _report(book, path, overwrite, previous)
 
 
-def _report(book: Path, path: Path, overwrite: bool = False) -> None:
+def _report(book: Path, path: Path, overwrite: bool = False, previous: Path | None = None) -> None:
     from workbook_templates.risk import is_risk_workbook
 
     write = _risk_report if is_risk_workbook(book) else _estimator_report
-    write(book, path, overwrite)
+    write(book, path, overwrite, previous)
     typer.echo(f"Wrote {path}")
 
 
-def _risk_report(book: Path, path: Path, overwrite: bool) -> None:
+def _risk_report(book: Path, path: Path, overwrite: bool, previous: Path | None) -> None:
     from workbook_templates.risk import run_risk, show_budget, write_risk_report
 
-    with progress(f"Running {book.name}"):
-        done = run_risk(book)
+    with progress(f"Running {book.name}") as on_step:
+        on_step("simulating", 0)
+        done = run_risk(book, previous=previous) if previous else run_risk(book)
+        on_step("writing the report", 0.6)
         write_risk_report(done, path, overwrite)
     show_budget(done)
     warn(done.simulation.notes)
 
 
-def _estimator_report(book: Path, path: Path, overwrite: bool) -> None:
-    with progress(f"Running {book.name}"):
-        cells = open_estimator(book)
-        done = run_deployed(cells) if is_deployed(cells) else run_estimator(read_estimator(cells))
-        write_report(done, path, overwrite)
+def _estimator_report(book: Path, path: Path, overwrite: bool, previous: Path | None) -> None:
+    with progress(f"Running {book.name}") as on_step:
+        on_step("reading", 0)
+        estimator = None if is_deployed(cells := open_estimator(book)) else read_estimator(cells)
+        on_step("fitting and estimating", 0.05)
+        done = run_estimator(estimator) if estimator else run_deployed(cells)
+        if previous:
+            on_step(f"comparing with {previous.name}", 0.2)
+            done = replace(done, changes=changes(previous, done, estimator))
+        if estimator:
+            on_step("comparing methods", 0.3)
+            _ = done.contest
+        write_report(done, path, overwrite, lambda name, share: on_step(name, 0.6 + 0.4 * share))
     show_estimates(done, MAX_PRINTED_ROWS)
+    show_changes(done)
     warn(done.cautions)
 
 

@@ -8,7 +8,7 @@ import pytest
 
 import pyengine
 from pyengine.table import read_history
-from tests.engine.synthetic import history, projects
+from tests.engine.synthetic import changed, figures, history, projects
 from tests.evidence.test_backtest import dated
 from tests.workbooks.books import (
     costgrove,
@@ -24,6 +24,7 @@ from tests.workbooks.books import (
 )
 from workbook_templates import runs
 from workbook_templates.report import SECTIONS
+from workbook_templates.report.arithmetic import write_arithmetic
 from workbook_templates.report.basis import write_basis
 from workbook_templates.report.drivers import value_labels, write_drivers
 from workbook_templates.report.estimates import write_inputs
@@ -36,7 +37,6 @@ from workbook_templates.writing.book import new_book
 @pytest.fixture
 def path(tmp_path, monkeypatch):
     without_contest(monkeypatch)
-    monkeypatch.setattr("workbook_templates.report.basis._alternatives", lambda *_: None)
     return tmp_path / "report.xlsx"
 
 
@@ -67,37 +67,39 @@ def test_a_full_report_runs_from_the_estimate_to_the_records(path):
     finished = [past[0], *([2003, *row] for row in history(2, seed=5)[1:])]
     _, book = report(path, past, finished, select_drivers=True)
     shown = [sheet.title for sheet in book if sheet.sheet_state == "visible"]
-    assert shown[:5] == ["Estimates", "Why", "Fit", "Backtest", "Drivers"]
+    assert shown[:7] == ["Summary", "Estimates", "Total", "Why", "Fit", "Backtest", "Drivers"]
+    assert shown[-1] == "Arithmetic"
     assert {"On newly finished projects", "In order of Year"} <= set(texts(book["Backtest"]))
-    titles = "driver changes|closest analogies|Calibration|Step 1|Steps 2|Effect of|number of trees"
+    titles = "driver changes|S-curve|Calibration|Step 1|Steps 2|Effect of|number of trees"
     assert set(re.findall(titles, "".join(charts_in(path)))) == set(titles.split("|"))
 
 
 @pytest.mark.parametrize("shift", [0, -400])
 def test_live_formulas_reproduce_the_first_ten_estimates(path, shift):
     past = costing(history(40), lambda cost: cost + shift)
-    done, book = report(path, past, projects(12), sections=[write_why])
-    live = [cell for row in book["Why"] for cell in row if cell.data_type == "f"]
+    done, book = report(path, past, projects(12), "quantile forest", sections=[write_arithmetic])
+    live = [cell for row in book["Arithmetic"] for cell in row if cell.data_type == "f"]
     engine = formualizer.load_workbook(str(path))
-    worked = [engine.evaluate_cell("Why", cell.row, cell.column) for cell in live]
+    worked = [engine.evaluate_cell("Arithmetic", cell.row, cell.column) for cell in live]
     assert all("SUMPRODUCT" in cell.value for cell in live)
     assert worked == pytest.approx(done.estimates.estimate[:10], rel=1e-9)
 
 
 def test_a_history_of_one_cost_is_reported(path):
     _, book = report(path, costing(history(8), lambda _: 300), projects(1))
-    assert "#N/A" not in texts(book["Why"]) + texts(book["Drivers"]) + texts(book["Fit"])
+    assert "#N/A" not in texts(book["Summary"]) + texts(book["Why"]) + texts(
+        book["Drivers"]
+    ) + texts(book["Fit"])
 
 
 # COCOMO needs software projects. Its report is among the samples'.
 @pytest.mark.parametrize("method", [name for name in pyengine.METHODS if name != "cocomo"])
-def test_every_method_explains_its_estimate_or_says_why_not(path, method):
+def test_every_method_explains_its_estimate(path, method):
     done, book = report(path, history(24), projects(1), method)
     steps = done.model.evidence.contributions(projects(1))
     assert steps.running[-1] == pytest.approx(done.estimates.estimate[0], rel=1e-9)
     assert done.model.evidence.importance().columns[0] == "Weight"
-    said = " ".join(texts(book["Why"]))
-    assert ("SUMPRODUCT" in said) != ("has no analogies" in said)
+    assert done.model.evidence.similar(projects(1)).names[0] in texts(book["Why"])
     assert np.isfinite(done.model.evidence.statistics().training.r2)
 
 
@@ -164,3 +166,52 @@ def test_inputs_are_recorded_in_the_formats_of_the_history(path):
     _, book = report(path, past, [["start", "share"], [43845, 0.075]], "cer", [write_inputs])
     *_, (_, start, share) = book["Inputs"].rows
     assert (start.number_format, share.number_format) == ("yyyy-mm-dd", "0.0%")
+
+
+@pytest.mark.parametrize("shift", [0, -400])
+def test_no_raw_arithmetic_comes_before_the_technical_sheets(path, shift):
+    _, book = report(path, costing(history(30), lambda cost: cost + shift), projects(2))
+    for name in book.sheetnames[: book.sheetnames.index("Data check")]:
+        if book[name].sheet_state == "visible":
+            assert not re.search(r"ASINH|LN\(|SUMPRODUCT|\de-\d\d", " ".join(texts(book[name])))
+            for cell in (c for row in book[name] for c in row if isinstance(c.value, float)):
+                assert "E" not in cell.number_format
+                assert not 0 < abs(cell.value) < 1e-6 or cell.number_format != "General"
+
+
+def test_the_summary_gives_the_estimates_their_total_and_their_record(path):
+    done, book = report(path, history(30), new := projects(3), "cer")
+    rows = reported(path, "Summary")
+    np.testing.assert_allclose([row[1:4] for row in rows[:3]], figures(done.model.predict(new)))
+    total = done.model.total(new)
+    assert rows[3][1:4] == pytest.approx([total.percentile(p) for p in (50, 15, 85)])
+    past = done.model.held_out()
+    error = np.median(abs(past.estimate / past.actual - 1))
+    held = sum((past.low <= past.actual) & (past.actual <= past.high))
+    said = " ".join(texts(book["Summary"]))
+    assert f"within {error:.0%} of the actual, and the 70% interval held {held} of" in said
+    assert reported(path, "Summary", "Driver")[0][0] == "Weight"
+    budgets = [row[2] for row in reported(path, "Total", "Further correlation")[:4]]
+    assert budgets[0] == pytest.approx(total.percentile(80))
+    assert budgets == sorted(set(budgets))
+
+
+def test_a_failed_project_fails_the_total_and_percentages_have_none(path):
+    _, book = report(path, history(12), changed(projects(2), 1, Weight="heavy"), "cer")
+    assert "There is no total" in " ".join(texts(book["Summary"]))
+    path.unlink()
+    _, book = report(path, costing(history(12), lambda c: f"{c / 100}%"), projects(2), "cer")
+    assert "Total" not in book.sheetnames
+
+
+def test_every_bound_names_its_percentile(path):
+    _, book = report(path, dated(12), [["Year", *projects(1)[0]], [2003, *projects(1)[1]]], "cer")
+    for name in ("Summary", "Estimates", "Why", "Backtest", "Basis", "Past projects"):
+        bounds = {text for text in texts(book[name]) if re.fullmatch(r"(Low|High) \(.*", text)}
+        assert bounds == {"Low (P15)", "High (P85)"}, name
+
+
+def test_a_what_if_on_a_number_has_a_numeric_axis(path):
+    report(path, history(20), changed(projects(1), 1, Weight=5000), "cer", [write_why])
+    [chart] = [chart for chart in charts_in(path) if "70% interval" in chart]
+    assert "<c:scatterChart>" in chart and "<c:catAx>" not in chart

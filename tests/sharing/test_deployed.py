@@ -79,7 +79,7 @@ def test_a_filled_in_workbook_is_estimated_without_its_history(small, deployed, 
     model = freshly_fitted(small)
     stored = synthetic.figures(model.predict(small.inputs.rows))
     np.testing.assert_allclose(figures(values(deployed, "Results")[1:3]), stored, rtol=1e-14)
-    assert "History" not in opened(deployed).sheetnames
+    assert small.history.sheet not in opened(deployed).sheetnames
     new = {"Name": "Mine", "Method": "dfv", "Site": "1.1", "Size": 55, "Maturity": None}
     with edited(deployed) as cells:
         fill(cells, [new], first_row=3)
@@ -157,7 +157,7 @@ def test_deploying_again_shows_how_the_estimates_moved(small, book, deployed):
         costgrove("deploy", book, "-o", deployed)
     assert "moved by 25.0% typically" in costgrove("deploy", book).stdout
     rows = reported(book.with_name("book deployed (2).xlsx"), "Changes")
-    assert [row[3] for row in rows] == pytest.approx([0.25, 0.25])
+    assert [row[3] / row[1] for row in rows] == pytest.approx([0.25, 0.25])
     assert "+25.0%" in costgrove("deploy", book, "-o", deployed, "--overwrite").stdout
     with pytest.raises(InputError, match="neither a deployed workbook"):
         costgrove("deploy", book, "--previous", book)

@@ -92,12 +92,12 @@ def test_the_basis_of_estimate_with_contest(share):
     rows = {row[0]: row[1:] for row in openpyxl.load_workbook(path)["Basis"].values}
     assert [rows[field][0] for field in ANALYST_FIELDS] == [None] * len(ANALYST_FIELDS)
     assert rows["Past projects used"][0] == "38 of 40 rows, in 10 independent groups."
-    assert "Excluded by the analyst" in rows["History!G4"][0]
-    assert "no usable number" in rows["History!H8"][0]
+    assert "Excluded by the analyst" in rows["Cell G4 of the history"][0]
+    assert "no usable number" in rows["Cell H8 of the history"][0]
     assert rows["Size"][2] == "10 to 88"
     assert rows["cer"][0] > 0
     assert "of 38 past projects" in rows["Interval"][0]
-    assert 2 <= rows["Row 6"][0] <= 41  # its last analogy's row of the history
+    assert "Most similar past projects" not in rows
 
 
 def test_the_fingerprint_follows_the_data_and_not_its_order():

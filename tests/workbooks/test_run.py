@@ -16,6 +16,7 @@ from tests.workbooks.books import (
     edited,
     figures,
     fill,
+    input_cell,
     named,
     opened,
     past_rows,
@@ -23,6 +24,7 @@ from tests.workbooks.books import (
     set_method,
     write_csv,
 )
+from workbook_templates.estimator.content import HISTORY
 from workbook_templates.report import write_report
 from workbook_templates.runs import run_model
 
@@ -46,23 +48,24 @@ def test_run_ignores_the_pause_and_the_results_and_takes_entries_below_the_range
 def test_a_failed_row_is_an_error_and_only_the_analogies_sums_are_formulas_with_contest(book):
     with edited(book) as cells:
         fill(cells, [PROJECTS[1] | {"Size": "big"}], first_row=3)
+        at = input_cell(cells, 3, "Size").coordinate
     report, said = run(book)
     rows = reported(report)
     assert [row[0] for row in rows] == ["@SUM(A1)", "Tower", "Tower"]
     assert rows[2][1:4] == ("#VALUE!",) * 3
-    assert "Inputs!I8" in rows[2][4]
+    assert f"Inputs!{at}" in rows[2][4]
     assert "1 project could not be estimated" in said.stderr
     sheets = opened(report)
     formulas = [c.value for sheet in sheets for row in sheet for c in row if c.data_type == "f"]
-    assert [formula[:16] for formula in formulas] == ["=EXP(SUMPRODUCT("] * 2
+    assert all(formula.startswith("=EXP(SUMPRODUCT(") for formula in formulas)
     compared = {row[0]: row[7:10] for row in reported(report, "Contest", "Method")}
     assert compared["forest"] == (*(pytest.approx(row[1]) for row in rows[:2]), "#VALUE!")
 
 
 def test_the_fit_can_be_recomputed_from_the_listed_past_projects(book):
     with edited(book) as cells:
-        cells["History"]["F4"] = "cancelled"
-        cells["History"]["D9"] = "see file"
+        cells[HISTORY.sheet]["F4"] = "cancelled"
+        cells[HISTORY.sheet]["D9"] = "see file"
         set_method(cells, "forest", trees=6)
     report, _ = run(book)
     past = reported(report, "Past projects", "History row")
@@ -75,7 +78,10 @@ def test_the_fit_can_be_recomputed_from_the_listed_past_projects(book):
     record = next(row for row in reported(report, "Fit", "Measure") if row[0] == "All")
     assert record[2] == np.sum((low <= actual) & (actual <= high))
     findings = {row[:2] for row in reported(report, "Data check", "Topic")}
-    assert {("Left out", "History!F4"), ("Set aside", "History!D9"), ("Column", "Size")} <= findings
+    assert {("Left out", "Cell F4 of the history"), ("Column", "Size")} <= findings
+    assert ("Set aside", "Cell D9 of the history") in findings
+    cells = [str(cell) for sheet in opened(report) for row in sheet.values for cell in row]
+    assert not [cell for cell in cells if re.search(r"(History|projects')!", cell)]
 
 
 def test_an_estimator_with_no_projects_still_gets_its_fit(book, tmp_path):

@@ -40,7 +40,9 @@ def _write(flow: Flow, run: Run, tested: Backtest) -> None:
     if len(tested.names) > MOST_LISTED:
         flow.say(f"The first {MOST_LISTED} projects are listed.")
     formats = [TEXT, *[run.number_format] * 4, SIGNED, TEXT, PROSE]
-    table = flow.table(tested.project_cells()[: MOST_LISTED + 1], formats)
+    header, *rows = tested.project_cells()[: MOST_LISTED + 1]
+    header[3:5] = run.bounds
+    table = flow.table([header, *([*row[:-1], run.cite(str(row[-1]))] for row in rows)], formats)
     flow.sheet.worksheet.repeat_rows(table.top)
     covered = table.body.column(6)
     flow.sheet.highlight(covered, f'={covered.first_cell}="No"', styles.FLAGGED)

@@ -9,12 +9,12 @@ from typing import Any
 
 import numpy as np
 
-from pyengine.evidence import Contest, equation_text, history_cautions, new_projects, workings
+from pyengine.evidence import Contest, equation_text, new_projects, workings
 from pyengine.table import ColumnEncoder, History, join_names, pluralise
 from workbook_templates.estimator.inputs_sheet import span
 from workbook_templates.report.fit import HELD_OUT
 from workbook_templates.report.flow import FIGURE, PERCENT, PROSE, TEXT, Flow
-from workbook_templates.report.method import write_block
+from workbook_templates.report.method import own_first, write_block
 from workbook_templates.report.sign_off import begin_basis
 from workbook_templates.runs import Run
 from workbook_templates.writing import Book, styles
@@ -22,14 +22,20 @@ from workbook_templates.writing import Book, styles
 
 @dataclass(frozen=True)
 class KeepOptions:
-    """What the analyst has chosen to leave in a shared workbook: labels, and free text."""
+    """What the analyst has chosen to leave in a shared workbook: labels, free text, the history."""
 
     labels: bool = False
     text: bool = False
+    history: bool = False
+
+    @property
+    def quotes_cells(self) -> bool:
+        """Whether messages that quote the history's cells may be shown."""
+        return self.history or (self.labels and self.text)
 
 
-EVERYTHING = KeepOptions(labels=True, text=True)
-MOST_LISTED, MOST_PROJECTS, ANALOGIES = 200, 20, 3
+EVERYTHING = KeepOptions(labels=True, text=True, history=True)
+MOST_LISTED, MOST_PROJECTS, MOST_SIMILAR = 200, 20, 3
 # By the role of the column that caused it.
 _WHY_LEFT_OUT = {
     "exclude": "Excluded by the analyst, with a reason that is not shared.",
@@ -40,25 +46,30 @@ _WHY_LEFT_OUT = {
 
 
 def write_basis(
-    book: Book, run: Run, kept: KeepOptions = EVERYTHING, contest: Contest | str | None = None
+    book: Book, run: Run, kept: KeepOptions | None = None, contest: Contest | str = ""
 ) -> None:
-    """Add the Basis sheet, with only the labels and free text that `kept` allows.
+    """Add the Basis sheet of a report or, given what is `kept`, of a shared workbook.
 
-    Pass the run's `contest` if the workbook has no Contest sheet to refer to.
+    It lists the other methods only if it is given the run's `contest`.
     """
+    is_report, kept = kept is None, kept or EVERYTHING
+    elsewhere = "The Contest sheet" if "Contest" in book.sheets else "The analyst's own report"
+    contest = contest or f"{elsewhere} compares this model with the other methods."
     flow = begin_basis(book, run.target, run.about)
     sections: dict[str, Callable[[Flow, Run], None]] = {
         "Estimates": _estimates,
         "Data": _data,
         "Rows left out": partial(_left_out, kept),
         "Normalisation": _normalisation,
-        "Method": _method,
+        "Method": partial(_method, is_report),
         "Alternatives, on the same held-out projects": partial(_alternatives, contest),
         "Held-out accuracy": _accuracy,
         "Drivers and their ranges in the history": _drivers,
-        "Analogies": partial(_analogies, kept),
+        "Most similar past projects": partial(_similar, kept),
         "Cautions": partial(_cautions, kept),
     }
+    if not (kept.labels or kept.history):
+        del sections["Most similar past projects"]
     for heading, write in sections.items():
         with flow.part(heading):
             write(flow, run)
@@ -73,8 +84,8 @@ def _table(flow: Flow, header: list[str], rows: list[Any], formats: list[str], n
 
 def _estimates(flow: Flow, run: Run) -> None:
     cells = run.estimates.cells()[1:]
-    header = ["Project", "Estimate", f"Low ({run.percent})", f"High ({run.percent})", "Note"]
-    rows = [[run.name(row), *cells[row]] for row in run.entered]
+    header = ["Project", "Estimate", *run.bounds, "Note"]
+    rows = [[run.name(row), *cells[row][:3], run.plain_note(row)] for row in run.entered]
     _table(flow, header, rows, [TEXT, *[run.number_format] * 3, PROSE], "Inputs has no project.")
 
 
@@ -99,7 +110,7 @@ def _data(flow: Flow, run: Run) -> None:
 def _left_out(kept: KeepOptions, flow: Flow, run: Run) -> None:
     # A finding's own words may quote a cell.
     rows = [
-        [found.where, found.what if kept == EVERYTHING else _WHY_LEFT_OUT[found.role]]
+        [run.cite(found.where), found.what if kept.quotes_cells else _WHY_LEFT_OUT[found.role]]
         for found in (*run.history.left_out, *run.history.table.skipped)
     ]
     _table(flow, ["Where", "Why"], rows, [TEXT, PROSE], "None.")
@@ -116,7 +127,7 @@ def _normalisation(flow: Flow, run: Run) -> None:
             flow.field(column.role.capitalize(), f"{column.name} {does}.")
 
 
-def _method(flow: Flow, run: Run) -> None:
+def _method(has_sheet: bool, flow: Flow, run: Run) -> None:
     model, own = run.model, run.model.unwrapped
     flow.field("Method", f"{run.method}. {own.method.summary}")
     flow.field("Options", run.options or "None.")
@@ -124,8 +135,10 @@ def _method(flow: Flow, run: Run) -> None:
         flow.field("Drivers selected", ", ".join(dict.fromkeys(d.column for d in own.drivers)))
     if equation := equation_text(model):
         flow.field("Equation", equation)
+    if run.findings:
+        flow.field("What it found", " ".join(run.findings))
     flow.field("Each estimate is", f"The {run.estimate_is}.")
-    if equation and "Method" not in flow.book.sheets:
+    if equation and not has_sheet:
         blocks = workings(model, new_projects(model.schema, None), run.confidence)
         for block in (each for each in blocks if each.role == "statistics"):
             flow.skip_a_row()
@@ -133,19 +146,21 @@ def _method(flow: Flow, run: Run) -> None:
             write_block(flow, block, run.number_format)
 
 
-def _alternatives(contest: Contest | str | None, flow: Flow, run: Run) -> None:
-    if not isinstance(contest, Contest):
-        flow.say(contest or "See the Contest sheet.")
+def _alternatives(contest: Contest | str, flow: Flow, run: Run) -> None:
+    if isinstance(contest, str):
+        flow.say(contest)
         return
     flow.say(contest.verdict, styles.WRAPPED)
     header = ["Method", "Log error", "Median error", f"{run.percent} interval covered", "Note"]
-    rows = [
+    rows: list[list[Any]] = [
         [each.name, each.error, typical, coverage, None]
-        for each in contest.standings
+        for each in own_first(run, contest)
         for typical, _, coverage, _ in [each.record(run.confidence)]
     ]
     rows += [[name, *[None] * 3, "It does not apply to this history."] for name in contest.absent]
-    flow.table([header, *rows], [TEXT, FIGURE, PERCENT, PERCENT, PROSE])
+    rows[0][-1] = "The model in this workbook."
+    formats = [TEXT, FIGURE, PERCENT, PERCENT, PROSE]
+    flow.emphasise(flow.table([header, *rows], formats).top + 1, rows[0], formats)
 
 
 def _accuracy(flow: Flow, run: Run) -> None:
@@ -178,24 +193,23 @@ def _drivers(flow: Flow, run: Run) -> None:
     _table(flow, ["Driver", "Type", "Applies to", "Range"], rows, [TEXT] * 3 + [PROSE], "None.")
 
 
-def _analogies(kept: KeepOptions, flow: Flow, run: Run) -> None:
-    history, rows = run.history, []
+def _similar(kept: KeepOptions, flow: Flow, run: Run) -> None:
+    rows = []
     for project in run.estimated[:MOST_PROJECTS]:
-        found = run.model.evidence.analogies(run.only([project]))
-        for row in found.rows[:ANALOGIES].tolist():
-            number = history.table.row_positions[history.positions[row]] + 1
-            past = [history.rows.target[row], history.labels[row]] if kept.labels else []
-            rows.append([run.name(project), number, found.sum.weight[row], *past])
-    header = ["Project", "History row", "Weight", *["Actual", "Past project"] * kept.labels]
-    formats = [TEXT, "0", PERCENT, run.number_format, PROSE]
+        found = run.model.evidence.similar(run.only([project]), MOST_SIMILAR)
+        for name, _, *figures, differences in found.cells()[1:]:
+            past = f"{name}. {differences}" if kept.history else name
+            rows.append([run.name(project), *figures, past])
+    header = ["Project", "Similarity", "Actual", "Adjusted", "Past project"]
+    formats = [TEXT, PERCENT, run.number_format, run.number_format, PROSE]
     _table(flow, header, rows, formats, "No project was estimated.")
     if len(run.estimated) > MOST_PROJECTS:
         flow.say(f"For the first {MOST_PROJECTS} projects.")
 
 
 def _cautions(kept: KeepOptions, flow: Flow, run: Run) -> None:
-    lines = list(history_cautions(run.model))
-    if lines and kept != EVERYTHING:  # they quote cells
+    lines = [*map(run.cite, run.history_cautions)]
+    if lines and not kept.quotes_cells:
         count = pluralise(len(lines), "warning")
         lines = [f"The history gave {count}, which the analyst can show you in the full report."]
     if noted := sum(map(bool, run.estimates.notes)):

@@ -1,7 +1,10 @@
 """The Drivers sheet: importance, driver selection and effect curves."""
 
+from typing import Any
+
 import numpy as np
 
+from pyengine.core import Floats
 from pyengine.evidence import MOST_EVIDENCE_ROWS, DriverColumn, readable
 from pyengine.selection import SELECT_DRIVERS, STEPS
 from pyengine.table import DATE_FORMAT, Cell, cell_text, join_names
@@ -17,6 +20,11 @@ def value_format(column: DriverColumn, values: list[Cell]) -> str:
     if column.kind == "number":
         return styles.driver_format([value for value in values if isinstance(value, float)])
     return DATE_FORMAT if column.kind == "date" else TEXT
+
+
+def value_axis(driver: str, number_format: str, values: Floats) -> dict[str, Any]:
+    """Return a chart's axis for a number or a date."""
+    return charts.amount_axis(driver, number_format if number_format == DATE_FORMAT else "", values)
 
 
 def value_labels(column: DriverColumn, values: list[Cell]) -> list[str]:
@@ -113,7 +121,7 @@ def _effect(flow: Flow, run: Run, driver: str) -> None:
         chart = charts.bars(flow.book, title, names, found.estimate, amount, run.number_format)
     else:
         values = np.array(found.values, dtype=float)
-        x_axis = charts.amount_axis(driver, shown if shown == DATE_FORMAT else "", values)
+        x_axis = value_axis(driver, shown, values)
         y_axis = charts.amount_axis(amount, run.number_format, found.estimate)
         if "log_base" not in y_axis:
             y_axis |= charts.from_zero(found.estimate)

@@ -1,12 +1,18 @@
-"""The estimates, and a record of the inputs and settings behind them."""
+"""The estimates, how they have changed, and the inputs and settings behind them."""
+
+from typing import Any
+
+import numpy as np
 
 from pyengine import VERSION
 from pyengine.prediction import ESTIMATES_HEADER
 from pyengine.table import name_key, pluralise
+from workbook_templates.report.flow import PROSE, TEXT
+from workbook_templates.report.reconciliation import Step, write_reconciliation
 from workbook_templates.runs import Run
 from workbook_templates.writing import Book, SheetArea, SheetWriter, TableColumn, charts, styles
 
-MOST_CHARTED = 40
+MOST_CHARTED, MOST_RECONCILED = 40, 2000
 MOST_ABOVE_CHART = 20
 NOTE_WIDTH = 70
 
@@ -21,7 +27,7 @@ def write_estimates(book: Book, run: Run) -> None:
         TableColumn("Project", [run.name(row) for row in run.entered], styles.LEFT, least=16),
         *(
             TableColumn(name, [row[index] for row in rows], amount | {"bold": index == 0}, least=12)
-            for index, name in enumerate(ESTIMATES_HEADER[:3])
+            for index, name in enumerate([ESTIMATES_HEADER[0], *run.bounds])
         ),
         TableColumn(ESTIMATES_HEADER[3], [row[3] for row in rows], styles.NOTE, NOTE_WIDTH),
     ]
@@ -31,7 +37,9 @@ def write_estimates(book: Book, run: Run) -> None:
         f"{pluralise(model.rows_used, 'past project')}."
     )
     lines = [(summary, styles.WRAPPED), (run.about, styles.HELP)]
-    lines += [(caution, styles.CAUTION) for caution in run.cautions]
+    if any(run.estimates.notes):
+        lines.append(("A cell named in a note is in the workbook that was run.", styles.HELP))
+    lines += [(run.cite(caution), styles.CAUTION) for caution in run.cautions]
     area = sheet.page(f"Estimates of {run.target}", columns, [line for line in lines if line[0]])
     # Left to grow by themselves, rows of long notes would run under the chart.
     for row, (*_, note) in enumerate(rows[:MOST_ABOVE_CHART], area.top + 1):
@@ -39,25 +47,48 @@ def write_estimates(book: Book, run: Run) -> None:
     _chart(sheet, run, area)
 
 
+def interval_chart(book: Book, run: Run, rows: list[int]) -> Any:
+    """Return a chart of these projects' estimates and intervals."""
+    found, names = run.estimates, [run.name(row) for row in rows]
+    title = f"Estimates with {run.percent} intervals"
+    title += f": the first {len(rows)} projects" * (len(rows) < len(run.estimated))
+    figures = found.estimate[rows], found.low[rows], found.high[rows]
+    return charts.intervals(book, title, names, *figures, run.target, run.number_format)
+
+
 def _chart(sheet: SheetWriter, run: Run, table: SheetArea) -> None:
-    estimates = run.estimates
     if not (rows := run.estimated[:MOST_CHARTED]):
         return
-    title = f"Estimates with {run.percent} intervals"
-    chart = charts.intervals(
-        sheet.book,
-        title if len(rows) == len(run.estimated) else f"{title}: the first {len(rows)} projects",
-        [run.name(row) for row in rows],
-        estimates.estimate[rows],
-        estimates.low[rows],
-        estimates.high[rows],
-        amount=run.target,
-        number_format=run.number_format,
-    )
+    chart = interval_chart(sheet.book, run, rows)
     if table.height <= MOST_ABOVE_CHART:
         charts.place(sheet, chart, table.bottom + 2, 0, width=850, rows=17)
     else:
         charts.place(sheet, chart, table.top + 1, table.right + 2, width=850, rows=20)
+
+
+def write_changes(book: Book, run: Run) -> None:
+    """Add the Changes sheet, if the run was compared with an earlier workbook."""
+    if not (moved := run.changes):
+        return
+    start, shown = Step(moved.start, float(moved.before.sum())), run.total_format
+    steps = [Step(name, float(s.sum()), moved.causes[name]) for name, s in moved.steps.items()]
+    title, label = f"What changed: {run.target}", "Sum of the estimates"
+    flow = write_reconciliation(book, title, moved.summary, start, steps, shown, label)
+    # A project is in at most one of the steps that add or remove it, so they share a column.
+    causes = {name: step for name, step in moved.steps.items() if not name.startswith("Scope")}
+    scope = np.sum([step for name, step in moved.steps.items() if name not in causes], axis=0)
+    if scope.any():
+        causes = {"Scope": scope, **causes}
+    columns = [moved.before, *causes.values(), moved.now]
+    rows = [
+        [name, *(float(column[n]) for column in columns), moved.notes[n]]
+        for n, name in enumerate(moved.names[:MOST_RECONCILED])
+    ]
+    with flow.part("Each project"):
+        if len(moved.names) > MOST_RECONCILED:
+            flow.say(f"The first {MOST_RECONCILED:,}. The steps above count them all.")
+        header = ["Project", moved.start, *causes, "Now", "What changed"]
+        flow.table([header, *rows], [TEXT, *[shown] * len(columns), PROSE])
 
 
 def write_inputs(book: Book, run: Run) -> None:

@@ -10,8 +10,8 @@ def write_findings(book: Book, run: Run) -> None:
     found = run.history.findings(most=200_000)
     columns = [
         TableColumn("Topic", [finding.topic for finding in found], styles.LEFT | styles.LABEL, 13),
-        TableColumn("Where", [finding.where for finding in found], styles.PROSE, 30),
-        TableColumn("Finding", [finding.what for finding in found], styles.PROSE, 90),
+        TableColumn("Where", [run.cite(finding.where) for finding in found], styles.PROSE, 30),
+        TableColumn("Finding", [run.cite(finding.what) for finding in found], styles.PROSE, 90),
     ]
     about = "To change how a column is read, edit its row on the estimator's Columns sheet."
     sheet = book.add_sheet("Data check")

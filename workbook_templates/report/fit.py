@@ -32,10 +32,11 @@ def _statistics(flow: Flow, run: Run) -> None:
         f"Quote Held out. {HELD_OUT} Training scores the model on {seen}projects that it has "
         "seen, which flatters it."
     )
-    cells = run.model.evidence.statistics().cells()
+    cells = (found := run.model.evidence.statistics()).cells()
     table = flow.table(cells, [TEXT, "", "", PROSE])
     formats = {"count": COUNT, "ratio": "0.00", "share": "0.0%", "degrees": '0.0"°"'}
-    formats |= {"amount": run.number_format, "square": "0.00E+00", "word": ""}
+    square = styles.amount_format("", [found.held_out.mse])
+    formats |= {"amount": run.number_format, "square": square, "word": ""}
     for row, measure in enumerate(MEASURES, 1):
         for column in (1, 2):
             style = styles.BODY | {"bold": column == 1}
@@ -79,8 +80,7 @@ def write_past_projects(book: Book, run: Run) -> None:
     amounts = {
         "Actual": past.actual,
         "Held-out estimate": past.estimate,
-        "Held-out low": past.low,
-        "Held-out high": past.high,
+        **dict(zip(run.bounds, (past.low, past.high), strict=True)),
     }
     errors = [
         (estimate - actual) / abs(actual) if actual else None

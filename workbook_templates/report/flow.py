@@ -39,7 +39,7 @@ class Flow:
         portrait: bool = True,
     ) -> None:
         self.book, self.sheet = book, book.add_sheet(name)
-        self.sheet.set_widths(*widths, 2)
+        self.sheet.set_widths(*widths, 2, *[chart_width / 7] * bool(chart_width))
         self.sheet.title(title)
         self.columns, self.row = range(len(widths)), 1
         self._chart_width = chart_width
@@ -86,6 +86,16 @@ class Flow:
         if self._page_used() > 1 and self._part_top - self._page_tops[-1] > _HEADINGS:
             self._start_page(self._part_top)
 
+    @contextmanager
+    def full_width(self) -> Iterator[None]:
+        """Let text run on into the room for charts, in a part that has none."""
+        narrow = self.columns
+        self.columns = range(len(self.sheet.widths))
+        try:
+            yield
+        finally:
+            self.columns = narrow
+
     def table(self, cells: Sequence[Sequence[Any]], formats: Sequence[str]) -> SheetArea:
         """Add a table whose first row is its header.
 
@@ -98,6 +108,12 @@ class Flow:
                 self.cell(self.row, column, value, formats[min(column, len(formats) - 1)], base)
             self.row += 1
         return SheetArea(self.sheet.name, top, 0, len(cells), len(cells[0]))
+
+    def emphasise(self, row: int, values: Sequence[Any], formats: Sequence[str]) -> None:
+        """Write a table's row again, shaded and bold. A last column of PROSE is left as it is."""
+        for column, value in enumerate(values):
+            if (shown := formats[min(column, len(formats) - 1)]) != PROSE:
+                self.cell(row, column, value, shown, styles.RESULT | styles.LABEL)
 
     def cell(
         self, row: int, column: int, value: Any, shown: str, base: Style = styles.BODY

@@ -1,9 +1,11 @@
 """The Method sheet, with the fitted method's workings, and the Contest sheet."""
 
+from typing import Any
+
 import numpy as np
 
 from pyengine.core import Block, LineChart
-from pyengine.evidence import CONTEST_HEADER, method_diagnostics, new_projects, workings
+from pyengine.evidence import CONTEST_HEADER, Contest, method_diagnostics, new_projects, workings
 from pyengine.table import Cell
 from workbook_templates.report.flow import COUNT, FIGURE, PERCENT, PROSE, SIGNED, TEXT, Flow
 from workbook_templates.runs import Run
@@ -17,6 +19,14 @@ def write_method_sheets(book: Book, run: Run) -> None:
     """Add the Method and Contest sheets."""
     write_method(book, run)
     write_contest(book, run)
+
+
+def own_first(run: Run, contest: Contest) -> list[Any]:
+    """Return the standing of the model being reported, then the others, best first."""
+    own = next((s for s in contest.standings if s.model is run.model), None) or next(
+        s for s in contest.standings if s.name == run.model.method
+    )
+    return [own, *(each for each in contest.standings if each is not own)]
 
 
 def write_method(book: Book, run: Run) -> None:
@@ -80,8 +90,11 @@ def write_contest(book: Book, run: Run) -> None:
             return
         cells = contest.cells(run.confidence, run.only(compared) if compared else None)
         cells[0][len(CONTEST_HEADER) : -1] = map(run.name, compared)
+        standings = own_first(run, contest)
+        cells[1:] = sorted(cells[1:], key=lambda row: row[0] != standings[0].name)
         flow.say(contest.verdict, styles.BANNER)
         flow.say(
+            "The first row is this report's model, and the others follow, best first. "
             "Log error ranks them: 0.2 is about 20% off. Typical error, bias and width are medians;"
             f" a bias above 0 runs high. Coverage is how often the {run.percent} interval covered "
             "the actual. Chance is how often luck alone would put the leader this far ahead."
@@ -89,8 +102,9 @@ def write_contest(book: Book, run: Run) -> None:
         if len(run.entered) > MOST_COMPARED:
             flow.say(f"The first {MOST_COMPARED} new projects are estimated.")
         shares = PERCENT, SIGNED, PERCENT, PERCENT, PERCENT
-        flow.table(cells, [TEXT, FIGURE, *shares, *[run.number_format] * len(compared), PROSE])
-        names = [each.name for each in contest.standings]
-        errors = np.array([each.error for each in contest.standings])
+        formats = [TEXT, FIGURE, *shares, *[run.number_format] * len(compared), PROSE]
+        flow.emphasise(flow.table(cells, formats).top + 1, cells[1], formats)
+        names = [each.name for each in standings]
+        errors = np.array([each.error for each in standings])
         title = "Held-out error: lower is better"
         flow.chart(charts.bars(book, title, names, errors, "Log error", "0.00"), 15)

@@ -33,7 +33,7 @@ def write_reconciliation(
     `about` are paragraphs to go first, `start` is the earlier figure, and `label` says what the
     amounts are. The new figure is `start` plus the steps.
     """
-    flow = Flow(book, "Changes", title, (24, *[12] * 6, 34), portrait=False)
+    flow = Flow(book, "Changes", title, (24, *[13] * 7, 34), portrait=False)
     for paragraph in about:
         flow.say(paragraph, styles.WRAPPED)
     levels = np.cumsum([start.amount, *(step.amount for step in steps)]).tolist()
@@ -47,8 +47,7 @@ def write_reconciliation(
     with flow.part(label):
         table = flow.table(rows, formats)
         for row in (1, len(rows) - 1):
-            for column, (value, shown) in enumerate(zip(rows[row][:3], formats, strict=False)):
-                flow.cell(table.top + row, column, value, shown, styles.BODY | styles.LABEL)
+            flow.emphasise(table.top + row, rows[row], formats)
         if np.isfinite(levels).all():
             names = [row[0] for row in rows[1:]]
             flow.chart(_waterfall(book, names, levels, label, number_format), 15)

@@ -2,7 +2,7 @@
 
 from workbook_templates.report.basis import KeepOptions
 from workbook_templates.sharing.deployed.building import write_deployed
-from workbook_templates.sharing.deployed.changes import Changes, changes
+from workbook_templates.sharing.deployed.changes import changes
 from workbook_templates.sharing.deployed.consistency import refuse_contradiction
 from workbook_templates.sharing.deployed.model_cells import (
     MOST_LINES,

@@ -12,6 +12,7 @@ from workbook_templates.sharing.disclosure import disclosure
 from workbook_templates.sharing.published import check
 from workbook_templates.sharing.published.calculation import Calculation, calculate
 from workbook_templates.sharing.published.check import CHECK, TOLERANCE, Case
+from workbook_templates.sharing.published.history import write_history
 from workbook_templates.sharing.published.steps import NoFormulas
 from workbook_templates.sharing.published.working_sheet import stored
 from workbook_templates.sharing.release import Release
@@ -51,11 +52,16 @@ def write_published(release: Release, path: Path, overwrite: bool = False) -> st
     with new_book(path, overwrite) as book:
         draft = begin(book, run, estimator, f"Estimates of {run.target}")
         write_basis(book, run, release.kept, run.contest)
-        sheet, reveals = book.add_sheet(CHECK), disclosure(release, has_model=bool(live))
+        sheet, reveals = (
+            book.add_sheet(CHECK),
+            disclosure(release, bool(live), release.kept.history),
+        )
         if live:
             _write_live(draft, sheet, live, tested, reveals)
         else:
             _write_values(draft, sheet, cases, reason, reveals)
+        if release.kept.history:
+            write_history(book, run)
     return reason
 
 
