@@ -1,7 +1,13 @@
 """The one table reader: cells, to typed columns, to numeric drivers."""
 
 from pyengine.table.cells.column_scan import NUMBER, TEXT
-from pyengine.table.cells.dates import EARLIEST_SERIAL, are_serials, is_date_format
+from pyengine.table.cells.dates import (
+    EARLIEST_SERIAL,
+    are_serials,
+    fiscal_year,
+    is_date_format,
+    parse_date,
+)
 from pyengine.table.cells.numbers import PERCENT, parse_number, rounded
 from pyengine.table.cells.ratings import rating_key
 from pyengine.table.cells.refusals import map_or_refuse
@@ -33,6 +39,7 @@ from pyengine.table.files.opening import read_sheets
 from pyengine.table.history import History, read_history
 from pyengine.table.input_rows import (
     MAX_INPUT_ROWS,
+    REMARKS,
     InputRow,
     could_be_date,
     read_input_rows,

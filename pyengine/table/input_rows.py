@@ -21,7 +21,7 @@ from pyengine.table.layout.sources import Source, locate_table
 
 MAX_INPUT_ROWS = 2_000
 MAX_AMOUNT = 1e30  # far above any budget, and far from overflowing in a product
-REMARKS = ("note", "comment", "description", "owner")
+REMARKS = ("note", "comment", "remark", "description", "owner")
 _DATES_2000_TO_2099 = range(36_526, 73_051)
 
 

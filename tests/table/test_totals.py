@@ -4,6 +4,7 @@ import numpy as np
 import pytest
 
 from pyengine.table import read_history
+from tests.table.tables import read_column
 
 AREAS = [143, 212, 268, 331, 397, 452, 529, 584, 646, 715, 788, 861]
 PROJECTS = [[f"J{area}", area, 97 * area + area**2 % 1000] for area in AREAS]
@@ -57,6 +58,12 @@ def test_a_pattern_is_not_a_total(sizes):
 
 def test_round_costs_that_add_up_by_chance_are_kept():
     random = np.random.default_rng(0)
-    for _ in range(100):
-        drawn = np.ceil(random.lognormal(1, 1, (20, 2))).tolist()
-        assert len(costs([[f"J{n}", *row] for n, row in enumerate(drawn)])) == 20
+    for _ in range(200):
+        drawn = np.ceil(random.lognormal(0, 1, 20)).tolist()
+        assert len(costs([[f"J{n}", days, 800 * days] for n, days in enumerate(drawn)])) == 20
+
+
+@pytest.mark.parametrize(("supplier", "is_refused"), [("Shell", True), ("TOTAL", False)])
+def test_a_total_among_new_projects_may_be_labelled_under_a_driver(supplier, is_refused):
+    schema = read_column([supplier, "Eni"] * 4).schema
+    assert bool(schema.read_projects({"X": "Total"}).problems[0]) == is_refused

@@ -9,7 +9,8 @@ from pyengine.table.cells.values import join_names
 
 MAX_NAMED = 10
 Problem = tuple[str, str]  # a cell's address, and the rest of a message about it
-_Item, _Result = TypeVar("_Item"), TypeVar("_Result")
+_Item = TypeVar("_Item")
+_Result = TypeVar("_Result")
 
 
 class CellsError(InputError):

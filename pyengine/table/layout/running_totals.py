@@ -17,9 +17,8 @@ from pyengine.table.layout.row_profiles import RowProfiles
 
 TIGHT_RTOL = 1e-4
 _MAX_SECTION = 2_000  # rows, after the first section; it bounds the time
-# How many additions must come out right: if each total also lacks a detail, if the sections fill
-# the table, and if each total also sums a second column.
-_ADDITIONS_WITH_GAP, _ADDITIONS_TO_THE_END, _ADDITIONS_IN_TWO_COLUMNS = 4, 5, 7
+_MIN_ADDITIONS, _MANY_ADDITIONS = 4, 7
+_MIN_STEPS = 100  # a total of fewer steps of rounding than this may well match by chance
 
 
 class _Section(NamedTuple):
@@ -28,7 +27,7 @@ class _Section(NamedTuple):
     start: int
     end: int
     additions: int  # in this section and those before it
-    count: int  # of those sections
+    number: int  # counted from 1
 
 
 def find_totals(table: Table, profiles: RowProfiles, target: int, candidates: Flags) -> set[int]:
@@ -43,7 +42,7 @@ def find_totals(table: Table, profiles: RowProfiles, target: int, candidates: Fl
     return set()
 
 
-def _adds_up(total: Floats, parts: Floats) -> Flags:
+def _adds_up(total: Floats, parts: Floats | float) -> Flags:
     return abs(total - parts) < TIGHT_RTOL * abs(total)
 
 
@@ -53,7 +52,7 @@ def _sections(amounts: Floats) -> dict[int, _Section]:
     starts = [0]
     while starts and (start := heappop(starts)) < len(amounts):
         before = sections.get(start - 1, _Section(0, -1, 0, 0))
-        if before.count > before.additions + 3:  # repeated amounts, not sections of one row
+        if before.number > before.additions + 3:  # repeated amounts, not sections of one row
             continue
         window = amounts[start : start + _MAX_SECTION if start else None]
         lengths = np.flatnonzero(_adds_up(window[1:], window.cumsum()[:-1])) + 1
@@ -63,7 +62,7 @@ def _sections(amounts: Floats) -> dict[int, _Section]:
             if _adds_up(window[0], np.cumsum(earlier)[1:]).any():
                 found.append((start, 2))
         for end, additions in found:
-            section = _Section(start, end, before.additions + additions, before.count + 1)
+            section = _Section(start, end, before.additions + additions, before.number + 1)
             if end not in sections:
                 heappush(starts, end + 1)
             sections[end] = max(sections.get(end, section), section, key=lambda s: s.additions)
@@ -83,18 +82,28 @@ def _is_convincing(
     parts = [(rows[s.start : s.end], rows[s.end]) for s in chain if s.start < s.end]
     # Amounts such as 100, 200, 300 can repeat all the way down a price list.
     is_patterned = last.start < last.end and all(len(part) < 3 for part, _ in parts)
-    if last.additions < _ADDITIONS_WITH_GAP or is_patterned:
+    if last.additions < _MIN_ADDITIONS or is_patterned:
         return False
-    if last.end == len(rows) - 1 and len(parts) > 1 and last.additions >= _ADDITIONS_TO_THE_END:
-        return True
-    filled = profiles.states >= ERROR
-    if all((filled[part].all(axis=0) & ~filled[total]).any() for part, total in parts):
-        return True
-    others = (table.scan(index) for index in range(len(table.names)) if index != target)
-    columns = (scan.numbers(table.inferred_decimal)[scan.codes] for scan in others)
-    return last.additions >= _ADDITIONS_IN_TWO_COLUMNS and (
-        all(profiles.has_gap[total] for _, total in parts)
-        or any(
-            all(_adds_up(c[total], np.nansum(c[part])) for part, total in parts) for c in columns
-        )
+    filled, amounts = profiles.states >= ERROR, profiles.target
+    is_long, is_last = last.additions >= _MANY_ADDITIONS, last.end == len(rows) - 1
+    has_gaps = all(
+        (is_long and profiles.has_gap[total]) or (filled[part].all(axis=0) & ~filled[total]).any()
+        for part, total in parts
     )
+    others = (table.scan(index) for index in range(len(table.names)) if index != target)
+    summed = [
+        column
+        for column in (scan.numbers(table.inferred_decimal)[scan.codes] for scan in others)
+        if all(_adds_up(column[total], np.nansum(column[part])) for part, total in parts)
+    ]
+    if is_long and is_last and len(parts) == 1:
+        return has_gaps or bool(summed)
+    # A column in proportion to the target adds up wherever the target does.
+    sums_another = any(not np.allclose(r := c[rows] / amounts[rows], r[0]) for c in summed)
+    signs = has_gaps + (is_long and sums_another) + (is_last and len(parts) > 1)
+    return signs >= (2 if _are_round(amounts[rows], [amounts[total] for _, total in parts]) else 1)
+
+
+def _are_round(amounts: Floats, totals: list[float]) -> bool:
+    cents = np.round(100 * amounts.clip(-1e15, 1e15)).astype(np.int64)
+    return bool(100 * np.median(np.abs(totals)) < _MIN_STEPS * np.gcd.reduce(cents))

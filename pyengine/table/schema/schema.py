@@ -9,7 +9,7 @@ import numpy as np
 from pyengine.core import NOT_APPLICABLE, Driver, Flags, Floats
 from pyengine.errors import InputError
 from pyengine.table.cells.table import Table, name_key
-from pyengine.table.cells.values import Cell, is_blank_or_rule, join_names, quote
+from pyengine.table.cells.values import Cell, is_blank_or_rule, join_names, match_key, quote
 from pyengine.table.layout.sources import Source, locate_table
 from pyengine.table.layout.summary_rows import is_total_label
 from pyengine.table.schema.columns import Column, columns_table
@@ -82,7 +82,7 @@ class Schema:
         found = self._find_columns(table)
         blank = [all(map(is_blank_or_rule, row)) for row in zip(*table.columns, strict=True)]
         blank = blank or [True] * len(table)
-        problems = _total_rows(table, found)
+        problems = _total_rows(table, dict(zip(found, self.encoders, strict=True)))
         notes: list[list[str]] = [[] for _ in blank]
         values: list[Sequence[float]] = [()] * len(self.drivers)
         driver_columns = [0] * len(self.drivers)
@@ -130,12 +130,17 @@ class Schema:
         return found
 
 
-def _total_rows(table: Table, drivers: list[int | None]) -> list[str]:
+def _total_rows(table: Table, encoders: dict[int | None, ColumnEncoder]) -> list[str]:
     """Return a problem for each row labelled as a total, which would pass for a large project."""
     problems = [""] * len(table)
-    for column in set(range(len(table.names))).difference(drivers):
-        cells = table.columns[column]
+    for column, cells in enumerate(table.columns):
+        encoder = encoders.get(column)
+        if encoder and encoder.kind in ("number", "date"):
+            continue
         labels = set(filter(is_total_label, set(cells)))
+        if labels and encoder:  # a past supplier may be called Total
+            levels = set(map(match_key, encoder.levels))
+            labels = {label for label in labels if match_key(label) not in levels}
         for row, cell in enumerate(cells if labels else ()):
             if cell in labels:
                 problems[row] = (
