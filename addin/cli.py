@@ -6,7 +6,8 @@ from typing import Annotated
 
 import typer
 
-from addin.commands import check, hosts, predict, sharing, workbooks
+from addin.commands import check, hosts, predict, production, sharing, workbooks
+from addin.commands.output import checked_output
 from pyengine import VERSION, InputError, naming_flags
 
 
@@ -35,7 +36,7 @@ def build_app() -> typer.Typer:
         pretty_exceptions_enable=False,
     )
     app.callback()(_options)
-    for module in (workbooks, predict, check, sharing, hosts):
+    for module in (workbooks, production, predict, check, sharing, hosts):
         app.add_typer(module.app)
     return app
 
@@ -45,7 +46,8 @@ def main() -> None:
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="replace")  # a pipe on Windows may lack a name's letters
     try:
-        build_app()(prog_name="costgrove")
+        with checked_output():
+            build_app()(prog_name="costgrove")
     except InputError as error:
         typer.echo(str(error), err=True)
         sys.exit(2)

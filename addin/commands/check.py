@@ -6,7 +6,7 @@ from typing import Annotated
 import typer
 
 from addin.commands import options
-from addin.commands.output import progress
+from addin.commands.progress import progress
 from addin.commands.reading import own_workbook, plain_history
 from workbook_templates.estimator import read_estimator
 

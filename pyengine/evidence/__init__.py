@@ -8,7 +8,7 @@ from pyengine.evidence.contributions import Contributions
 from pyengine.evidence.driver_values import DriverColumn, readable
 from pyengine.evidence.evidence import Evidence
 from pyengine.evidence.forests import tree_count
-from pyengine.evidence.method_contest import CONTEST_HEADER, Contest, contest
+from pyengine.evidence.method_contest import CONTEST_HEADER, Contest, Standing, contest
 from pyengine.evidence.method_workings import (
     equation_text,
     fit_context,
@@ -19,4 +19,6 @@ from pyengine.evidence.method_workings import (
     workings,
 )
 from pyengine.evidence.metrics import MEASURES, statistics, statistics_cells
+from pyengine.evidence.projects.similar import Similar
 from pyengine.evidence.refits import MOST_EVIDENCE_ROWS
+from pyengine.evidence.workbench import FittedCurve, Residuals, Workbench, workbench_of
