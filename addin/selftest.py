@@ -1,7 +1,9 @@
 """The self-test workbook: each function's example beside what it should give, and the help."""
 
+import platform
 import re
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
+from datetime import date
 from pathlib import Path
 
 from xlsxwriter.utility import xl_range
@@ -9,6 +11,8 @@ from xlsxwriter.utility import xl_range
 from addin.calling.dispatch import call
 from addin.calling.examples import EXACT, ExampleRange
 from addin.calling.registry import Function, all_functions, example_ranges
+from addin.hosts import Check
+from pyengine import VERSION
 from pyengine.table import Cell
 from workbook_templates.writing import Book, SheetArea, SheetWriter, new_book, styles
 
@@ -19,23 +23,56 @@ WIDTH = 18
 _ADVICE = (
     "Each function's live result is compared with what the engine gave when this workbook was "
     "written, or with a known answer. If B2 is empty, enable editing and recalculate "
-    "(Ctrl+Alt+F9 in Excel, Ctrl+Shift+F9 in Calc). If it says FAIL, run costgrove doctor."
+    "(Ctrl+Alt+F9 in Excel, Ctrl+Shift+F9 in Calc). If it says FAIL, press Check installation."
 )
+_FOR_IT = (
+    "If every result is PASS, Costgrove works. If not, and the advice does not help, save this "
+    "workbook and send it to IT. It names folders on this computer, and holds none of your data."
+)
+_IF_SELF_TEST_FAILS = "If this is blank or FAIL, enable editing and press Repair formulas."
 _GUIDE = (
-    "Select a cell in your table of past projects, and press New estimator on the Costgrove tab. "
-    "Type new projects on that workbook's Inputs sheet, and read their estimates beside them. "
-    "Press Run for a report.",
+    "Select a cell in your table of past projects, and press New estimator on the Costgrove tab "
+    "(in Calc, the menu). Type new projects on that workbook's Inputs sheet, and read their "
+    "estimates beside them. Press Run for a report.",
     "If formulas show #NAME?, press Repair formulas. If one shows another error, read its Note, or "
     "give COST_WHY the function's name and the same arguments.",
 )
 
 
-def write_self_test(path: Path, overwrite: bool = False) -> None:
-    """Write the self-test workbook to `path`. Cell B2 shows PASS if the add-in works."""
+def write_self_test(path: Path, overwrite: bool = False, findings: Sequence[Check] = ()) -> None:
+    """Write the self-test workbook to `path`. Its cell B2 shows PASS if the add-in works.
+
+    With doctor's `findings`, it opens on a page that lists them beside the self-test's result.
+    """
     with new_book(path, overwrite) as book:
+        if findings:
+            _write_findings(book.add_sheet("Installation"), findings)
         checks, guide = book.add_sheet("Self-test"), book.add_sheet("Help")
         _write_checks(checks, _write_examples(book))
         _write_help(guide)
+
+
+def _write_findings(sheet: SheetWriter, findings: Sequence[Check]) -> None:
+    widths, cell = (22, 9, 58, 48), styles.BODY | styles.WRAPPED
+    sheet.set_widths(*widths)
+    sheet.title("Costgrove installation check")
+    sheet.worksheet.fit_to_pages(1, 1)
+    system = f"Costgrove {VERSION}, Python {platform.python_version()}, {platform.platform()}"
+    sheet.paragraph(1, range(4), f"{system}, on {date.today()}.")
+    sheet.paragraph(2, range(4), _FOR_IT, styles.WRAPPED)
+    for left, header in enumerate(["Check", "Result", "Found", "What to do"]):
+        sheet.write(4, left, header, styles.HEADER)
+    rows = [
+        [each.subject, "FAIL" if each.fix else "PASS", each.found, each.fix] for each in findings
+    ]
+    in_cells = f"All {len(all_functions())} functions, calculated here on synthetic data"
+    rows.append(["Self-test", "", in_cells, _IF_SELF_TEST_FAILS])
+    for row, texts in enumerate(rows, 5):
+        for left, (text, width) in enumerate(zip(texts, widths, strict=True)):
+            sheet.write(row, left, text, cell)
+            sheet.make_room(row, text, width, padding=4)
+    sheet.array(SheetArea(sheet.name, 4 + len(rows), 1), "='Self-test'!B2", [[None]])
+    sheet.highlight(SheetArea(sheet.name, 5, 0, len(rows), 4), '=$B6="FAIL"', styles.FLAGGED)
 
 
 def _write_examples(book: Book) -> dict[str, SheetArea]:

@@ -10,7 +10,7 @@ from functools import partial
 import pytest
 
 import pyengine
-from tests.hosts.wheel import PACKAGES, ROOT, build_wheel
+from addin.bundle.wheels import PACKAGES, ROOT, build_wheel
 from tests.workbooks.books import edited, figures, fill, named, reported
 
 

@@ -1,4 +1,4 @@
-"""The extension's code. LibreOffice's own Python runs it, so it imports nothing of Costgrove's.
+"""The extension's functions. LibreOffice's own Python runs this, so it cannot import Costgrove.
 
 It passes each call to `addin.calc.server` through a pipe, pickled: JSON took longer over a large
 history than everything else together.
@@ -11,18 +11,22 @@ import pickle
 import struct
 import subprocess
 import time
+from datetime import date
 from functools import partial
+from itertools import product
 from pathlib import Path
 from typing import Any
 
 import unohelper
 from com.sun.star.lang import XServiceInfo
+from com.sun.star.util.NumberFormat import DATE
 from org.costgrove import XFunctions
 
 SERVICE = "org.costgrove.Functions"
 SECONDS_BETWEEN_FAILED_STARTS = 10
 PICKLE_PROTOCOL = 4  # the two Pythons may be of different versions
 WHOLE_COLUMN = 1_048_576
+USUAL_EPOCH = date(1899, 12, 30)
 ERROR_NUMBERS = {
     "#NUM!": 503,
     "#VALUE!": 519,
@@ -33,7 +37,7 @@ ERROR_NUMBERS = {
     "#N/A": 32767,
 }
 ERROR_CODES = {number: code for code, number in ERROR_NUMBERS.items()}
-UNREACHABLE = 'Costgrove cannot reach its Python. Run "costgrove doctor" in a terminal.'
+UNREACHABLE = "Costgrove cannot reach its Python. Choose Check installation in its menu."
 
 # A value or rows of them, their address, and the row, column and code of each error among them.
 CalcArgument = tuple[Any, str, list[tuple[int, int, str]]]
@@ -47,11 +51,11 @@ class Server:
         self.process: Any = None
         self.not_before = 0.0
 
-    def ask(self, name: str, arguments: list[CalcArgument]) -> Any:
+    def ask(self, name: str, arguments: list[CalcArgument], dates_shifted: bool) -> Any:
         """Return the function's rows, or None on failure. A dead process is restarted once."""
         if time.monotonic() < self.not_before:
             return None
-        request = pickle.dumps((name, arguments), PICKLE_PROTOCOL)
+        request = pickle.dumps((name, arguments, dates_shifted), PICKLE_PROTOCOL)
         reply = (self.process and self._attempt(request)) or self._attempt(request)
         if not reply:
             self.not_before = time.monotonic() + SECONDS_BETWEEN_FAILED_STARTS
@@ -86,8 +90,10 @@ class Functions(unohelper.Base, XFunctions, XServiceInfo):
         for method, name in settings["functions"].items():
             setattr(self, method, partial(self._calculate, name))
 
-    def _calculate(self, name: str, *arguments: Any) -> Any:
-        rows = self.server.ask(name, [_from_calc(argument) for argument in arguments])
+    def _calculate(self, name: str, document: Any, *arguments: Any) -> Any:
+        given = [_from_calc(argument) for argument in arguments]
+        sent = [_with_usual_dates(document, *each) for each in zip(arguments, given, strict=True)]
+        rows = self.server.ask(name, sent, sent != given)
         if rows is None:
             rows = [[UNREACHABLE if name == "COST_WHY" else {"error": "#N/A"}]]
         return tuple(tuple(_to_calc(cell) for cell in row) for row in rows)
@@ -116,6 +122,27 @@ def _from_calc(argument: Any) -> CalcArgument:
         if cell is None
     ]
     return rows, cells.AbsoluteName, errors
+
+
+def _with_usual_dates(document: Any, argument: Any, given: CalcArgument) -> CalcArgument:
+    """Move a range's dates to the 1900 date system, if the workbook counts from another day."""
+    values, address, errors = given
+    if not address:
+        return given
+    epoch = document.NullDate
+    shift = (date(epoch.Year, epoch.Month, epoch.Day) - USUAL_EPOCH).days
+    if not shift:
+        return given
+    rows, corner = [list(row) for row in values], argument.RangeAddress
+    for block in _used_part(argument).CellFormatRanges:
+        if document.NumberFormats.getByKey(block.NumberFormat).Type & DATE:
+            where = block.RangeAddress
+            columns = range(where.StartColumn, where.EndColumn + 1)
+            for top, left in product(range(where.StartRow, where.EndRow + 1), columns):
+                row, column = rows[top - corner.StartRow], left - corner.StartColumn
+                if isinstance(row[column], float):
+                    row[column] += shift
+    return tuple(map(tuple, rows)), address, errors
 
 
 def _used_part(cells: Any) -> Any:

@@ -9,18 +9,21 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
-from addin.calc.extension import server_command
-from addin.calc.install import is_installed, version_check
+from addin.calc.extension import settings
+from addin.calc.install import is_installed, is_registered, version_check
 from addin.hosts import REINSTALL, Check, interpreter_check, round_trip
 
 
 def checks() -> Iterator[Check]:
     """Check LibreOffice's version, the extension, its interpreter and one real estimate."""
     yield version_check()
-    command = _installed_command()
+    installed, current = _installed_settings(), settings()
+    command = installed.get("command", [])
     if not command:
         yield Check("Calc extension", "it is not installed for this user", REINSTALL)
-    elif command[1:] != server_command()[1:]:
+    elif not is_registered():
+        yield Check("Calc extension", "LibreOffice lists it, but did not register it", REINSTALL)
+    elif command[1:] != current["command"][1:] or installed.get("buttons") != current["buttons"]:
         yield Check("Calc extension", "it is from another version of Costgrove", REINSTALL)
     else:
         yield (interpreter := interpreter_check("Calc", Path(command[0])))
@@ -28,10 +31,10 @@ def checks() -> Iterator[Check]:
             yield round_trip("Calc round trip", partial(_ask, command))
 
 
-def _installed_command() -> list[str]:
-    """Return the installed server command. unopkg gives no real path, so search the profile."""
+def _installed_settings() -> dict[str, Any]:
+    """Return the extension's settings. unopkg gives no real path, so search the profile."""
     if not is_installed():
-        return []
+        return {}
     homes = (
         os.environ.get("APPDATA"),
         os.environ.get("XDG_CONFIG_HOME"),
@@ -43,11 +46,11 @@ def _installed_command() -> list[str]:
     )
     found = [path for home in homes if home for path in Path(home).glob(pattern)]
     newest = max(found, key=lambda path: path.stat().st_mtime, default=None)
-    return json.loads(newest.read_text())["command"] if newest else []
+    return json.loads(newest.read_text()) if newest else {}
 
 
 def _ask(command: list[str], name: str, arguments: list[Any]) -> Any:
-    request = pickle.dumps((name, [(each, "", []) for each in arguments]))
+    request = pickle.dumps((name, [(each, "", []) for each in arguments], False))
     done = subprocess.run(command, input=request, capture_output=True)
     if done.returncode:
         raise OSError(done.stderr.decode(errors="replace").strip().rpartition("\n")[2])

@@ -4,11 +4,12 @@ import os
 import re
 import shutil
 import subprocess
+import sys
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from addin.calc.extension import IDENTIFIER, write_extension
-from addin.hosts import Check
+from addin.hosts import Check, own_folder
 from pyengine import InputError
 
 OLDEST_VERSION = (25, 2)
@@ -25,9 +26,22 @@ def program(name: str) -> str | None:
     return shutil.which(name, path=os.pathsep.join(map(str, folders)))
 
 
+def _environment() -> dict[str, str]:
+    """Return this environment without any Python's settings.
+
+    On Linux, LibreOffice takes its libraries from the first python3 on PATH. With a venv's, it
+    cannot load an extension.
+    """
+    kept = {name: value for name, value in os.environ.items() if not name.startswith("PYTHON")}
+    if sys.platform == "linux":
+        kept["PATH"] = os.pathsep.join(["/usr/bin", kept.get("PATH", os.defpath)])
+    return kept
+
+
 def _run(name: str, *arguments: str) -> subprocess.CompletedProcess[str]:
     return subprocess.run(
         [program(name) or name, *arguments],
+        env=_environment(),
         stdin=subprocess.DEVNULL,
         capture_output=True,
         text=True,
@@ -40,7 +54,7 @@ def _change(*arguments: str) -> None:
     if done.returncode:
         raise InputError(
             "LibreOffice would not change its extensions. Close it and try again, as an ordinary "
-            f"user. It version: {' '.join((done.stderr + done.stdout).split())}"
+            f"user. It said: {' '.join((done.stderr + done.stdout).split())}"
         )
 
 
@@ -49,12 +63,24 @@ def is_installed() -> bool:
     return _run("unopkg", "list", IDENTIFIER).returncode == 0
 
 
+def is_registered() -> bool:
+    """Return whether every part of the extension is in use. A failed install is only listed."""
+    return set(re.findall(r"is registered: (\S+)", _run("unopkg", "list", IDENTIFIER).stdout)) == {
+        "yes"
+    }
+
+
 def install() -> str:
     """Add or replace the extension, and return a message for the user."""
     with TemporaryDirectory() as folder:
         package = Path(folder, "Costgrove.oxt")
         write_extension(package)
-        _change("add", "--force", str(package))
+        try:
+            _change("add", "--force", str(package))
+        except InputError:
+            if not is_registered():
+                _run("unopkg", "remove", IDENTIFIER)
+            raise
     advice = version_check().fix or "Restart LibreOffice."
     return f"LibreOffice Calc: installed the extension. {advice}"
 
@@ -64,6 +90,8 @@ def uninstall() -> str:
     if not is_installed():
         return "LibreOffice Calc: the extension was not installed."
     _change("remove", IDENTIFIER)
+    if sys.platform != "win32":  # there, the folder is Excel's too
+        shutil.rmtree(own_folder(), ignore_errors=True)
     return "LibreOffice Calc: the extension is removed."
 
 

@@ -1,22 +1,22 @@
 """Answers the extension's calls until Calc closes the pipe. See `component` for their form."""
 
+import os
 import pickle
 import sys
 from typing import Any
 
 from addin.calling.arguments import ZERO_OR_BLANK
-from addin.calling.dispatch import call
 from addin.calling.registry import build_id
+from addin.hosts import REINSTALL, jobs, serving
 from pyengine.table import Cell, CellError
 
 PICKLE_PROTOCOL = 4
-STALE = 'The extension is from another version. Close LibreOffice and run "costgrove install".'
+STALE = f"The extension is from another version. {REINSTALL}"
 
 
-def _answer(name: str, arguments: list[Any]) -> list[list[Any]]:
+def _answer(name: str, arguments: list[Any], dates_shifted: bool) -> list[list[Cell]]:
     values = [_from_calc(value, errors) for value, _, errors in arguments]
-    rows = call(name, *values, addresses=[address for _, address, _ in arguments])
-    return [list(map(_to_calc, row)) for row in rows]
+    return serving.answer(name, values, [address for _, address, _ in arguments], dates_shifted)
 
 
 def _from_calc(value: Any, errors: list[tuple[int, int, str]]) -> Any:
@@ -34,16 +34,20 @@ def _to_calc(cell: Cell) -> Any:
 
 def main(extension_build: str) -> None:
     """Serve requests from standard input. An outdated extension gets only errors."""
-    requests, replies = sys.stdin.buffer, sys.stdout.buffer
+    requests, replies = os.fdopen(os.dup(0), "rb"), sys.stdout.buffer
     sys.stdout = sys.stderr  # a library's print must not reach the pipe
+    # On Windows, loading a DLL can wait for a pending read of standard input.
+    os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
     is_current = extension_build == build_id()
+    jobs.sweep()
+    serving.preload()
     while True:
         try:
-            name, arguments = pickle.load(requests)
+            request = pickle.load(requests)
         except EOFError:
             return
-        stale = [[STALE if name == "COST_WHY" else {"error": "#N/A"}]]
-        pickle.dump(_answer(name, arguments) if is_current else stale, replies, PICKLE_PROTOCOL)
+        rows = _answer(*request) if is_current else serving.refusal(request[0], "#N/A", STALE)
+        pickle.dump([list(map(_to_calc, row)) for row in rows], replies, PICKLE_PROTOCOL)
         replies.flush()
 
 

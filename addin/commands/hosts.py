@@ -10,6 +10,7 @@ import typer
 from addin.calc import doctor as calc_doctor
 from addin.calc import install as calc
 from addin.commands.options import Overwrite, output_option
+from addin.commands.output import workbook_path
 from addin.excel import doctor as excel_doctor
 from addin.excel import install as excel
 from addin.selftest import write_self_test
@@ -61,16 +62,25 @@ def uninstall(only: Only = None) -> None:
 
 
 @app.command()
-def doctor(only: Only = None) -> None:
+def doctor(
+    only: Only = None,
+    output: Annotated[
+        Path | None, output_option("Also write a workbook for IT, with the self-test.")
+    ] = None,
+    overwrite: Overwrite = False,
+) -> None:
     """Check each step from a cell to the engine, and say how to fix any that fails."""
-    healthy = True
+    page, findings = output and workbook_path(output, overwrite), []
     for host in _hosts(only):
         for check in excel_doctor.checks() if host is Host.EXCEL else calc_doctor.checks():
             typer.echo(f"{'FAIL' if check.fix else 'ok':4}  {check.subject}: {check.found}")
             if check.fix:
                 typer.echo(f"      Fix: {check.fix}")
-                healthy = False
-    raise typer.Exit(0 if healthy else 1)
+            findings.append(check)
+    if page:
+        write_self_test(page, overwrite, findings)
+        typer.echo(f"Wrote {page}")
+    raise typer.Exit(1 if any(check.fix for check in findings) else 0)
 
 
 @app.command("self-test")

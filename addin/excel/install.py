@@ -4,9 +4,15 @@ import filecmp
 import shutil
 
 from addin.excel import registry_keys, settings
+from addin.hosts import own_folder
 from addin.selftest import write_self_test
 from pyengine import InputError
 from pyengine.core import new_file
+
+STORE_PYTHON = (
+    "Python from the Microsoft Store keeps what it installs where Excel cannot see it. Use "
+    "Costgrove's Windows download, which needs no Python, or Python from python.org."
+)
 
 
 def is_current() -> bool:
@@ -17,6 +23,8 @@ def is_current() -> bool:
 
 def install() -> str:
     """Install the add-in, its help workbook and its settings. Return a message for the user."""
+    if settings.is_store_python():
+        raise InputError(STORE_PYTHON)
     addin, guide = settings.installed_addin(), settings.help_workbook()
     python, dlls = settings.windowless_python(), settings.for_vba(settings.dll_folder())
     for path in addin, guide:
@@ -30,18 +38,15 @@ def install() -> str:
         settings.SETTINGS_KEY,
         {"Python": python, "DllFolder": dlls, "Help": settings.for_vba(guide)},
     )
-    return (
-        f"Excel: installed {addin}. Restart Excel, press Help on the Costgrove tab, and check "
-        "that the Self-test sheet says PASS."
-    )
+    return f"Excel: installed {addin}. Restart Excel, and press Check installation."
 
 
 def uninstall() -> str:
     """Remove everything that `install` wrote. Return a message for the user."""
     try:
         settings.installed_addin().unlink(missing_ok=True)
-        if settings.own_folder().exists():
-            shutil.rmtree(settings.own_folder())
+        if own_folder().exists():
+            shutil.rmtree(own_folder())
     except OSError as error:
         raise InputError(f"Cannot delete {error.filename}. Close Excel and try again.") from error
     registry_keys.delete(settings.SETTINGS_KEY)

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 
 from addin.excel import registry_keys, settings
 from addin.hosts import Check
+from addin.hosts.environment import is_bundled
 
 # 16.0 is every Office since 2016.
 _OFFICE_ROOTS = [
@@ -29,7 +30,11 @@ _DEFENDER_RULES = {
     "92e97fa1-2edf-4476-bdd6-9dd0b4dddc7b": "Win32 API calls from Office macros",
 }
 _BLOCK_OR_WARN = ("1", "6")
-_WORKAROUND = "Meanwhile, costgrove new and costgrove run do the whole job without Excel."
+_WORKAROUND = (
+    "Meanwhile, drop a workbook on the Costgrove shortcut on your desktop."
+    if is_bundled()
+    else "Meanwhile, costgrove new and costgrove run do the whole job without Excel."
+)
 
 
 def checks() -> list[Check]:

@@ -1,13 +1,13 @@
 """The xlwings UDFs that the VBA calls. The xlwings DLL runs this module to serve them."""
 
 import sys
-from pathlib import Path
 from typing import Any
 
 import xlwings
 
 from addin.calling import registry
-from addin.excel import jobs, wire
+from addin.excel import wire
+from addin.hosts import REINSTALL, jobs, serving
 
 # "raw" turns off xlwings' conversions, which read an error cell as a blank.
 
@@ -19,15 +19,15 @@ def greet(build: str) -> list[list[str]]:
     jobs.sweep()
     if build == registry.build_id():
         return [[""]]
-    return [['The add-in is from another version. Close Excel and run "costgrove install".']]
+    return [[f"The add-in is from another version. {REINSTALL}"]]
 
 
 @xlwings.func
 @xlwings.arg("request", "raw")
 @xlwings.ret("raw")
 def calculate(*request: Any) -> list[list[Any]]:
-    """Calculate a function. `request` is its name, then each argument's address and value."""
-    return [wire.answer(request[0], request[1:])]
+    """Calculate a function. See `wire.answer` for the request and the reply."""
+    return [wire.answer(*request)]
 
 
 @xlwings.func
@@ -35,18 +35,19 @@ def calculate(*request: Any) -> list[list[Any]]:
 @xlwings.ret("raw")
 def prepare(*request: str) -> list[list[str]]:
     """Create a ribbon button's job. See `jobs.prepare`."""
-    return [list(jobs.prepare(*request))]
+    return [list(jobs.prepare("excel", *request))]
 
 
 @xlwings.func
 @xlwings.ret("raw")
-def discard(copy: str) -> list[list[str]]:
-    """Delete the job that holds the workbook copy at the path `copy`."""
-    jobs.discard(Path(copy).parent.name)
+def discard(job: str) -> list[list[str]]:
+    """Delete a job that could not be started."""
+    jobs.discard(job)
     return [[""]]
 
 
 if __name__ == "__main__":
     from xlwings.com_server import serve
 
+    serving.preload()
     serve(sys.argv[1])

@@ -6,6 +6,7 @@ from importlib import metadata
 from pathlib import Path
 
 from addin.excel.wire import XLWINGS_VERSION
+from addin.hosts import own_folder
 from pyengine import InputError
 
 # The part of the registry that VBA's GetSetting reads.
@@ -21,26 +22,14 @@ def installed_addin() -> Path:
     return Path(os.environ["APPDATA"], "Microsoft", "Excel", "XLSTART", SHIPPED_ADDIN.name)
 
 
-def own_folder() -> Path:
-    """Return Costgrove's folder in the user's local application data."""
-    return Path(os.environ["LOCALAPPDATA"], "Costgrove")
-
-
 def help_workbook() -> Path:
     """Return the path of the workbook that the Help button opens."""
     return own_folder() / "Costgrove self-test.xlsx"
 
 
-def jobs_folder() -> Path:
-    """Return the folder that holds the ribbon's running jobs."""
-    return own_folder() / "jobs"
-
-
-def documents_folder() -> Path:
-    """Return the output folder for workbooks that have no local folder of their own."""
-    from win32com.shell import shell, shellcon
-
-    return Path(shell.SHGetFolderPath(0, shellcon.CSIDL_PERSONAL, None, 0), "Costgrove")
+def is_store_python() -> bool:
+    """Return whether this Python, or the one behind this venv, is from the Microsoft Store."""
+    return "windowsapps" in sys.base_prefix.lower()
 
 
 def windowless_python() -> str:

@@ -1,15 +1,14 @@
 """The protocol between the VBA and the server: the launch command, requests and replies."""
 
-from collections.abc import Sequence
 from typing import Any
 
-from addin.calling.dispatch import call
-from addin.hosts import ISOLATED
+from addin.hosts import ISOLATED, serving
 from pyengine.table import Cell, CellError
 
 XLWINGS_VERSION = "0.37.8"
 SERVER_MODULE = "addin.excel.server"
 LAUNCH_ARGUMENTS = f"{' '.join(ISOLATED)} -m {SERVER_MODULE} $(CLSID)"
+JOB_ARGUMENTS = f"{' '.join(ISOLATED)} -m addin.excel.jobs"
 
 # Excel's XlCVError numbers. COM carries them added to 0x800A0000, as a signed integer.
 ERROR_NUMBERS = {
@@ -33,14 +32,14 @@ _OMITTED = 0x80020004 - 2**32  # DISP_E_PARAMNOTFOUND, an omitted argument that 
 _CODES = {_COM_OFFSET + number: code for code, number in ERROR_NUMBERS.items()}
 
 
-def answer(name: str, addresses_and_values: Sequence[Any]) -> list[Any]:
+def answer(name: str, dates_shifted: bool, *addresses_and_values: Any) -> list[Any]:
     """Calculate a function. Return the result's height, its width, then its cells row by row.
 
     The shape is sent because xlwings would flatten a single row or cell.
     """
     addresses = [address or "" for address in addresses_and_values[::2]]
     values = [_from_excel(value) for value in addresses_and_values[1::2]]
-    rows = call(name, *values, addresses=addresses)
+    rows = serving.answer(name, values, addresses, dates_shifted)
     return [len(rows), len(rows[0]), *(_to_excel(cell) for row in rows for cell in row)]
 
 

@@ -3,19 +3,23 @@
 import io
 import re
 import zipfile
+from itertools import accumulate
+from operator import or_
 from pathlib import Path
 from tempfile import TemporaryDirectory
+from xml.etree.ElementTree import Element, SubElement, indent, tostring
 
 from addin.calling import registry
 from addin.calling.registry import Function, all_functions
 from addin.excel import wire
-from addin.excel.buttons import ribbon_xml
+from addin.hosts import BUTTONS
 
 SOURCES = Path(__file__).with_name("vba")
 RIBBON_PART = "customUI/customUI14.xml"
+# The 2009/07 namespace goes with the 2007 relationship type. The 2006 type is for Office 2007.
 _RIBBON_RELATIONSHIP = (
     f'<Relationship Id="ribbon" Target="{RIBBON_PART}" '
-    'Type="http://schemas.microsoft.com/office/2006/relationships/ui/extensibility"/>'
+    'Type="http://schemas.microsoft.com/office/2007/relationships/ui/extensibility"/>'
 )
 
 
@@ -24,6 +28,7 @@ def modules() -> dict[str, str]:
     placeholders = {
         "{xlwings}": wire.XLWINGS_VERSION,
         "{launch}": wire.LAUNCH_ARGUMENTS,
+        "{job}": wire.JOB_ARGUMENTS,
         "{build}": registry.build_id(),
     }
     sources = {path.stem: path.read_text("ascii") for path in sorted(SOURCES.iterdir())}
@@ -48,9 +53,11 @@ def _module(name: str, options: str, body: str) -> str:
 
 
 def _wrapper(function: Function) -> str:
+    # VBA compiles nothing if a required parameter follows an optional one. Python checks for it.
+    optional = accumulate((each.optional for each in function.arguments), or_)
     declared = ", ".join(
-        f"{'Optional ' if each.optional else ''}{each.name} As Variant"
-        for each in function.arguments
+        f"{'Optional ' * is_optional}{each.name} As Variant"
+        for each, is_optional in zip(function.arguments, optional, strict=True)
     )
     passed = ", ".join([_quoted(function.name), *(each.name for each in function.arguments)])
     return (
@@ -71,6 +78,28 @@ def _help(function: Function) -> str:
 
 def _quoted(text: str) -> str:
     return '"' + text.replace('"', '""') + '"'
+
+
+def ribbon_xml() -> bytes:
+    """Return the customUI part that defines the Costgrove tab."""
+    root = Element("customUI", xmlns="http://schemas.microsoft.com/office/2009/07/customui")
+    tabs = SubElement(SubElement(root, "ribbon"), "tabs")
+    tab = SubElement(tabs, "tab", id="CostgroveTab", label="Costgrove")
+    group = SubElement(tab, "group", id="CostgroveGroup", label="Estimate")
+    for button in BUTTONS:
+        SubElement(
+            group,
+            "button",
+            {"tag": button.needs},
+            id=button.id,
+            label=button.label,
+            size="large",
+            imageMso=button.icon,
+            supertip=button.tip,
+            onAction=f"CostgroveRibbon.{button.callback}",
+        )
+    indent(root)
+    return tostring(root, encoding="utf-8")
 
 
 def build() -> bytes:

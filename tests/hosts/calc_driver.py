@@ -1,7 +1,8 @@
-"""Runs in the system's Python, which has LibreOffice's bridge: drives a headless Calc."""
+"""Runs in the system's Python, which has LibreOffice's bridge: drives Calc, with no screen."""
 
 import os
 import subprocess
+import threading
 import time
 from pathlib import Path
 
@@ -11,12 +12,22 @@ from com.sun.star.connection import NoConnectException
 from remote import serve
 
 
+def wait_for(find):
+    for _ in range(600):
+        if found := find():
+            return found
+        time.sleep(0.2)
+    raise TimeoutError
+
+
 class Calc:
     def __init__(self):
         pipe = f"pipe,name=costgrove{os.getpid()};urp;"
         nowhere = dict.fromkeys(["stdin", "stdout", "stderr"], subprocess.DEVNULL)
-        command = ["soffice", "--headless", "--norestore", f"--accept={pipe}"]
-        self.office = subprocess.Popen(command, **nowhere)
+        # Not --headless, which cancels every dialog.
+        command = ["soffice", "--nologo", "--nodefault", "--norestore", f"--accept={pipe}"]
+        unseen = os.environ | {"SAL_USE_VCLPLUGIN": "svp"}
+        self.office = subprocess.Popen(command, env=unseen, **nowhere)
         local = uno.getComponentContext()
         resolver = local.ServiceManager.createInstance("com.sun.star.bridge.UnoUrlResolver")
         for _ in range(600):
@@ -79,6 +90,61 @@ class Calc:
         arguments = [[each.Name, each.Description, each.IsOptional] for each in found["Arguments"]]
         return [found["Description"], arguments]
 
+    def show(self, path, address):
+        """Opens the file in a window, with these cells selected."""
+        self.close_all()
+        self.book = self.desktop.loadComponentFromURL(Path(path).as_uri(), "_blank", 0, ())
+        self.book.CurrentController.select(self._cells(address))
+
+    def close_all(self):
+        for book in list(self.desktop.Components):
+            book.close(True)
+        self.book = None
+
+    def menu(self):
+        """The Costgrove menu's commands by label, as LibreOffice has them configured."""
+        provider = self.services.createInstance("com.sun.star.configuration.ConfigurationProvider")
+        path = "/org.openoffice.Office.Addons/AddonUI/OfficeMenuBar/org.costgrove.calc/Submenu"
+        items = provider.createInstanceWithArguments(
+            "com.sun.star.configuration.ConfigurationAccess",
+            (PropertyValue(Name="nodepath", Value=path),),
+        )
+        return {each.Title: each.URL for each in map(items.getByName, sorted(items.ElementNames))}
+
+    def choose(self, label):
+        """In a thread, as the item may wait in a dialog."""
+        helper = self.services.createInstance("com.sun.star.frame.DispatchHelper")
+        how = self.book.CurrentController.Frame, self.menu()[label], "", 0, ()
+        self.book.CurrentController.Frame.activate()
+        threading.Thread(target=helper.executeDispatch, args=how, daemon=True).start()
+
+    def press_ok(self):
+        """Waits for Costgrove's dialog, and gives all its text."""
+        toolkit = self.services.createInstance("com.sun.star.awt.Toolkit")
+
+        def dialog():
+            windows = map(toolkit.getTopWindow, range(toolkit.TopWindowCount))
+            return next(
+                (each for each in windows if getattr(each, "Title", "") == "Costgrove"), None
+            )
+
+        def texts(window):
+            own = [window.Text] if hasattr(window, "Text") else []
+            return own + [text for each in getattr(window, "Windows", ()) for text in texts(each)]
+
+        found = wait_for(dialog)
+        time.sleep(0.5)
+        said = texts(found)
+        found.endDialog(1)
+        wait_for(lambda: not dialog())
+        return " ".join(said)
+
+    def switch_to(self, title):
+        """Waits for a workbook to open."""
+        self.book = wait_for(
+            lambda: next((each for each in self.desktop.Components if title in each.Title), None)
+        )
+
     def servers(self):
         """The ids of the processes that this LibreOffice has started for Costgrove."""
         found, parents = [], [self.office.pid]
@@ -90,8 +156,7 @@ class Calc:
         return found
 
     def quit(self):
-        if self.book:
-            self.book.close(True)
+        self.close_all()
         self.desktop.terminate()
         self.office.wait(30)
 

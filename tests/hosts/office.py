@@ -8,8 +8,8 @@ import sys
 import sysconfig
 from pathlib import Path
 
+from addin.bundle.wheels import PACKAGES, ROOT
 from tests.hosts.remote import Remote
-from tests.hosts.wheel import PACKAGES, ROOT
 
 SYSTEM_PYTHON = "/usr/bin/python3"
 
@@ -30,6 +30,7 @@ class Office:
         self.as_user = {"env": environment, "cwd": home}
         if os.geteuid() == 0:
             self._become_ordinary()
+        self.activated = {"PATH": f"{Path(self.python).parent}:{environment['PATH']}"}
 
     def _become_ordinary(self):
         """LibreOffice installs no extension for root, and others may not reach root's files."""
@@ -47,14 +48,18 @@ class Office:
         self.as_user |= {"user": "nobody", "group": "nogroup", "extra_groups": []}
 
     def costgrove(self, *arguments):
+        return self.run("-m", "addin.cli", *arguments)
+
+    def run(self, *arguments):
+        """Runs Python with the venv activated, as the README says."""
         return subprocess.run(
-            [self.python, "-m", "addin.cli", *map(str, arguments)],
+            [self.python, *map(str, arguments)],
             stdin=subprocess.DEVNULL,
             stdout=subprocess.PIPE,
             stderr=subprocess.STDOUT,
             text=True,
             timeout=600,
-            **self.as_user,
+            **self.as_user | {"env": self.as_user["env"] | self.activated},
         )
 
     def succeed(self, *arguments):

@@ -3,6 +3,7 @@
 import os
 import signal
 import tempfile
+from datetime import date
 from pathlib import Path
 
 import openpyxl
@@ -13,8 +14,10 @@ import pyengine
 from addin import CellError, call
 from addin.calling.examples import PAST
 from addin.calling.registry import all_functions
+from addin.hosts import BUTTONS
 from tests.hosts import office
 from tests.hosts.shared import PROJECT, engine_rows
+from tests.workbooks.books import reported
 from workbook_templates.estimator.building import write_estimator
 from workbook_templates.samples import SAMPLES
 
@@ -45,14 +48,18 @@ def calc(user):
         yield calc
 
 
-def open_example(user, calc):
+def write_example(user):
     path = user.home / "example.xlsx"
     with xlsxwriter.Workbook(path) as book:
         sheet = book.add_worksheet("My data")
         for left, rows in (0, PAST.rows), (4, PROJECT):
             for row, values in enumerate(rows):
                 sheet.write_row(row, left, values)
-    calc.open(str(path))
+    return path
+
+
+def open_example(user, calc):
+    calc.open(str(write_example(user)))
 
 
 def result(calc, formula):
@@ -83,7 +90,7 @@ class TestInCalc:
         projects = calc.read("Projects")
         free = next(row for row, cells in enumerate(projects) if not any(cells))
         assert calc.read("Results")[free] == [""] * 4
-        history = openpyxl.load_workbook(book, data_only=True)["History"].values
+        history = openpyxl.load_workbook(book, data_only=True)["Past projects"].values
         header, *past = [list(row) for row in history]
         # A new project: the second past one, with the first one's last input.
         typed = [dict(zip(header, past[1], strict=True)).get(name) for name in projects[0]]
@@ -160,6 +167,21 @@ class TestInCalc:
         assert result(calc, f"=COST_ESTIMATE({BRIDGE})+0") == before == pytest.approx(450, rel=0.1)
         assert len(calc.servers()) == 1
 
+    def test_a_1904_workbooks_dates_are_the_same_days(self, user, calc):
+        path, estimates = user.home / "dated.xlsx", []
+        for is_1904 in False, True:
+            with xlsxwriter.Workbook(
+                path, {"date_1904": is_1904, "default_date_format": "d mmm yy"}
+            ) as book:
+                sheet = book.add_worksheet("My data")
+                rows = ([date(2000 + n, 6, 1), 100 * 1.1**n + n % 3] for n in range(20))
+                for row, values in enumerate([["Start date", "Cost"], *rows]):
+                    sheet.write_row(row, 0, values)
+                sheet.write("D2", "2010-06-01")
+            calc.open(str(path))
+            estimates.append(result(calc, '=COST_ESTIMATE(A1:B21;"Cost";A1:A1;D2:D2)'))
+        assert estimates[0] == estimates[1] == pytest.approx(260, rel=0.05)
+
     def test_a_workbook_saved_by_calc_keeps_the_functions_names(self, user, calc):
         open_example(user, calc)
         result(calc, f"=COST_ESTIMATE({BRIDGE})")
@@ -168,7 +190,50 @@ class TestInCalc:
         assert formula == '=COST_ESTIMATE(A1:C17,"Cost",E1:F1,E2:F2)'
 
 
+class TestMenu:
+    def test_it_has_the_ribbons_buttons(self, calc):
+        assert list(calc.menu()) == [button.label for button in BUTTONS]
+
+    def test_new_estimator_then_run_on_an_unsaved_entry(self, user, calc):
+        calc.show(str(write_example(user)), "My data!C5")
+        calc.choose("New estimator")
+        assert "Which column of A1:C17" in calc.press_ok()
+        calc.switch_to("example estimator.xlsx")
+        project = dict(zip(*PROJECT, strict=True))
+        calc.type("Projects", [project.get(name, "Bridge") for name in calc.read("Projects")[0]], 1)
+        calc.choose("Run")
+        calc.switch_to("example estimator report.xlsx")
+        [[estimate]] = engine_rows("COST_ESTIMATE", PAST.rows, "Cost", *PROJECT)
+        assert reported(user.home / "example estimator report.xlsx")[0][1] == estimate
+        assert not list(user.home.glob(".cache/costgrove/jobs/*"))
+
+    def test_an_error_is_shown(self, user, calc):
+        calc.show(str(write_example(user)), "My data!A1")
+        calc.choose("Run")
+        assert "example.xlsx is not an estimator" in calc.press_ok()
+
+    def test_check_installation_opens_a_page_of_passes_with_the_self_test(self, user, calc):
+        calc.show(str(write_example(user)), "My data!A1")
+        calc.choose("Check installation")
+        calc.switch_to("Installation check.xlsx")
+        results = {check: shown for check, shown in calc.read("Installation!A6:B20") if check}
+        assert results["Calc round trip"] == results["Self-test"] == "PASS"
+        assert set(results.values()) == {"PASS"}
+
+
+def test_a_half_registered_extension_fails_doctor_and_install_undoes_it(user):
+    """LibreOffice fails in this way when it finds a venv's Python first."""
+    user.succeed("uninstall")
+    unclean = "import os; from addin.calc import install as i; i._environment = os.environ.copy;"
+    write = "from pathlib import Path; i.write_extension(Path('a.oxt')); i._change('add', 'a.oxt')"
+    assert "would not change" in user.run("-c", unclean + write).stdout
+    assert "did not register" in user.costgrove("doctor").stdout
+    assert "would not change" in user.run("-c", unclean + "i.install()").stdout
+    assert "not installed" in user.costgrove("doctor").stdout
+
+
 def test_doctor_passes_after_a_second_install(user):
+    user.succeed("install")
     user.succeed("install")
     assert "ok    Calc round trip" in user.succeed("doctor")
 
@@ -182,7 +247,7 @@ def test_a_missing_python_gives_errors_with_a_cause(user):
         with user.calc() as calc:
             open_example(user, calc)
             assert result(calc, f"=COST_ESTIMATE({BRIDGE})") == {"error": "#N/A"}
-            assert "costgrove doctor" in result(calc, '=COST_WHY("COST_ESTIMATE")')
+            assert "Check installation" in result(calc, '=COST_WHY("COST_ESTIMATE")')
     finally:
         settings.write_text(working)
 

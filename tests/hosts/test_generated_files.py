@@ -2,10 +2,13 @@
 
 import json
 import re
+import zipfile
 from importlib import metadata, resources
+from xml.etree import ElementTree
 
 import pytest
 import pyvbaanalysis
+import xlsxwriter
 from openxml_audit import OpenXmlValidator
 
 from addin import generate, reference
@@ -101,6 +104,20 @@ def test_the_ribbon_follows_microsofts_schema():
     ids = [each.get("id") for each in ribbon().iterfind(".//*[@id]")]
     assert len(set(ids)) == len(ids)
     assert all(each.isidentifier() for each in ids)
+
+
+def test_the_ribbon_has_the_relationship_that_xlsxwriter_gives_its_namespace(tmp_path):
+    def relationship(file):
+        with zipfile.ZipFile(file) as package:
+            every = ElementTree.fromstring(package.read("_rels/.rels"))
+        return [
+            (each.get("Target"), each.get("Type")) for each in every if "UI" in each.get("Target")
+        ]
+
+    (tmp_path / "ribbon.xml").write_bytes(xlam.ribbon_xml())
+    with xlsxwriter.Workbook(tmp_path / "peer.xlsm") as book:
+        book.add_custom_ui(str(tmp_path / "ribbon.xml"))
+    assert relationship(SHIPPED_ADDIN) == relationship(tmp_path / "peer.xlsm") != []
 
 
 def test_every_button_has_its_callback():

@@ -1,52 +1,36 @@
 """Windows under wine: a real venv, the real commands, xlwings' DLL and its COM server."""
 
-import shutil
-import time
 from contextlib import contextmanager
 
-import openpyxl
 import pytest
-import xlsxwriter
-from xlsxwriter.utility import xl_col_to_name
 
 from addin import CellError
 from addin.calling.examples import PAST
 from addin.calling.registry import all_functions
 from addin.excel.settings import DLL_NAMES
 from tests.hosts import wine
-from tests.hosts.shared import ESTIMATE, PROJECT, buttons, engine_rows
+from tests.hosts.shared import (
+    ESTIMATE,
+    PROJECT,
+    buttons,
+    engine_rows,
+    example_on_sheet,
+    press_new_estimator_then_run,
+)
 
 SETTINGS = r"HKCU\Software\VB and VBA Program Settings\Costgrove\Install"
 POLICIES = r"HKLM\Software\Policies\Microsoft"
 CHILD_PROCESS_RULE = "D4F940AB-401B-4EFC-AADC-AD5F3C50688A"
 
 
-def traces(windows):
-    """Every file in the profile, and every line of the user's registry that names the product."""
-    # gen_py is an empty cache that pywin32 makes for every program that imports it.
-    files = {
-        each for each in windows.profile.rglob("*") if each.is_file() and "gen_py" not in each.parts
-    }
-    named = {path for path in windows.profile.rglob("*") if "costgrove" in path.name.lower()}
-    registry = windows.succeed("reg", "query", r"HKCU\Software", "/s").splitlines()
-    return files | named | {line for line in registry if "costgrove" in line.lower()}
-
-
 @pytest.fixture(scope="module")
 def windows(tmp_path_factory):
-    if not wine.is_available():
-        pytest.skip("needs wine and a Windows Python, which .ci/install-hosts installs")
-    folder = tmp_path_factory.mktemp("wine")
-    windows = wine.Wine(folder)
-    try:
-        windows.set_up()
-        windows.before = traces(windows)
+    with wine.new_windows(tmp_path_factory.mktemp("wine")) as windows:
+        windows.install_in_venv()
+        windows.before = wine.traces(windows)
         installed = windows.costgrove("install")
         assert installed.returncode == 0, installed.stdout
         yield windows
-    finally:
-        windows.stop()
-        shutil.rmtree(folder)
 
 
 @pytest.fixture(scope="class")
@@ -59,23 +43,6 @@ def fill(excel, projects=PROJECT):
     excel.new_book()
     excel.put("A1", PAST.rows)
     excel.put("E1", projects)
-
-
-def example_on_sheet(excel, function):
-    """Puts the example's ranges in a new workbook. Gives its arguments and the expected rows."""
-    excel.new_book()
-    arguments, addresses, top = [], [], 1
-    for given in function.example.arguments:
-        if hasattr(given, "rows"):
-            bottom, right = top + len(given.rows) - 1, xl_col_to_name(len(given.rows[0]) - 1)
-            addresses.append(f"Sheet1!A{top}:{right}{bottom}")
-            arguments.append({"range": addresses[-1]})
-            excel.put(f"A{top}", given.rows)
-            top = bottom + 2
-        else:
-            addresses.append("")
-            arguments.append(given)
-    return arguments, engine_rows(function.name, *function.example_arguments(), addresses=addresses)
 
 
 class TestInExcel:
@@ -114,33 +81,7 @@ class TestInExcel:
         assert (excel.starts(), excel.messages()) == (starts + 1, [])
 
     def test_a_button_opens_its_result_and_shows_its_message(self, windows, excel):
-        folder = windows.path(r"C:\Offres été")
-        folder.mkdir()
-        with xlsxwriter.Workbook(folder / "bids.xlsx") as book:
-            sheet = book.add_worksheet("Passé")
-            for row, values in enumerate([["Tonnes", "Material", "Coût"], *PAST.rows[1:]]):
-                sheet.write_row(row, 0, values)
-        # Opening a workbook is made to copy it, which the test can see.
-        windows.set_value(r"HKLM\Software\Classes\.xlsx", "", "Book")
-        opener = r'cmd /c copy "%1" C:\opened.xlsx'
-        windows.set_value(r"HKLM\Software\Classes\Book\shell\open\command", "", opener)
-        excel.open(r"C:\Offres été\bids.xlsx")
-        excel.select("C2")
-
-        assert excel.press(buttons()["New estimator"], "Coût") == []
-        assert excel.finish_job() == []
-        assert "Inputs" in openpyxl.load_workbook(folder / "bids estimator.xlsx").sheetnames
-        deadline = time.monotonic() + 30
-        while not windows.path(r"C:\opened.xlsx").exists():
-            assert time.monotonic() < deadline, "the result was not opened"
-            time.sleep(0.2)
-
-        excel.open(r"C:\Offres été\bids estimator.xlsx")
-        assert excel.press(buttons()["Run"]) == []
-        [warning] = excel.finish_job()
-        assert "nothing to estimate yet" in warning
-        assert (folder / "bids estimator report.xlsx").exists()
-        assert not list(windows.profile.rglob("bids*"))
+        press_new_estimator_then_run(windows, excel)
 
     def test_help_opens_the_installed_guide(self, excel):
         assert excel.press(buttons()["Help"]) == []
@@ -202,7 +143,7 @@ def test_each_breakage_is_named_and_a_second_install_fixes_the_settings(windows)
 
 
 def test_uninstall_leaves_nothing(windows):
-    assert traces(windows) > windows.before
+    assert wine.traces(windows) > windows.before
     for _ in range(2):
         assert windows.costgrove("uninstall").returncode == 0
-    assert traces(windows) == windows.before
+    assert wine.traces(windows) == windows.before

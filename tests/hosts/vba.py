@@ -63,7 +63,7 @@ def _stand_in(owner, name, function):
 class Addin:
     def __init__(self, xlam, system):
         self.excel, self.system, self.path = ExcelApplication(), system, str(xlam)
-        self.in_wizard, self.described, self.links, self.answers = False, {}, [], []
+        self.described, self.links, self.picked_file, self.is_1904 = {}, [], False, False
         self.own_book = self.excel.add_workbook()
         self.own_book.path, self.own_book.name = str(Path(xlam).parent), Path(xlam).name
         self.excel.application._this_workbook = self.own_book
@@ -128,10 +128,16 @@ class Addin:
             self.excel.save(Filename, workbook=book)
 
         def bars(_, Index):
-            return Thing(Controls=lambda index: Thing(Enabled=not self.in_wizard))
+            # As while a workbook opens. The function wizard disables the same controls.
+            return Thing(Controls=lambda index: Thing(Enabled=False))
+
+        def pick_file(_, FileFilter, FilterIndex, Title):
+            return self.picked_file
 
         _stand_in(Application, "MacroOptions", describe)
         _stand_in(Application, "CommandBars", bars)
+        _stand_in(Application, "GetOpenFilename", pick_file)
+        _stand_in(Workbook, "Date1904", lambda _: self.is_1904)
         _stand_in(Application, "OnTime", lambda _, EarliestTime, Procedure: EMPTY)
         _stand_in(Workbook, "LinkSources", lambda _, Type: to_vba(self.links or None))
         _stand_in(Workbook, "ChangeLink", change_link)
@@ -194,6 +200,13 @@ class Addin:
 
     def raise_event(self, handler, *arguments):
         self.excel.interpreter.run(f"ThisWorkbook.{handler}", arguments)
+
+    def raise_opening_events(self):
+        self.raise_event("host_WorkbookOpen", self.book)
+        self.raise_event("host_WorkbookActivate", self.book)
+
+    def status(self):
+        return self.excel.application.vba_get("StatusBar")
 
     def messages(self):
         shown = [prompt for kind, prompt, *_ in self.excel.dialogs if kind == "MsgBox"]

@@ -83,5 +83,4 @@ class Driver(Addin):
         return texts
 
 
-if __name__ == "__main__":
-    serve(Driver())
+serve(Driver())

@@ -1,14 +1,16 @@
-"""A wine prefix with Costgrove installed offline from wheels into a venv."""
+"""A new wine prefix, with Costgrove installed in a venv or from the bundle."""
 
 import os
 import shutil
 import subprocess
+from contextlib import contextmanager
 from pathlib import Path
 
 import pyopenvba
+import pytest
 
+from addin.bundle.wheels import ROOT, build_wheel
 from tests.hosts.remote import Remote
-from tests.hosts.wheel import ROOT, build_wheel
 
 HOSTS = Path(os.environ.get("COSTGROVE_HOSTS", "/opt/costgrove-hosts"))
 VENV = r"C:\Mes outils\coût"
@@ -19,11 +21,12 @@ def is_available():
 
 
 class Wine:
-    def __init__(self, folder):
+    def __init__(self, folder, user):
         self.folder, self.drive = folder, folder / "prefix" / "drive_c"
         self.environment = {
             "PATH": os.environ["PATH"],
             "HOME": str(folder),
+            "USER": user,
             "LC_ALL": "C.UTF-8",
             "OMP_NUM_THREADS": "1",
             "OPENBLAS_NUM_THREADS": "1",
@@ -31,7 +34,6 @@ class Wine:
             "WINEPREFIX": str(folder / "prefix"),
             "WINEARCH": "win64",
             "WINEDEBUG": "-all",
-            "WINEPATH": r"C:\Python;C:\Python\Library\bin",
             "WINEDLLOVERRIDES": "mscoree,mshtml=;winedbg.exe,winemenubuilder.exe=d",
         }
 
@@ -55,7 +57,24 @@ class Wine:
             # wine's own tools fail now and then in a new prefix, before any of our code runs.
             self.stop()
             self._boot()
-        self.environment["WINEDLLOVERRIDES"] += ";ucrtbase=n,b"  # numpy aborts on wine's own
+        # Windows 10 has both. wine lacks one, and numpy aborts on its version of the other.
+        for name in "bcryptprimitives.dll", "ucrtbase.dll":
+            library = self.drive / "windows" / "system32" / name
+            library.unlink(missing_ok=True)
+            shutil.copyfile(HOSTS / "python" / name, library)
+        for program in "python.exe", "pythonw.exe":
+            overrides = rf"HKCU\Software\Wine\AppDefaults\{program}\DllOverrides"
+            self.set_value(overrides, "ucrtbase", "native")
+        # Opening a workbook is made to copy it, which a test can see.
+        self.set_value(r"HKLM\Software\Classes\.xlsx", "", "Book")
+        opener = r'cmd /c copy /y "%1" C:\opened.xlsx'
+        self.set_value(r"HKLM\Software\Classes\Book\shell\open\command", "", opener)
+        (self.drive / "driver").mkdir()
+        for package in ROOT / "tests", Path(pyopenvba.__file__).parent:
+            (self.drive / "driver" / package.name).symlink_to(package)
+
+    def install_in_venv(self):
+        self.environment["WINEPATH"] = r"C:\Python;C:\Python\Library\bin"
         for name, path in ("Python", "python"), ("wheels", "wheels"), ("packages", "packages"):
             (self.drive / name).symlink_to(HOSTS / path)
         self.succeed(r"C:\Python\python.exe", "-m", "venv", "--without-pip", VENV)
@@ -67,9 +86,6 @@ class Wine:
         [pip] = (HOSTS / "python/Lib/ensurepip/_bundled").glob("pip-*.whl")
         pip = rf"C:\Python\Lib\ensurepip\_bundled\{pip.name}\pip"
         self.succeed(self.python, pip, "install", "--no-compile", *offline, "costgrove")
-        (self.drive / "driver").mkdir()
-        for package in ROOT / "tests", Path(pyopenvba.__file__).parent:
-            (self.drive / "driver" / package.name).symlink_to(package)
 
     python = rf"{VENV}\Scripts\python.exe"
 
@@ -88,12 +104,12 @@ class Wine:
     def profile(self):
         return next(each for each in (self.drive / "users").iterdir() if each.name != "Public")
 
-    def run(self, *command):
+    def run(self, *command, typed=""):
         return subprocess.run(
             ["wine", *command],
             env=self.environment,
             cwd=self.drive,
-            input="",
+            input=typed,
             stdout=subprocess.PIPE,
             stderr=subprocess.STDOUT,
             encoding="utf-8",
@@ -115,8 +131,34 @@ class Wine:
 
     def excel(self):
         """The add-in as Excel would load it on starting."""
+        # The bundle's Python takes no modules from the current folder unless it is told to.
+        start = "import sys; sys.path.append('C:/driver'); import tests.hosts.windows_driver"
         return Remote(
-            ["wine", self.python, "-B", "-m", "tests.hosts.windows_driver"],
+            ["wine", self.python, "-B", "-c", start],
             env=self.environment,
             cwd=self.drive / "driver",
         )
+
+
+def traces(windows):
+    """Every file in the profile, and every line of the user's registry that names the product."""
+    # gen_py is an empty cache that pywin32 makes for every program that imports it.
+    files = {
+        each for each in windows.profile.rglob("*") if each.is_file() and "gen_py" not in each.parts
+    }
+    named = {path for path in windows.profile.rglob("*") if "costgrove" in path.name.lower()}
+    registry = windows.succeed("reg", "query", r"HKCU\Software", "/s").splitlines()
+    return files | named | {line for line in registry if "costgrove" in line.lower()}
+
+
+@contextmanager
+def new_windows(folder, user="analyst"):
+    if not is_available():
+        pytest.skip("needs wine and a Windows Python, which .ci/install-hosts installs")
+    windows = Wine(folder, user)
+    try:
+        windows.set_up()
+        yield windows
+    finally:
+        windows.stop()
+        shutil.rmtree(folder)

@@ -15,37 +15,48 @@ Public Sub Relink(ByVal book As Workbook)
     Next
 End Sub
 
-' A formula written outside Excel may bind only once it is entered again. Returns 0 if all were re-entered.
+' A formula written outside Excel may bind only once it is entered again. Returns how many were not.
 Public Function Reenter(ByVal book As Workbook) As Long
-    Dim sheet As Worksheet, formulas As Range, cell As Range
+    Dim sheet As Worksheet, cell As Variant
     For Each sheet In book.Worksheets
-        Set formulas = FormulasOn(sheet)
-        If sheet.ProtectContents Then
-            Reenter = Reenter + 1
-        ElseIf Not formulas Is Nothing Then
-            For Each cell In formulas.Cells
-                If InStr(1, cell.Formula, "COST_", vbTextCompare) > 0 Then
-                    If Not Reentered(cell) Then Reenter = Reenter + 1
-                End If
-            Next
-        End If
+        For Each cell In CostgroveCells(sheet)
+            If sheet.ProtectContents Then
+                Reenter = Reenter + 1
+            ElseIf Not Reentered(cell) Then
+                Reenter = Reenter + 1
+            End If
+        Next
     Next
 End Function
 
-Private Function FormulasOn(ByVal sheet As Worksheet) As Range
-    On Error Resume Next ' finding none is an error
-    Set FormulasOn = sheet.Cells.SpecialCells(xlCellTypeFormulas)
+' Find spares a visit to each of a published workbook's many thousands of formulas.
+Private Function CostgroveCells(ByVal sheet As Worksheet) As Collection
+    Dim found As Collection, cell As Range, first As String
+    Set found = New Collection
+    Set cell = sheet.UsedRange.Find("COST_*(", LookIn:=xlFormulas, LookAt:=xlPart, MatchCase:=False)
+    Do Until cell Is Nothing
+        If cell.Address = first Then Exit Do
+        If first = "" Then first = cell.Address
+        If cell.HasFormula Then found.Add cell
+        Set cell = sheet.UsedRange.FindNext(cell)
+    Loop
+    Set CostgroveCells = found
+End Function
+
+' Excel marks a function that it could not find with this prefix, which then keeps it from binding.
+Private Function Unprefixed(ByVal formula As String) As String
+    Unprefixed = Replace(formula, "_xludf.COST_", "COST_", 1, -1, vbTextCompare)
 End Function
 
 ' The cell is an Object so that this compiles in an Excel that has no Formula2.
 Private Function Reentered(ByVal cell As Object) As Boolean
     On Error GoTo Refused
     If cell.HasArray Then
-        If cell.Address = cell.CurrentArray.Cells(1, 1).Address Then cell.CurrentArray.FormulaArray = cell.FormulaArray
+        If cell.Address = cell.CurrentArray.Cells(1, 1).Address Then cell.CurrentArray.FormulaArray = Unprefixed(cell.FormulaArray)
     ElseIf CanSpill(cell) Then
-        cell.Formula2 = cell.Formula2
+        cell.Formula2 = Unprefixed(cell.Formula2)
     Else
-        cell.Formula = cell.Formula
+        cell.Formula = Unprefixed(cell.Formula)
     End If
     Reentered = True
 Refused:

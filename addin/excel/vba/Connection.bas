@@ -26,6 +26,11 @@ Public Function Setting(ByVal key As String) As String
     Setting = GetSetting("Costgrove", "Install", key)
 End Function
 
+' Runs a button's job in a Python of its own. The job is a name that Python gave, or a button's id.
+Public Sub StartJob(ByVal job As String)
+    Shell """" & Setting("Python") & """ {job} " & job, vbNormalNoFocus
+End Sub
+
 ' True if Python answered. A Python that has died is started again, once.
 Public Function Ask(ByVal entry As String, ByVal request As Variant, ByRef reply As Variant) As Boolean
     If Failure <> "" Then Exit Function
@@ -43,7 +48,7 @@ Private Function Attempt(ByVal entry As String, ByVal request As Variant, ByRef 
     Attempt = True
     Exit Function
 Failed:
-    Failure = "Costgrove cannot reach its Python. Run ""costgrove doctor"" in a terminal, then press Repair formulas. " & Err.Description
+    Failure = "Costgrove cannot reach its Python. Press Check installation to see why, or Repair formulas to try again. " & Err.Description
     Set server = Nothing
 End Function
 

@@ -2,12 +2,14 @@ Attribute VB_Name = "CostgroveRibbon"
 ' The ribbon's callbacks.
 Option Explicit
 
-' Python names a private copy of the workbook, if the button needs one, and the command to run.
-' That command deletes the copy, then opens the result or shows the error.
+Private Const Working As String = "Costgrove is working. The result opens when it is ready."
+
+' Python names a job, and a private copy of the workbook if the button needs one.
+' The job deletes the copy, then opens the result or shows the error.
 Public Sub PressButton(control As IRibbonControl)
-    Dim request As Variant, job As Variant, copyPath As String
+    Dim request As Variant, reply As Variant, job As String
     On Error GoTo Failed
-    request = Array(control.ID, "", "", "", "", "")
+    request = Array(control.ID, "", "", "", "", "", "")
     If control.Tag <> "nothing" Then
         If ActiveWorkbook Is Nothing Then Err.Raise 1000, , "Open a workbook, and enable editing, first."
         request(1) = ActiveWorkbook.Name
@@ -15,18 +17,34 @@ Public Sub PressButton(control As IRibbonControl)
     End If
     If control.Tag = "table" Then
         If Not ChoseTable(request) Then Exit Sub
+    ElseIf control.Tag = "earlier" Then
+        request(6) = Application.GetOpenFilename("Workbooks (*.xlsx;*.xlsm),*.xlsx;*.xlsm", 1, "Choose the earlier workbook")
+        If VarType(request(6)) <> vbString Then Exit Sub
     End If
     Failure = ""
-    If Not Ask("prepare", request, job) Then Exit Sub
-    copyPath = job(0)
-    If copyPath <> "" Then SaveCopy copyPath
-    Shell job(1), vbNormalNoFocus
-    Application.StatusBar = "Costgrove is working. The result opens when it is ready."
-    Application.OnTime Now + TimeSerial(0, 0, 10), "ClearCostgroveStatus"
+    If Not Ask("prepare", request, reply) Then Exit Sub
+    job = reply(0)
+    If reply(1) <> "" Then SaveCopy reply(1)
+    StartJob job
+    ShowCostgroveStatus Working
     Exit Sub
 Failed:
     MsgBox Err.Description, vbExclamation, "Costgrove"
-    If copyPath <> "" Then Ask "discard", Array(copyPath), job
+    If job <> "" Then Ask "discard", Array(job), reply
+End Sub
+
+' The job starts even if the server does not. Asking first shows a Python that would die unseen.
+Public Sub CheckInstallation(control As IRibbonControl)
+    Dim reply As Variant
+    On Error GoTo Failed
+    Failure = ""
+    Ask "greet", Array(""), reply
+    StartJob control.ID
+    ShowCostgroveStatus Working
+    Exit Sub
+Failed:
+    MsgBox Err.Description & ": Excel cannot start " & Setting("Python") & ". Install Costgrove again. " & _
+        "If that does not help, send IT this message: a policy may stop Excel from starting programs.", vbExclamation, "Costgrove"
 End Sub
 
 Private Sub SaveCopy(ByVal copyPath As String)
@@ -62,6 +80,12 @@ Private Function ChoseTable(ByRef request As Variant) As Boolean
     ChoseTable = target <> ""
 End Function
 
+Public Sub ShowCostgroveStatus(ByVal message As String)
+    On Error Resume Next ' only a courtesy
+    Application.StatusBar = message
+    Application.OnTime Now + TimeSerial(0, 0, 10), "ClearCostgroveStatus"
+End Sub
+
 Public Sub ClearCostgroveStatus()
     Application.StatusBar = False
 End Sub
@@ -82,5 +106,5 @@ Public Sub ShowHelp(control As IRibbonControl)
     Workbooks.Open(Setting("Help"), ReadOnly:=True).Worksheets("Help").Activate
     Exit Sub
 Failed:
-    MsgBox "Cannot open the help. Run ""costgrove install"" again. " & Err.Description, vbExclamation, "Costgrove"
+    MsgBox "Cannot open the help. Install Costgrove again. " & Err.Description, vbExclamation, "Costgrove"
 End Sub

@@ -4,21 +4,21 @@ Option Explicit
 Option Private Module
 
 Public Function CostgroveAnswer(ByVal functionName As String, ParamArray given() As Variant) As Variant
-    Dim request() As Variant, reply As Variant, area As Range, i As Long
+    Dim request() As Variant, reply As Variant, area As Range, i As Long, shifted As Boolean
     CostgroveAnswer = CVErr(xlErrNA)
-    If InWizard() Then Exit Function
-    ' The function's name, then each argument's address and value.
-    ReDim request(0 To 2 * UBound(given) + 2)
+    ' The function's name, whether any date was shifted, then each argument's address and value.
+    ReDim request(0 To 2 * UBound(given) + 3)
     request(0) = functionName
     For i = 0 To UBound(given)
         If IsObject(given(i)) Then
             Set area = Trimmed(given(i))
-            request(2 * i + 1) = area.Address(False, False, xlA1, True)
-            If area.Areas.Count = 1 Then request(2 * i + 2) = area.Value2 Else request(2 * i + 2) = CVErr(xlErrRef)
+            request(2 * i + 2) = area.Address(False, False, xlA1, True)
+            If area.Areas.Count = 1 Then request(2 * i + 3) = ValuesOf(area, shifted) Else request(2 * i + 3) = CVErr(xlErrRef)
         ElseIf Not IsMissing(given(i)) Then
-            request(2 * i + 2) = given(i)
+            request(2 * i + 3) = given(i)
         End If
     Next
+    request(1) = shifted
     If Ask("calculate", request, reply) Then
         CostgroveAnswer = AsCells(reply)
     ElseIf functionName = "COST_WHY" Then
@@ -35,10 +35,30 @@ Public Function Trimmed(ByVal area As Range) As Range
     Set Trimmed = area.Resize(used.Row + used.Rows.Count - 1)
 End Function
 
-' The function wizard calls on every key press, and disables this control while it is open.
-Private Function InWizard() As Boolean
-    On Error Resume Next
-    InWizard = Not Application.CommandBars("Standard").Controls(1).Enabled
+' Value2 keeps every digit, but gives a date as the workbook's own serial. Python counts from 1900.
+Private Function ValuesOf(ByVal area As Range, ByRef shifted As Boolean) As Variant
+    Dim values As Variant, typed As Variant, r As Long, c As Long
+    values = area.Value2
+    If area.Worksheet.Parent.Date1904 Then
+        typed = area.Value
+        If IsArray(values) Then
+            For r = 1 To UBound(values, 1)
+                For c = 1 To UBound(values, 2)
+                    If VarType(typed(r, c)) = vbDate Then values(r, c) = From1904(values(r, c), shifted)
+                Next
+            Next
+        ElseIf VarType(typed) = vbDate Then
+            values = From1904(values, shifted)
+        End If
+    End If
+    ValuesOf = values
+End Function
+
+Private Function From1904(ByVal serial As Double, ByRef shifted As Boolean) As Double
+    From1904 = serial
+    If serial < 1 Then Exit Function ' a time of day
+    From1904 = serial + 1462
+    shifted = True
 End Function
 
 ' The reply is the height, the width, then the cells row by row. A Long is an error's number.

@@ -1,4 +1,4 @@
-"""What Excel and Calc share: how their Python is started, and how doctor reports on them."""
+"""The checks of `costgrove doctor` that are the same for both hosts."""
 
 import sys
 from collections.abc import Callable
@@ -7,14 +7,18 @@ from pathlib import Path
 from typing import Any
 
 from addin.calling.registry import all_functions
+from addin.hosts.environment import is_bundled
 
-# Python's flags that keep PYTHONPATH and the host's current folder from supplying modules.
-ISOLATED = ("-E", "-P")
-REINSTALL = 'Close the spreadsheet program and run "costgrove install".'
-REINSTALL_PACKAGE = (
-    "Install the costgrove package again (pip install --force-reinstall, pipx reinstall or "
-    'uv tool install --reinstall), then run "costgrove install".'
-)
+if is_bundled():
+    REINSTALL = REINSTALL_PACKAGE = (
+        'Close the spreadsheet program, unzip the download and double-click "Install Costgrove".'
+    )
+else:
+    REINSTALL = 'Close the spreadsheet program and run "costgrove install".'
+    REINSTALL_PACKAGE = (
+        "Install the costgrove package again (pip install --force-reinstall, or pipx reinstall), "
+        'then run "costgrove install".'
+    )
 
 
 @dataclass(frozen=True)

@@ -1,16 +1,17 @@
-"""The ribbon's buttons. Add a line to BUTTONS, then run `python -m addin.generate`."""
+"""Excel's ribbon and Calc's menu. Add to BUTTONS, then run `python -m addin.generate`."""
 
 from dataclasses import dataclass
-from xml.etree.ElementTree import Element, SubElement, indent, tostring
 
 
 @dataclass(frozen=True)
 class Button:
-    """Runs `costgrove <command>` and opens its output, unless it has a VBA callback of its own.
+    """Runs `costgrove <command>` and opens its output. Without a command, each host has its own
+    code.
 
     In `command`, {book} is a copy of the workbook as it stands, {sheet}, {range} and {target}
-    describe the selected table, and {output} is a new path made from `output`, in which {name} is
-    the workbook's name. `icon` is the name of one of Office's own images.
+    describe the selected table, {earlier} is a workbook that the user picks, and {host} is excel or
+    calc. {output} is a new path made from `output`, in which {name} is the workbook's name. `icon`
+    names one of Office's own images, and `callback` a VBA procedure.
     """
 
     label: str
@@ -23,15 +24,22 @@ class Button:
 
     @property
     def id(self) -> str:
-        """The control's id in the ribbon's XML."""
+        """The name by which the ribbon and the menu refer to the button."""
         return "Costgrove" + self.label.title().replace(" ", "")
 
     @property
     def needs(self) -> str:
-        """What the VBA must collect for the command: "table", "workbook" or "nothing"."""
+        """What the host must collect: "table", "earlier", "workbook" or "nothing"."""
         if "{range}" in self.command:
             return "table"
+        if "{earlier}" in self.command:
+            return "earlier"
         return "workbook" if "{book}" in self.command else "nothing"
+
+    def arguments(self, **values: object) -> list[str]:
+        """Return the command's words, filled in. An option whose value is "" is left out."""
+        unused = tuple(f"{{{name}}}" for name, value in values.items() if value == "")
+        return [word.format(**values) for word in self.command.split() if not word.endswith(unused)]
 
 
 BUTTONS = (
@@ -50,16 +58,30 @@ BUTTONS = (
         "Risk plan.xlsx",
     ),
     Button(
+        "New production workbook",
+        "FileNew",
+        "Make an empty workbook for estimating future lots from a learning curve.",
+        "lots -o {output}",
+        "Production.xlsx",
+    ),
+    Button(
         "Run",
         "MacroPlay",
-        "Write a report on this estimator or risk workbook, as it stands now.",
+        "Write a report on this estimator, risk or production workbook, as it stands now.",
         "run {book} -o {output}",
         "{name} report.xlsx",
     ),
     Button(
+        "Compare with earlier",
+        "ReviewCompareTwoVersions",
+        "Write the report, with what has changed since an earlier copy of this workbook.",
+        "run {book} --previous={earlier} -o {output}",
+        "{name} comparison.xlsx",
+    ),
+    Button(
         "Rebuild",
         "TableInsert",
-        "Make this estimator workbook again for its changed History, keeping your entries.",
+        "Make this estimator workbook again for its changed past projects, keeping your entries.",
         "new {book} -o {output}",
         "{name} rebuilt.xlsx",
         shows_output=True,
@@ -94,28 +116,19 @@ BUTTONS = (
         callback="RepairFormulas",
     ),
     Button(
+        "Check installation",
+        "AcceptInvitation",
+        "Check that Costgrove works here, and write a page for IT. It holds none of your data.",
+        "doctor --only={host} -o {output}",
+        "Installation check.xlsx",
+        callback="CheckInstallation",
+    ),
+    Button(
         "Help", "Help", "Open the guide to every function, and the self-test.", callback="ShowHelp"
     ),
 )
 
 
-def ribbon_xml() -> bytes:
-    """Return the customUI part that defines the Costgrove tab."""
-    root = Element("customUI", xmlns="http://schemas.microsoft.com/office/2009/07/customui")
-    tabs = SubElement(SubElement(root, "ribbon"), "tabs")
-    tab = SubElement(tabs, "tab", id="CostgroveTab", label="Costgrove")
-    group = SubElement(tab, "group", id="CostgroveGroup", label="Estimate")
-    for button in BUTTONS:
-        SubElement(
-            group,
-            "button",
-            {"tag": button.needs},
-            id=button.id,
-            label=button.label,
-            size="large",
-            imageMso=button.icon,
-            supertip=button.tip,
-            onAction=f"CostgroveRibbon.{button.callback}",
-        )
-    indent(root)
-    return tostring(root, encoding="utf-8")
+def find_button(button_id: str) -> Button:
+    """Return the button with this id."""
+    return next(each for each in BUTTONS if each.id == button_id)

@@ -1,0 +1,1 @@
+"""The Windows download, with a Python of its own: building it, installing it, and its shortcut."""

@@ -1,0 +1,11 @@
+"""What Excel and Calc share: the buttons and their jobs, serving formulas, and doctor's checks."""
+
+from addin.hosts.buttons import BUTTONS, Button, find_button
+from addin.hosts.checks import (
+    REINSTALL,
+    REINSTALL_PACKAGE,
+    Check,
+    interpreter_check,
+    round_trip,
+)
+from addin.hosts.environment import ISOLATED, own_folder
