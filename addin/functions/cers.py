@@ -22,12 +22,17 @@ from pyengine.selection import SELECT_DRIVERS, options_of
 from pyengine.table import Range, Schema
 
 CER_ARGUMENTS = (
-    Argument("form", TEXT, "factor, linear, power or triad. If left out, power.", optional=True),
+    Argument(
+        "form",
+        TEXT,
+        "factor, linear, power, exponential or triad. If left out, power.",
+        optional=True,
+    ),
     Argument(
         "fit",
         TEXT,
-        "least squares, log least squares, MUPE or ZMPE. If left out, log least squares for power "
-        "and triad, and least squares for factor and linear.",
+        "least squares, log least squares, MUPE or ZMPE. If left out, least squares for factor "
+        "and linear, and log least squares for the others.",
         optional=True,
     ),
     Argument(
@@ -40,6 +45,13 @@ CER_ARGUMENTS = (
 PARTS = ExampleRange("Parts", [["Weight", "Cost"], [1.0, 2.0], [2.0, 6.0], [4.0, 16.0]])
 
 
+def cer_options(method: MethodArgument | None, **given: str | None) -> dict[str, Any]:
+    """Return a CER's options: as given in the formula, or else in `method` if that is a CER."""
+    own = method.options if method and method.name == cer.METHOD.name else {}
+    stated = {name: value for name, value in given.items() if value}
+    return read_options(options_of(cer.METHOD), own | stated)
+
+
 def _context(
     history: Range,
     target: str,
@@ -47,9 +59,7 @@ def _context(
     columns: Range | None,
     **given: str | None,
 ) -> tuple[FitContext, Schema]:
-    own = method.options if method and method.name == cer.METHOD.name else {}
-    stated = {name: value for name, value in given.items() if value}
-    options = read_options(options_of(cer.METHOD), own | stated)
+    options = cer_options(method, **given)
     try:
         model = fitted_model(history, target, MethodArgument(cer.METHOD.name, options), columns)
     except InputError:
@@ -80,8 +90,9 @@ def cost_cer(projects: Range | None, confidence: float, **regression: Any) -> Ce
     statistics, and the classical interval of any new projects.
 
     The statistics are standard errors, t, p, VIF, F, SPE, bias and degrees of freedom. If `method`
-    is `cer`, its options apply wherever `form`, `fit` and `drivers` are left out. A fit that does
-    not converge, or has no degrees of freedom, is an error. See [the methods](methods.md#cer).
+    is `cer`, its options apply wherever `form`, `fit` and `drivers` are left out, and it may give
+    `bounds`. A fit that does not converge, or has no degrees of freedom, is an error. See
+    [CERs](cers.md).
     """
     context, schema = _context(**regression)
     new = new_projects(schema, projects).narrowed(context.kept)

@@ -5,6 +5,7 @@ from pyengine.core.explanations import (
     Block,
     Decomposer,
     FitContext,
+    Kind,
     LineChart,
     NewProjects,
     PastProjects,

@@ -21,4 +21,4 @@ from pyengine.evidence.method_workings import (
 from pyengine.evidence.metrics import MEASURES, statistics, statistics_cells
 from pyengine.evidence.projects.similar import Similar
 from pyengine.evidence.refits import MOST_EVIDENCE_ROWS
-from pyengine.evidence.workbench import FittedCurve, Residuals, Workbench, workbench_of
+from pyengine.evidence.workbench import FittedCurve, Residuals, Workbench, has_logs, workbench_of

@@ -9,7 +9,9 @@ from pyengine.methods.neighbours import Neighbours
 from pyengine.methods.quantile_forest import QuantileForest
 from pyengine.methods.regression_tree import RegressionTree
 from pyengine.methods.split_conditions import Split, SplitWording
+from pyengine.methods.stepwise import is_stepwise, named_drivers
 from pyengine.methods.support_vector import SupportVectors
+from pyengine.methods.term_names import notation, term_name
 from pyengine.methods.trees import Trees, on_grid
 
 # The first is the default.

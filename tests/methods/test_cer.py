@@ -174,7 +174,7 @@ def test_triads_agree_with_scipy():
         (table(x=X - 100, Cost=Y), ["power", None, "x"], "x is 0 on some row"),
         (table(x=X, Cost=Y - 12), ["power"], "above zero"),
         (table(x=[0, ""] * 4, Cost=Y), ["factor"], "needs a numeric driver"),
-        (POWER, ["cubic"], "factor, linear, power, triad"),
+        (POWER, ["cubic"], "factor, linear, power, exponential, triad"),
         (POWER, [None, None, "x, z"], "'z' is not a driver"),
         (synthetic.history(), ["factor", None, "Unit"], "numbers only"),
         (synthetic.history(), [None, None, "Name"], "'Name' is not a driver"),
@@ -302,3 +302,39 @@ def test_a_constant_cost_in_one_group_is_refused():
 def test_a_project_that_lacks_a_driver_has_no_classical_interval():
     _, low, high, note, *_ = cer(POWER, None, None, None, table(x=["?"]))["Project 1"]
     assert (low, high) == (None, None) and "needs every driver known" in note
+
+
+def test_a_factors_r2_is_centred_and_its_f_is_said_not_to_be():
+    found, oracle = cer(POWER, "factor"), sm.OLS(Y, X).fit()
+    assert found["R²"][0] == approx(1 - oracle.ssr / oracle.centered_tss)
+    line = sm.OLS(Y, sm.add_constant(X)).fit()
+    assert found["R²"][0] < cer(POWER, "linear")["R²"][0] == approx(line.rsquared)
+    assert cer(POWER, "linear")["Adjusted R² of amounts"][0] == approx(line.rsquared_adj)
+    assert (found["F"][0], found["p of F"][0]) == (approx(oracle.fvalue), approx(oracle.f_pvalue))
+    assert "uncentred" in " ".join(map(str, call("COST_CER", POWER, "Cost", "factor")))
+
+
+def test_the_exponential_form_by_each_fit():
+    def coefficients(fit):
+        found = cer(POWER, "exponential", fit)
+        return np.transpose([found[name][:2] for name in ("ln Multiplier", "x")])
+
+    design, log = sm.add_constant(X), sm.families.links.Log()
+    for fit, oracle in [
+        (None, sm.OLS(np.log(Y), design).fit()),
+        ("MUPE", sm.GLM(Y, design, sm.families.Gamma(log)).fit(tol=1e-13)),
+        ("least squares", sm.GLM(Y, design, sm.families.Gaussian(log)).fit(tol=1e-13)),
+    ]:
+        assert_allclose(coefficients(fit), [oracle.params, oracle.bse], rtol=1e-6)
+
+    def errors(c):
+        return Y / np.exp(c[0] + c[1] * X / 1000) - 1
+
+    unbiased = {"type": "eq", "fun": lambda c: errors(c).sum()}
+    zmpe = minimize(lambda c: errors(c) @ errors(c), [2, 2], constraints=unbiased, tol=1e-15).x
+    assert_allclose(coefficients("ZMPE")[0], zmpe / [1, 1000], rtol=1e-5)
+
+
+def test_an_exponential_of_a_year_does_not_overflow():
+    history = table(Year=np.arange(2001, 2010), Cost=5 * 2.0 ** np.arange(9))
+    assert cer(history, "exponential")["Equation"][0] == "Cost = 80 × exp(0.693147 × (Year - 2005))"

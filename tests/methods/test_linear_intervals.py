@@ -14,3 +14,16 @@ def test_projects_that_get_no_estimate_do_not_widen_the_intervals_of_those_that_
     assert 0.1 < 1 - answered.mean() < 0.3
     assert 0.85 < np.mean(((found.low <= actual) & (actual <= found.high))[answered]) < 0.95
     assert np.nanmedian(found.high / found.low) < 4
+
+
+def test_the_spread_follows_the_estimate_where_costs_span_orders_of_magnitude():
+    random = np.random.default_rng(0)
+    size = np.exp(random.uniform(0, 7, 2300))
+    cost = size * random.lognormal(0, 0.05, 2300) + random.exponential(20, 2300)
+    history = table(Size=size, Cost=cost)
+    model = pyengine.fit(history[:301], "Cost", "cer", form="linear", fit="log least squares")
+    found, size, cost = model.predict([history[0], *history[301:]], 0.8), size[300:], cost[300:]
+    covered, span = (found.low <= cost) & (cost <= found.high), found.high / found.low
+    for part in (size < 20, size > 200):
+        assert 0.7 < covered[part].mean() < 0.9
+    assert np.median(span[size > 200]) < 1.4 < 3 < np.median(span[size < 20])

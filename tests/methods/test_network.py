@@ -19,15 +19,17 @@ def fitted_errors(model, history=HISTORY):
     return statistics(np.array([row[-1] for row in history[1:]]), model.predict(history).estimate)
 
 
-@pytest.mark.parametrize("architecture", layers.ARCHITECTURES)
-def test_back_propagation_gives_the_gradient(architecture):
+@pytest.mark.parametrize(
+    ("architecture", "lag"), [*((name, 0) for name in layers.ARCHITECTURES), ("elman", 1)]
+)
+def test_back_propagation_gives_the_gradient(architecture, lag):
     random = np.random.RandomState(0)
     features = layers.expand(architecture, random.normal(size=(7, 3)))
     start = layers.starting_weights(architecture, features, 3, 2, random)
     flat, pull = random.normal(0, 0.4, len(start.flat())), random.normal(size=(2, 7))
 
     def signals(weights):
-        return layers.forward(architecture, start.shaped(weights), features)
+        return layers.forward(architecture, start.shaped(weights), features, lag)
 
     numeric = approx_fprime(flat, lambda weights: (signals(weights).outputs * pull).sum())
     assert_allclose(signals(flat).back(pull).flat(), numeric, atol=1e-5)
@@ -48,7 +50,8 @@ def test_functional_links_are_those_polynomials(kind):
 @pytest.mark.parametrize(
     "options",
     [{"architecture": kind} for kind in layers.ARCHITECTURES if kind != "cocomo"]
-    + [{"training": "genetic", **QUICK}, {"training": "swarm", **QUICK}],
+    + [{"training": "genetic", **QUICK}, {"training": "swarm", **QUICK}]
+    + [{"training": "threshold accepting", "architecture": "morlet", "steps": 100}],
     ids=str,
 )
 def test_each_kind_learns_and_can_be_saved_and_read(options):
@@ -58,7 +61,8 @@ def test_each_kind_learns_and_can_be_saved_and_read(options):
     loaded = from_bytes(to_bytes(model), "It")
     assert_array_equal(loaded.predict(later).high, model.predict(later).high)
     method = [["method", "network"], *map(list, options.items())]
-    assert "Outputs" in labelled(call("COST_WORKINGS", HISTORY, "Cost", None, None, method))
+    shown = labelled(call("COST_WORKINGS", HISTORY, "Cost", None, None, method))
+    assert ("Rules" if "neuro-fuzzy" in options.values() else "Outputs") in shown
 
 
 def test_it_follows_a_bend_that_a_power_cer_cannot():
@@ -130,7 +134,7 @@ def test_the_genetic_curve_is_the_spe_and_the_penalty_removes_bias():
     assert abs(fitted_errors(fair, history).bias) < 0.02 < fitted_errors(free, history).bias
 
 
-@pytest.mark.parametrize("how", ["genetic", "swarm"])
+@pytest.mark.parametrize("how", ["genetic", "swarm", "threshold accepting"])
 def test_a_goal_ends_the_search(how):
     curve = fitted(HISTORY, "network", training=how, goal=0.4, population=30).curve[:, 0]
     assert curve[-1] <= 0.4 < curve[:-1].min()

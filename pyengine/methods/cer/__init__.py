@@ -1,9 +1,20 @@
 """Cost estimating relationships (CERs) by regression."""
 
 from pyengine.core import Method
-from pyengine.methods.cer.equation import PRODUCTS, Equation
-from pyengine.methods.cer.solving import OPTIONS, fit_cer
-from pyengine.methods.cer.tables import diagnostics, influence, workings
+from pyengine.methods.cer.bounds import Bounds, read_bounds
+from pyengine.methods.cer.equation import FORMS, PRODUCTS, Equation, Form
+from pyengine.methods.cer.regression import FITS, LEAST_SQUARES
+from pyengine.methods.cer.solving import (
+    OPTIONS,
+    Cer,
+    fit_cer,
+    form_and_fit,
+    refuse_impossible,
+    solve_again,
+)
+from pyengine.methods.cer.statistics import CerStatistics
+from pyengine.methods.cer.tables import diagnostics, fit_name, influence, workings
+from pyengine.methods.cer.terms import linearised, offer_terms
 
 METHOD = Method(
     "cer",

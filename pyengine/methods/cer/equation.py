@@ -1,8 +1,8 @@
 """A fitted cost estimating relationship (CER): one equation in the drivers' own units."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
-from typing import Literal
+from dataclasses import dataclass, field
+from typing import Literal, get_args
 
 import numpy as np
 
@@ -19,17 +19,20 @@ from pyengine.core import (
     Matrix,
     WorkingScale,
 )
+from pyengine.methods.cer.spread import SpreadTrend
 from pyengine.methods.term_names import term_name
 
-Form = Literal["factor", "linear", "power", "triad"]
-PRODUCTS = ("power", "triad")
+Form = Literal["factor", "linear", "power", "exponential", "triad"]
+FORMS: tuple[Form, ...] = get_args(Form)
+PRODUCTS = ("power", "exponential", "triad")
+WITH_CONSTANT = ("linear", "triad")
 
 
 @dataclass(frozen=True)
 class Variables:
     """The equation's terms, one to an entry. With x the value of a term's `driver`, it is:
 
-    - for the state PLAIN: ln((x + shift) / unit) where `logged`, and otherwise x itself;
+    - for the state PLAIN: ln((x + shift) / unit) where `logged`, and otherwise x + shift;
     - for the state NOT_APPLYING: 1 if the driver does not apply, and otherwise 0;
     - for the state FIRST_LEVEL + k: 1 if the category is its level k, and otherwise 0.
 
@@ -48,19 +51,19 @@ class Variables:
         """Return projects x terms."""
         x = values[:, self.driver]
         size = (x + self.shift) / self.unit
-        number = np.where(self.logged, np.log(np.where(size > 0, size, np.nan)), x)
+        number = np.where(self.logged, np.log(np.where(size > 0, size, np.nan)), size)
         is_number, is_level = self.state == PLAIN, self.state >= FIRST_LEVEL
         marked = x == np.where(is_level, self.state - FIRST_LEVEL, NOT_APPLICABLE)
         known = np.where(is_number, np.isfinite(x), ~is_level | (x >= 0) | (x == NOT_APPLICABLE))
         return np.where(known, np.where(is_number, number, marked), self.unknown)
 
-    def whitening(self, history: Floats) -> Floats:
-        """Return W such that |(terms - means) @ W|² is a project's leverage."""
-        apart = self.matrix(history) - self.unknown
+    def whitening(self, history: Floats, estimated: Flags) -> Floats:
+        """Return W such that |(terms - means) @ W|² is the leverage of the `estimated` terms."""
+        apart = (self.matrix(history) - self.unknown) * estimated
         length = np.linalg.norm(apart, axis=0)
         length[length == 0] = 1
         squares, directions = np.linalg.eigh((apart / length).T @ (apart / length))
-        return directions / length[:, None] / np.sqrt(np.maximum(squares, 1e-9))
+        return directions * (estimated / length)[:, None] / np.sqrt(np.maximum(squares, 1e-9))
 
     def take(self, chosen: Integers) -> "Variables":
         return Variables(*(part[chosen] for part in vars(self).values()))
@@ -72,7 +75,7 @@ class Variables:
             self.driver, self.state, self.shift, self.unit, strict=True
         ):
             name = term_name(drivers[index], state)
-            name = f"({name} + {shift:g})" if shift else name
+            name = f"({name} {'+' if shift > 0 else '-'} {abs(shift):g})" if shift else name
             names.append(f"({name} / {unit:g})" if unit != 1 else name)
         return names
 
@@ -82,7 +85,7 @@ class Equation:
     """A fitted CER. With s the sum of `slopes` times the terms, the estimate is:
 
     - factor and linear: constant + s. A factor's constant is 0.
-    - power and triad: constant + multiplier * exp(s). A power's constant is 0.
+    - the others: constant + multiplier * exp(s). Only a triad has a constant.
 
     A project gets no estimate if that value is impossible on the working scale.
     """
@@ -96,6 +99,11 @@ class Equation:
     scale: WorkingScale
     # The terms less their means, times this, have a squared length that is the project's leverage.
     whitening: Matrix
+    spread_trend: SpreadTrend = field(default_factory=SpreadTrend)
+
+    def drivers_used(self) -> Integers:
+        """Return the sorted indices of the drivers that can change the forecast."""
+        return np.unique(self.variables.driver)
 
     def value(self, values: Floats) -> Floats:
         """Return the equation's value for each project, in the target's units."""
@@ -111,7 +119,8 @@ class Equation:
         apart = np.nan_to_num(self.variables.matrix(values) - self.variables.unknown)
         leverage = np.minimum(((apart @ self.whitening) ** 2).sum(axis=1), MOST_LEVERAGE)
         centre = self.scale.forward(np.where(possible, value, np.nan))
-        return Forecast(centre, np.sqrt(1 + leverage)[:, None])
+        spread = np.sqrt(1 + leverage) * self.spread_trend.at(centre, self.scale)
+        return Forecast(centre, spread[:, None])
 
     def refusal(self, project: Floats, drivers: Sequence[Driver]) -> str:
         """Why a project has no estimate."""
@@ -138,7 +147,7 @@ class Equation:
             parts = [" × ".join([f"{self.multiplier:.6g}", *factors])]
         else:
             parts = [f"{slope:.{digits}g} × {name}" for name, slope in terms]
-        if self.form in ("linear", "triad"):
+        if self.form in WITH_CONSTANT:
             parts.insert(0, f"{self.constant:.{digits}g}")
         added = (f"- {part[1:]}" if part[0] == "-" else f"+ {part}" for part in parts[1:])
         return " ".join([target, "=", parts[0], *added])

@@ -1,34 +1,21 @@
-"""Chooses a CER's terms and solves for its coefficients."""
+"""Solves a CER: from the method's options and the history to its equation."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import Any
+from typing import Any, Self
 
 import numpy as np
 
-from pyengine.core import (
-    FIRST_LEVEL,
-    NOT_APPLICABLE,
-    NOT_APPLYING,
-    PLAIN,
-    Fit,
-    Floats,
-    Integers,
-    Option,
-    Rows,
-    WorkingScale,
-    log_shift,
-)
+from pyengine.core import Fit, Flags, Floats, Option, Rows, WorkingScale
 from pyengine.errors import InputError
 from pyengine.methods.cer import regression
-from pyengine.methods.cer.equation import PRODUCTS, Equation, Form, Variables
+from pyengine.methods.cer.bounds import CONSTANT, MULTIPLIER, UNBOUNDED, Bounds, read_bounds
+from pyengine.methods.cer.equation import FORMS, PRODUCTS, WITH_CONSTANT, Equation, Form, Variables
 from pyengine.methods.cer.regression import FITS, LEAST_SQUARES, LOG_LEAST_SQUARES, Curve
-from pyengine.methods.stepwise import DRIVERS, STEPWISE, choose_terms, is_stepwise, named_drivers
-
-_MOST_LEVELS = 100  # of one category, the commonest first
-_NEARLY_NOTHING = 0.01  # of the median: the next project may well have none of such a driver
-_NARROW = 0.005  # a log's deviation over its mean, under which a bare power of it would overflow
+from pyengine.methods.cer.spread import SpreadTrend, fit_spread_trend
+from pyengine.methods.cer.terms import offer_terms, select_terms
+from pyengine.methods.stepwise import DRIVERS, STEPWISE, is_stepwise
 
 
 @dataclass(frozen=True)
@@ -50,16 +37,29 @@ class Cer:
         """The fitted value of each past project, before any PING factor."""
         return self.curve.at(self.coefficients)[0]
 
+    @cached_property
+    def are_free(self) -> Flags:
+        """Which coefficients are neither fixed nor on a bound."""
+        return self.curve.are_free(self.coefficients)
+
     @property
     def df(self) -> int:
         """The residual degrees of freedom."""
-        return regression.residual_df(self.curve, self.fit)
+        return regression.residual_df(self.curve, self.fit, self.are_free)
 
     @property
     def ping(self) -> float:
         """The PING factor, which turns the median of a log least squares fit into its mean."""
         squares = self.rows.weight @ np.log(self.rows.target / self.estimates) ** 2
-        return float(np.exp((1 - self.curve.size / len(self.rows)) * squares / self.df / 2))
+        return float(np.exp((1 - self.are_free.sum() / len(self.rows)) * squares / self.df / 2))
+
+    def without(self, row: int) -> Self:
+        """Return the CER with the same terms and bounds, solved without one past project."""
+        others = np.arange(len(self.rows)) != row
+        rows, curve = self.rows.take(others), replace(self.curve, terms=self.curve.terms[others])
+        rows = replace(rows, weight=rows.weight / rows.weight.mean())
+        found = regression.solve(curve, self.fit, rows.target, rows.weight)
+        return replace(self, rows=rows, curve=curve, coefficients=found)
 
     @cached_property
     def equation(self) -> Equation:
@@ -67,111 +67,91 @@ class Cer:
         if self.with_ping:
             found = self.curve.times(found, self.ping)
         first_slope = len(found) - len(self.variables.driver)
+        estimated = (self.curve.lower < self.curve.upper)[first_slope:]
         return Equation(
             form,
             "median" if self.fit == LOG_LEAST_SQUARES and not self.with_ping else "mean",
             self.variables,
-            float(found[0]) if form in ("linear", "triad") else 0.0,
+            float(found[0]) if form in WITH_CONSTANT else 0.0,
             float(np.exp(found[first_slope - 1])) if form in PRODUCTS else 1.0,
             found[first_slope:],
             self.scale,
-            self.variables.whitening(self.rows.values),
+            self.variables.whitening(self.rows.values, estimated),
+            SpreadTrend() if form in PRODUCTS else self._spread_trend(),
         )
 
+    def _spread_trend(self) -> SpreadTrend:
+        """The trend in the leave-one-out errors, which a linear form has in closed form."""
+        rows, fitted, scale = self.rows, self.estimates, self.scale
+        root = np.sqrt(rows.weight) / (1 if self.fit == LEAST_SQUARES else fitted)
+        basis = np.linalg.qr(self.curve.design[:, self.are_free] * root[:, None])[0]
+        leverage = np.minimum((basis**2).sum(axis=1), 0.99)
+        left_out = fitted - (rows.target - fitted) * leverage / (1 - leverage)
+        centre = scale.forward(np.where((left_out > 0) | (scale.form != "log"), left_out, np.nan))
+        errors = (scale.forward(rows.target) - centre) * np.sqrt(1 - leverage)
+        return fit_spread_trend(centre, errors, scale)
 
-def solve_cer(
-    rows: Rows, scale: WorkingScale, form: Any, fit: str, drivers: str, stepwise: str, ping: bool
-) -> Cer:
-    """Solve a CER. The arguments after `scale` are the method's options."""
-    positive, any_table = rows.target.min() > 0, form == "auto" and not drivers
+
+def form_and_fit(form: Any, fit: str, scale: WorkingScale) -> tuple[Form, str]:
+    """Return the form and the fit that these settings of the two options stand for."""
     if form == "auto":
         form = "power" if scale.form == "log" else "linear"
     if fit == "auto":
         fit = LOG_LEAST_SQUARES if form in PRODUCTS else LEAST_SQUARES
-    if not positive and (form in PRODUCTS or fit != LEAST_SQUARES):
+    return form, fit
+
+
+def refuse_impossible(rows: Rows, form: Form, fit: str) -> None:
+    """Raise InputError if this form or fit cannot take the target."""
+    if rows.target.min() <= 0 and (form in PRODUCTS or fit != LEAST_SQUARES):
         raise InputError(
-            f"The target is {rows.target.min():g} on some row, and a {form} CER by {fit} needs it "
-            "above zero. Exclude such rows, or use a linear CER by least squares."
+            f"The target is {rows.target.min():g} on some row, and the {form} form by {fit} needs "
+            "it above zero. Exclude such rows, or use a linear CER by least squares."
         )
+
+
+def solve_cer(
+    rows: Rows,
+    scale: WorkingScale,
+    form: Any,
+    fit: str,
+    drivers: str,
+    stepwise: str,
+    ping: bool,
+    bounds: str = "",
+) -> Cer:
+    """Solve a CER. The arguments after `scale` are the method's options."""
+    any_table = form == "auto" and not drivers
+    form, fit = form_and_fit(form, fit, scale)
+    refuse_impossible(rows, form, fit)
     if ping and fit != LOG_LEAST_SQUARES:
         raise InputError(f"PING corrects log least squares only, not {fit}. Set ping to no.")
-    choosing = is_stepwise(stepwise, drivers)
-    offered = _variables(rows, form, drivers, choosing, any_table)
-    variables = offered.take(_choose(offered.matrix(rows.values), rows, form, fit, choosing))
-    if not len(variables.driver) and form in ("factor", "triad"):
+    choosing, stated = is_stepwise(stepwise, drivers), read_bounds(bounds, rows.drivers)
+    offered = offer_terms(rows, form, drivers, stated, choosing, any_table)
+    terms = offered.matrix(rows.values)
+    keys = zip(offered.driver.tolist(), offered.state.tolist(), strict=True)
+    limits = np.reshape([stated.terms.get(key, UNBOUNDED) for key in keys], (-1, 2))
+    chosen, limits = select_terms(terms, limits, rows, form, fit, choosing)
+    if not len(chosen) and form in ("factor", "triad"):
         raise InputError(
             f"A {form} CER needs a numeric driver that moves with the target, and none was found. "
             "Name one with the drivers option, or use another form."
         )
-    curve = Curve(form, variables.matrix(rows.values))
-    coefficients = regression.solve(curve, fit, rows.target, rows.weight)
-    return Cer(rows, scale, fit, variables, curve, coefficients, choosing, ping, offered)
+    curve = Curve(form, terms[:, chosen], *np.vstack([_own_limits(form, stated), limits]).T)
+    found = regression.solve(curve, fit, rows.target, rows.weight)
+    return Cer(rows, scale, fit, offered.take(chosen), curve, found, choosing, ping, offered)
 
 
-def _choose(terms: Floats, rows: Rows, form: Form, fit: str, stepwise: bool) -> Integers:
+def _own_limits(form: Form, bounds: Bounds) -> Floats:
+    """A row of bounds for the constant and one for ln multiplier, where the form has them."""
+    names = [CONSTANT] * (form in WITH_CONSTANT) + [MULTIPLIER] * (form in PRODUCTS)
+    for name in bounds.own.keys() - names:
+        raise InputError(f"The {form} form has no {name}. Take it out of the bounds.")
+    limits = np.reshape([bounds.own.get(name, UNBOUNDED) for name in names], (-1, 2))
     if form in PRODUCTS:
-        return choose_terms(terms, np.log(rows.target), rows.weight, stepwise)
-    weight = rows.weight if fit == LEAST_SQUARES else rows.weight / rows.target**2
-    if form == "linear" or not stepwise:
-        return choose_terms(terms, rows.target, weight, stepwise, constant=form == "linear")
-    # A factor has no constant: it takes the one driver that is most nearly in proportion.
-    explained = ((weight * rows.target) @ terms) ** 2 / np.maximum(weight @ terms**2, 1e-300)
-    return np.argsort(-explained, kind="stable")[: int(explained.any())]
-
-
-def _variables(rows: Rows, form: Form, named: str, choosing: bool, any_table: bool) -> Variables:
-    """The candidate terms of the named drivers."""
-    terms: list[tuple[int, int, bool, float, float]] = []
-    for index in named_drivers(rows.drivers, named).tolist():
-        driver, column = rows.drivers[index], rows.values[:, index]
-        if form == "factor" and driver.kind != "number":
-            if named:
-                raise InputError(
-                    f"A factor CER takes numbers only, and {driver.column} is not one."
-                )
-            continue
-        known = column[np.isfinite(column)]
-        if driver.kind == "category":
-            terms += [(index, FIRST_LEVEL + k, False, 0, 1) for k in _levels(known, choosing)]
-        elif form not in PRODUCTS or driver.kind != "number" or np.isin(known, (0, 1)).all():
-            terms.append((index, PLAIN, False, 0, 1))
-        elif named and known.min() <= 0:
-            raise InputError(
-                f"{driver.column} is {known.min():g} on some row, and a {form} CER takes its "
-                "logarithm. Exclude such rows, leave the driver out, or use a linear CER."
-            )
-        else:
-            terms.append((index, PLAIN, *_log_transform(known, any_table)))
-        if not (form == "factor" and choosing) and (column == NOT_APPLICABLE).any():
-            terms.append((index, NOT_APPLYING, False, 0, 1))
-    place, state, logged, shift, unit = np.array(terms, dtype=float).reshape(-1, 5).T
-    gaps = np.full(len(terms), np.nan)
-    variables = Variables(place.astype(int), state.astype(int), logged > 0, shift, unit, gaps)
-    matrix = variables.matrix(rows.values)
-    means = np.nansum(matrix, axis=0) / np.maximum(np.isfinite(matrix).sum(axis=0), 1)
-    return replace(variables, unknown=means)
-
-
-def _log_transform(known: Floats, any_table: bool) -> tuple[bool, float, float]:
-    """Whether a number is logged, the shift that allows for zeros, and its unit."""
-    least = known.min()
-    if least < 0:
-        return False, 0, 1
-    if least == 0:
-        return True, float(f"{log_shift(known):.1g}"), 1
-    if any_table and least <= _NEARLY_NOTHING * np.median(known):
-        return True, float(f"{least / 10:.1g}"), 1
-    logs = np.log(known)
-    narrow = logs.std() < _NARROW * abs(logs.mean())
-    return True, 0, float(f"{known.mean():.3g}") if narrow else 1
-
-
-def _levels(known: Floats, choosing: bool) -> list[int]:
-    """The levels that may get a term. Stepwise never chooses one that occurs once."""
-    counts = np.bincount(known[known >= 0].astype(int))
-    commonest = np.argsort(-counts, kind="stable")[: (counts > choosing).sum()]
-    # The commonest level is the base, unless stepwise may find that it alone differs.
-    return commonest[:_MOST_LEVELS].tolist() if choosing else commonest[1:].tolist()
+        with np.errstate(divide="ignore"):
+            limits[-1] = np.log(np.maximum(limits[-1], 0))
+    return limits
 
 
 def fit_cer(rows: Rows, scale: WorkingScale, **options: Any) -> Fit:
@@ -185,17 +165,22 @@ OPTIONS = (
         "form",
         "auto",
         "The equation's shape. auto is power, or linear if some target is zero or negative.",
-        choices=("auto", "factor", "linear", "power", "triad"),
+        choices=("auto", *FORMS),
     ),
     Option(
         "fit",
         "auto",
-        "The errors to minimise. auto is log least squares for power and triad, and least "
-        "squares for factor and linear.",
+        "The errors to minimise. auto is least squares for factor and linear, and log least "
+        "squares for the other forms.",
         choices=("auto", *FITS),
     ),
     DRIVERS,
     STEPWISE,
+    Option(
+        "bounds",
+        "",
+        "Limits on coefficients or exponents, such as: Mass between 0.5 and 1; Constant = 0.",
+    ),
     Option("ping", False, "Multiplies a log least squares fit by PING, to give the mean."),
 )
 

@@ -4,7 +4,7 @@ import numpy as np
 
 from pyengine.calibration import penalise_refusals
 from pyengine.core import Block, FitContext, Flags, Floats, NewProjects, are_categories, are_gaps
-from pyengine.methods.cer.equation import PRODUCTS
+from pyengine.methods.cer.equation import PRODUCTS, WITH_CONSTANT
 from pyengine.methods.cer.regression import LEAST_SQUARES, LOG_LEAST_SQUARES
 from pyengine.methods.cer.solving import Cer, solve_again
 from pyengine.methods.cer.statistics import CerStatistics
@@ -20,8 +20,8 @@ def workings(context: FitContext, projects: NewProjects, confidence: float) -> l
     past = context.past()
     cer = solve_again(past.rows, context.scale, context.options)
     equation, figures = cer.equation, CerStatistics(cer)
-    fit = cer.fit if "squares" in cer.fit else cer.fit.upper()
-    about = f"A {equation.form} CER by {fit}{', times PING' * cer.with_ping}."
+    article = "An" if equation.form == "exponential" else "A"
+    about = f"{article} {equation.form} CER by {fit_name(cer.fit)}{', times PING' * cer.with_ping}."
     about += notation(cer.variables.names(cer.rows.drivers), cer.rows.drivers)
     return [
         Block("Equation", equation.text(context.target, cer.rows.drivers), role="equation"),
@@ -31,6 +31,11 @@ def workings(context: FitContext, projects: NewProjects, confidence: float) -> l
         *_imputed_values(cer),
         *_intervals(cer, projects, confidence),
     ]
+
+
+def fit_name(fit: str) -> str:
+    """Return a fit's name as it is written in a sentence."""
+    return fit if "squares" in fit else fit.upper()
 
 
 def diagnostics(context: FitContext) -> list[Block]:
@@ -62,7 +67,7 @@ def _coefficients(figures: CerStatistics) -> Block:
         f"{name} exponent" if logged else name
         for name, logged in zip(names, cer.variables.logged, strict=True)
     ]
-    first = ["Constant"] * (form in ("linear", "triad")) + ["ln Multiplier"] * (form in PRODUCTS)
+    first = ["Constant"] * (form in WITH_CONSTANT) + ["ln Multiplier"] * (form in PRODUCTS)
     vif = [np.nan] * len(first) + figures.vif.tolist()
     columns = cer.coefficients, figures.coefficient_errors, figures.t, figures.p, vif
     rows = [list(row) for row in zip(first + terms, *columns, strict=True)]
@@ -71,6 +76,11 @@ def _coefficients(figures: CerStatistics) -> Block:
         rows.insert(len(first) - 1, ["Multiplier", np.exp(log), np.exp(log) * error, *[np.nan] * 3])
     about = "A VIF above 10 means that other terms nearly repeat this one."
     about += " These come before PING." * cer.with_ping
+    if held := np.compress(~cer.are_free, first + terms).tolist():
+        about += (
+            f" Fixed or on a bound, and so counted as known: {join_names(held, 8)}. The calibrated "
+            "interval does not rely on that."
+        )
     if cer.stepwise:
         about += " Stepwise chose the terms, so t and p flatter them."
     elif absent := [name for name in cer.offered.names(cer.rows.drivers) if name not in names]:
@@ -102,6 +112,7 @@ def _statistics(figures: CerStatistics, held_out: Floats | None) -> Block:
         ["Bias", figures.bias, bias],
         ["Standard error", figures.standard_error, error],
         ["R²", figures.r2_of(figures.errors), r2],
+        ["Adjusted R² of amounts", figures.adjusted_r2, none],
         ["F", f, none],
         ["p of F", p, none],
         ["Projects", len(actual), none],
@@ -111,8 +122,10 @@ def _statistics(figures: CerStatistics, held_out: Floats | None) -> Block:
     about = (
         f"SPE and bias are shares of the estimate; a bias above 0 runs high. Standard error, R² "
         f"and F are of {space}. The fitted SPE and standard error divide by the degrees of "
-        "freedom, so they exceed those that divide by the number of projects."
+        "freedom, so they exceed those that divide by the number of projects. R² is centred on "
+        "the mean for every form. Compare different fits by the adjusted R² of amounts."
     )
+    about += " A factor's F is uncentred: it tests against zero." * figures.tests_against_zero
     if held_out is None:
         about += " The fit fails when projects are held out, so it has no held-out figures."
     elif refused := int(np.isnan(held_out).sum()):

@@ -2,13 +2,18 @@
 
 from pyengine.core import SEED, Method, Option
 from pyengine.methods.cocomo.fitting import SIZE
-from pyengine.methods.network.fitting import BACK_PROPAGATION, Network, fit
+from pyengine.methods.network.fitting import BACK_PROPAGATION, THRESHOLD_ACCEPTING, Network, fit
 from pyengine.methods.network.layers import (
     ARCHITECTURES,
+    ELMAN,
+    ELMAN_PASSES,
     MORLET_FREQUENCY,
+    NEURO_FUZZY,
     POLYNOMIALS,
+    RADIAL,
     SQUASH,
     Weights,
+    rule_slopes,
 )
 from pyengine.methods.network.tables import diagnostics, workings
 from pyengine.methods.stepwise import DRIVERS, STEPWISE
@@ -20,12 +25,12 @@ METHOD = Method(
     Network,
     (
         Option("architecture", "sigmoid", "The kind of network.", choices=ARCHITECTURES),
-        Option("nodes", 2, "Hidden nodes.", (1, 12)),
+        Option("nodes", 2, "Hidden nodes, or fuzzy rules.", (1, 12)),
         Option(
             "training",
             BACK_PROPAGATION,
             "How the weights are found.",
-            choices=(BACK_PROPAGATION, "genetic", "swarm"),
+            choices=(BACK_PROPAGATION, "genetic", "swarm", THRESHOLD_ACCEPTING),
         ),
         DRIVERS,
         STEPWISE,
@@ -38,14 +43,14 @@ METHOD = Method(
         Option(
             "adaptive", False, "Stops training when the rows of high weight are best estimated."
         ),
-        Option("steps", 300, "The most epochs, generations or moves of the swarm.", (1, 2000)),
+        Option("steps", 300, "The most epochs, generations or moves.", (1, 2000)),
         Option("population", 200, "Members of the population or swarm.", (10, 1000)),
         Option("tournament", 3, "Members that compete for each place in the mating pool.", (2, 10)),
         Option("mutation", 0.1, "The chance that a child's weight is mutated.", (0, 1)),
         Option("elite", 1, "The fittest members, which pass on unchanged.", (0, 9)),
         Option("stall", 50, "Generations without progress before starting over.", (2, 2000)),
         Option("bias_penalty", 0.5, "What each unit of bias adds to the SPE.", (0, 100)),
-        Option("goal", 0.0, "Genetic or swarm training stops at this SPE, such as 0.15.", (0, 1)),
+        Option("goal", 0.0, "Stops a search at this SPE, such as 0.15.", (0, 1)),
         SIZE,
         SEED,
     ),

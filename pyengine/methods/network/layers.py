@@ -7,6 +7,7 @@ import numpy as np
 
 from pyengine.core import Floats, Matrix
 
+ELMAN, NEURO_FUZZY = "elman", "neuro-fuzzy"
 ARCHITECTURES = (
     "sigmoid",
     "cascade",
@@ -16,6 +17,8 @@ ARCHITECTURES = (
     "chebyshev",
     "power",
     "legendre",
+    ELMAN,
+    NEURO_FUZZY,
     "cocomo",
 )
 # The functional links: each row is a polynomial's coefficients of 1, u, u^2 and u^3.
@@ -26,6 +29,9 @@ POLYNOMIALS = {
 }
 SQUASH = 3.0
 MORLET_FREQUENCY = 1.75
+RADIAL = ("radial basis", NEURO_FUZZY)
+ELMAN_PASSES = 5  # times that the nodes are fed back
+_OVERLAP = 1.5  # at the start: ln(a fuzzy rule's strength over its neighbour's), at its centre
 
 
 @dataclass(frozen=True)
@@ -34,6 +40,10 @@ class Weights:
 
     A node is `activate` of its net input, hidden_bias + hidden @ features. For radial basis, the
     net input is exp(hidden_bias) times the squared distance from the features to its row of hidden.
+
+    - Elman: hidden has further columns for the context, which is the earlier nodes less 0.5.
+    - Neuro-fuzzy: a node is a rule's share of the radial responses. Direct has further columns,
+      for the features times each node in turn.
     """
 
     hidden: Matrix  # nodes x features. A functional link has no nodes.
@@ -72,6 +82,9 @@ def activate(architecture: str, net: Floats) -> Floats:
     """Return the hidden nodes' outputs for their net inputs."""
     if architecture == "radial basis":
         return np.exp(-net)
+    if architecture == NEURO_FUZZY:
+        strength = np.exp(net.min(axis=-2, keepdims=True) - net)
+        return strength / strength.sum(axis=-2, keepdims=True)
     if architecture == "gaussian":
         return np.exp(-(net**2))
     if architecture == "morlet":
@@ -80,7 +93,7 @@ def activate(architecture: str, net: Floats) -> Floats:
 
 
 def _slope(architecture: str, net: Floats, nodes: Floats) -> Floats:
-    if architecture == "radial basis":
+    if architecture in RADIAL:
         return -nodes
     if architecture == "gaussian":
         return -2 * net * nodes
@@ -100,37 +113,80 @@ class ForwardPass:
     net: Floats
     nodes: Floats
     outputs: Floats
+    earlier: list[Floats]  # Elman's nodes in the passes before the last
+    lag: int
 
     def back(self, output_gradient: Floats) -> Weights:
         """Back-propagate: return a loss's gradient in the weights, from that in the outputs."""
         weights, by_project = self.weights, self.features.T
-        at_net = (weights.output.mT @ output_gradient) * _slope(
-            self.architecture, self.net, self.nodes
+        at_nodes = weights.output.mT @ output_gradient
+        direct = output_gradient @ by_project[:, : weights.direct.shape[-1]]
+        if self.architecture == NEURO_FUZZY:
+            by_rule = output_gradient[..., None, :] * self.nodes[..., None, :, :]
+            direct = np.concatenate([direct, *np.moveaxis(by_rule @ by_project, -2, 0)], axis=-1)
+            lines = rule_slopes(weights) @ self.features
+            at_nodes += (output_gradient[..., None, :] * lines).sum(axis=-3)
+            at_nodes -= (at_nodes * self.nodes).sum(axis=-2, keepdims=True)
+        at_net, recurrent = self._through_time(
+            at_nodes * _slope(self.architecture, self.net, self.nodes)
         )
         hidden, bias = at_net @ by_project, at_net.sum(axis=-1)
-        if self.architecture == "radial basis":
+        if self.architecture in RADIAL:
             sharpness = np.exp(weights.hidden_bias)[..., None]
             hidden = 2 * sharpness * (weights.hidden * bias[..., None] - hidden)
             bias = (at_net * self.net).sum(axis=-1)
-        direct = output_gradient @ by_project[:, : weights.direct.shape[-1]]
+        hidden = np.concatenate([hidden, recurrent], axis=-1)
         return Weights(
             hidden, bias, output_gradient @ self.nodes.mT, direct, output_gradient.sum(axis=-1)
         )
 
+    def _through_time(self, at_net: Floats) -> tuple[Floats, Floats]:
+        """The gradient in the net inputs of all the passes, and in the context's weights."""
+        feedback = self.weights.hidden[..., len(self.features) :]
+        total, recurrent = at_net, np.zeros_like(feedback)
+        for nodes in reversed(self.earlier):
+            recurrent += at_net @ _delayed(nodes - 0.5, self.lag).mT
+            at_net = _delayed(feedback.mT @ at_net, -self.lag) * nodes * (1 - nodes)
+            total = total + at_net
+        return total, recurrent
 
-def forward(architecture: str, weights: Weights, features: Floats) -> ForwardPass:
-    """Run the network on features x projects."""
-    net, bias = weights.hidden @ features, weights.hidden_bias[..., None]
-    if architecture == "radial basis":
+
+def _delayed(signal: Floats, lag: int) -> Floats:
+    """The signal moved along the projects by -1, 0 or 1, with zero where nothing comes in."""
+    if not lag:
+        return signal
+    zero = np.zeros_like(signal[..., :1])
+    return np.concatenate([zero, signal[..., :-1]] if lag > 0 else [signal[..., 1:], zero], axis=-1)
+
+
+def rule_slopes(weights: Weights) -> Floats:
+    """Return outputs x rules x features: what each fuzzy rule adds to the shared slopes."""
+    rules, count = weights.hidden.shape[-2:]
+    return weights.direct[..., count:].reshape(*weights.direct.shape[:-1], rules, count)
+
+
+def forward(architecture: str, weights: Weights, features: Floats, lag: int = 0) -> ForwardPass:
+    """Run the network on features x projects.
+
+    Elman's context comes from the project before if `lag` is 1, and from the same project if 0.
+    """
+    count = len(features)
+    net, bias = weights.hidden[..., :count] @ features, weights.hidden_bias[..., None]
+    if architecture in RADIAL:
         lengths = (weights.hidden**2).sum(axis=-1, keepdims=True) + (features**2).sum(axis=0)
         net = np.exp(bias) * (lengths - 2 * net)
     else:
         net += bias
-    nodes = activate(architecture, net)
+    nodes, earlier = activate(architecture, net), []
+    for _ in range(ELMAN_PASSES * (architecture == ELMAN)):
+        earlier.append(nodes)
+        nodes = activate(ELMAN, net + weights.hidden[..., count:] @ _delayed(nodes - 0.5, lag))
     outputs = weights.output @ nodes + weights.output_bias[..., None]
     if weights.direct.shape[-1]:
-        outputs += weights.direct @ features
-    return ForwardPass(architecture, weights, features, net, nodes, outputs)
+        outputs += weights.direct[..., :count] @ features
+    if architecture == NEURO_FUZZY:
+        outputs += (rule_slopes(weights) @ features * nodes[..., None, :, :]).sum(axis=-2)
+    return ForwardPass(architecture, weights, features, net, nodes, outputs, earlier, lag)
 
 
 def starting_weights(
@@ -148,7 +204,23 @@ def starting_weights(
     direct = np.zeros((outputs, count * has_direct))
     if architecture == "cocomo":
         output[:], direct[0] = 0, 1
+    if architecture == ELMAN:
+        hidden = np.hstack([hidden, np.zeros((nodes, nodes))])
+    if architecture == NEURO_FUZZY:
+        hidden, bias = _starting_rules(features, nodes)
+        output[:], direct = 0, np.zeros((outputs, count * (1 + nodes)))
     level = forward(
         architecture, Weights(hidden, bias, output, direct, np.zeros(outputs)), features
     )
     return Weights(hidden, bias, output, direct, -level.outputs.mean(axis=1))
+
+
+def _starting_rules(features: Floats, rules: int) -> tuple[Floats, Floats]:
+    """Centres spaced evenly along the features' first principal axis, and their ln sharpness."""
+    if not len(features) or rules == 1:
+        return np.zeros((rules, len(features))), np.zeros(rules)
+    variances, axes = np.linalg.eigh(features @ features.T / features.shape[1])
+    axis = axes[:, -1] * np.copysign(np.sqrt(variances[-1]), axes[0, -1])
+    spacing = 2 / (rules - 1)
+    sharpness = _OVERLAP / (spacing**2 * variances[-1])
+    return np.outer(np.linspace(-1, 1, rules), axis), np.full(rules, np.log(sharpness))

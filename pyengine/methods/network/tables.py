@@ -6,11 +6,20 @@ from typing import Any
 import numpy as np
 
 from pyengine.core import PLAIN, Block, Driver, FitContext, LineChart, NewProjects, WorkingScale
-from pyengine.methods.network.fitting import InputLayer, Network
-from pyengine.methods.network.layers import MORLET_FREQUENCY, POLYNOMIALS, SQUASH
+from pyengine.methods.network.fitting import LATEST_PROJECTS, InputLayer, Network
+from pyengine.methods.network.layers import (
+    ELMAN,
+    ELMAN_PASSES,
+    MORLET_FREQUENCY,
+    NEURO_FUZZY,
+    POLYNOMIALS,
+    SQUASH,
+    rule_slopes,
+)
 from pyengine.methods.term_names import notation, term_name
 
 _CURVE_POINTS = 60
+_THIRD = 0.43  # standard deviations, which cut a normal distribution into thirds
 _NET = "where net is its bias plus its weights times the inputs"
 _NODES = {
     "radial basis": "exp(-exp(its bias) × the squared distance from the inputs to its weights)",
@@ -34,6 +43,9 @@ def workings(context: FitContext, projects: NewProjects, confidence: float) -> l
     outputs = {context.target: context.scale}
     if network.duration_scale:
         outputs[str(context.options["duration"])] = network.duration_scale
+    if kind == NEURO_FUZZY:
+        rules = _fuzzy_rules(network, inputs, outputs, notation(names, drivers))
+        return [*rules, *_durations(network, outputs, projects)]
     return [
         Block("Inputs", about, [["Value", "Centre", "Deviation"], *inputs]),
         *_layers(network, names, outputs),
@@ -45,14 +57,90 @@ def _layers(network: Network, features: list[str], outputs: dict[str, WorkingSca
     found, blocks = network.weights, []
     nodes = [f"Node {number + 1}" for number in range(len(found.hidden))]
     if nodes:
-        rows = _labelled(["Bias", *features], np.vstack([found.hidden_bias, found.hidden.T]))
+        context = [f"Context of {node}" for node in nodes if network.architecture == ELMAN]
+        weights = np.vstack([found.hidden_bias, found.hidden.T])
+        rows = _labelled(["Bias", *features, *context], weights)
         node = _NODES.get(network.architecture, f"1 / (1 + exp(-net)), {_NET}")
-        blocks.append(Block("Hidden nodes", f"Each node is {node}.", [["Weight", *nodes], *rows]))
+        about = f"Each node is {node}.{_context(network) if context else ''}"
+        blocks.append(Block("Hidden nodes", about, [["Weight", *nodes], *rows]))
     sources = ["Bias", *nodes, *features[: found.direct.shape[1]]]
     rows = _labelled(sources, np.vstack([found.output_bias, found.output.T, found.direct.T]))
     endings = map(_ending, outputs, outputs.values(), network.output_mean, network.output_deviation)
     about = "An output is its bias plus its weights times the nodes and inputs listed."
     return [*blocks, Block("Outputs", " ".join([about, *endings]), [["Weight", *outputs], *rows])]
+
+
+def _context(network: Network) -> str:
+    if not len(network.context):
+        return (
+            " The context is further inputs: each node less 0.5. The history has no date, so it "
+            f"starts at 0, and the project's own nodes are fed back {ELMAN_PASSES} times."
+        )
+    return (
+        " The context is further inputs. It ran over the history in date order, and every new "
+        f"project gets the mean of what the latest {LATEST_PROJECTS} left: "
+        f"{', '.join(f'{each:.6g}' for each in network.context)}."
+    )
+
+
+def _fuzzy_rules(
+    network: Network,
+    inputs: list[tuple[str, float, float]],
+    outputs: dict[str, WorkingScale],
+    notes: str,
+) -> list[Block]:
+    """The rules in words, and their memberships, in the units of the drivers."""
+    found, names = network.weights, [name for name, *_ in inputs]
+    mean, deviation = np.reshape([each[1:] for each in inputs], (-1, 2)).T
+    centres = mean + deviation * found.hidden
+    widths = deviation / np.sqrt(2 * np.exp(found.hidden_bias))[:, None]
+    stretch = network.output_deviation[:, None]
+    slopes = (found.direct[:, None, : len(names)] + rule_slopes(found)) / deviation
+    slopes *= stretch[..., None]
+    constants = stretch * (found.output_bias[:, None] + found.output) - slopes @ mean
+    constants += network.output_mean[:, None]
+    rules: list[list[Any]] = [["Rule", "In words"]]
+    memberships: list[list[Any]] = [["Value", "Rule", "Centre", "Width"]]
+    for rule, label in enumerate(f"Rule {number + 1}" for number in range(len(centres))):
+        conditions = " and ".join(map(_condition, names, found.hidden[rule], centres[rule]))
+        results = (
+            _line(name, scale, constants[output, rule], slopes[output, rule], names)
+            for output, (name, scale) in enumerate(outputs.items())
+        )
+        opening = f"If {conditions}, then" if names else "Always,"
+        rules.append([label, f"{opening} {' and '.join(results)}"])
+        pairs = zip(names, centres[rule].tolist(), widths[rule].tolist(), strict=True)
+        memberships += [[name, label, centre, width] for name, centre, width in pairs]
+    about = "The estimate blends the rules' results, each in proportion to its strength." + notes
+    strength = (
+        "A rule's strength is the product of exp(-((value - centre) / width)² / 2) over its "
+        "values. An unknown value is first filled in."
+    )
+    return [
+        Block("Rules", about, rules, ("text", "prose")),
+        Block("Memberships", strength, memberships, ("text", "text", "figure")),
+    ]
+
+
+def _condition(name: str, standardised: float, centre: float) -> str:
+    if name.startswith("["):
+        return f"{name} is {'mostly true' if centre > 0.5 else 'mostly false'}"
+    level = "low" if standardised < -_THIRD else "high" if standardised > _THIRD else "medium"
+    if name.startswith("ln("):
+        name, centre = name[3:-1], np.exp(centre)
+    return f"{name} is {level} (near {float(f'{centre:.4g}'):,.10g})"
+
+
+def _line(
+    output: str, scale: WorkingScale, constant: float, slopes: np.ndarray, names: list[str]
+) -> str:
+    left = f"ln({output})" if scale.form == "log" else f"asinh({output} / {scale.unit:.6g})"
+    constant += np.log(scale.unit) if scale.form == "log" else 0
+    terms = (
+        f"{'-' if slope < 0 else '+'} {abs(slope):.6g} × {name}"
+        for slope, name in zip(slopes, names, strict=True)
+    )
+    return " ".join([f"{left} = {constant:.6g}", *terms])
 
 
 def _durations(

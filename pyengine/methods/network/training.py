@@ -1,11 +1,11 @@
-"""Three ways to train a network: back-propagation, a genetic algorithm and a particle swarm."""
+"""Trains a network by back-propagation, a genetic algorithm, a swarm or threshold accepting."""
 
 from dataclasses import dataclass
 
 import numpy as np
 
 from pyengine.core import Flags, Floats, Integers, folds
-from pyengine.methods.network.layers import Weights, forward
+from pyengine.methods.network.layers import ForwardPass, Weights, forward
 
 _COPIES = 4  # trained beside the network, each without some rows, to tell when to stop
 _RATE, _MOMENTUM, _MEMORY = 0.04, 0.85, 0.99
@@ -13,6 +13,9 @@ _DECAY = 1.0  # weight decay toward the starting weights, in rows
 _PATIENCE = 25
 _PROGRESS = 1e-3  # a smaller share of improvement does not count as any
 _SPAN = 1.0  # how far from the starting weights a new population is scattered
+# At the first step of threshold accepting and at the last: a move's size, and the share by which
+# it may worsen the fitness.
+_MOVES, _THRESHOLDS = (0.2, 0.005), (0.02, 1e-5)
 _INERTIA, _ATTRACTION = 0.7298, 1.4962  # Clerc and Kennedy's constriction
 
 
@@ -27,6 +30,10 @@ class TrainingSet:
     deviation: Floats  # for each output
     weight: Floats  # outputs x projects: 0 where a target is unknown
     group: Integers
+    lag: int  # 1 if the projects are in date order, for Elman's context to run over
+
+    def forward(self, weights: Weights) -> ForwardPass:
+        return forward(self.architecture, weights, self.features, self.lag)
 
 
 @dataclass(frozen=True)
@@ -57,7 +64,7 @@ def back_propagate(data: TrainingSet, epochs: int, validating: Flags) -> Trained
     velocity, size = np.zeros_like(flat), np.zeros_like(flat)
     best, kept, curve = start, 0, []
     for epoch in range(epochs + 1):
-        signals = forward(data.architecture, weights, data.features)
+        signals = data.forward(weights)
         error = signals.outputs - data.targets
         squares = error**2
         curve.append((np.vdot(train[0], squares[0]), np.vdot(validation, squares)))
@@ -89,7 +96,7 @@ class Search:
     def scores(self, members: Floats) -> tuple[Floats, Floats]:
         """The fitness and the SPE of every member."""
         data = self.data
-        outputs = forward(data.architecture, data.start.shaped(members), data.features).outputs
+        outputs = data.forward(data.start.shaped(members)).outputs
         errors = np.expm1(np.minimum((data.targets - outputs) * data.deviation[:, None], 50))
         share = data.weight / data.weight.sum()
         spe = np.sqrt(np.einsum("mop,mop,op->m", errors, errors, share))
@@ -177,3 +184,29 @@ def swarm(search: Search) -> Trained:
         velocity += to_own * (own_best - places) + to_leader * (own_best[leader] - places)
         places += np.clip(velocity, -_SPAN, _SPAN, out=velocity)
     return search.trained(own_best[leader], curve)
+
+
+def accept_by_threshold(search: Search) -> Trained:
+    """Train by threshold accepting, which may move uphill by less than a falling threshold.
+
+    Each step tries `population` neighbours of the one set of weights, and considers the fittest.
+    """
+    place = best = search.data.start.flat()
+    [fitness], [best_spe] = search.scores(place[None])
+    best_fitness, curve = fitness, [best_spe]
+    sizes, thresholds = (np.geomspace(*ends, search.steps) for ends in (_MOVES, _THRESHOLDS))
+    for size, threshold in zip(sizes, thresholds, strict=True):
+        if best_spe <= search.goal:
+            break
+        shape = search.population, len(place)
+        moved = search.random.random_sample(shape) < 3 / len(place)
+        neighbours = place + size * moved * search.random.standard_normal(shape)
+        neighbours = neighbours[moved.any(axis=1)] if moved.any() else neighbours
+        scores, spe = search.scores(neighbours)
+        top = scores.argmin()
+        if scores[top] < fitness * (1 + threshold):
+            place, fitness = neighbours[top], scores[top]
+        if fitness < best_fitness:
+            best, best_fitness, best_spe = place, fitness, spe[top]
+        curve.append(best_spe)
+    return search.trained(best, curve)

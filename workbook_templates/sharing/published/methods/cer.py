@@ -22,8 +22,9 @@ def cer_forecast(
     """Return the forecast's centre and spread, on the working scale."""
     variables, terms = equation.variables, _cer_terms(work, equation, inputs)
     centre = to_working(equation.scale, _cer_value(work, equation, terms))
+    by_size = _spread_trend(work, equation, centre)
     if not terms.each:
-        return centre, literal(1)
+        return centre, by_size
     work.section("Terms, less their means in the history")
     differences = [
         (xl.LN(term) if logged else term) - mean
@@ -34,7 +35,16 @@ def cer_forecast(
     directions = {f"Direction {n}": column for n, column in enumerate(equation.whitening.T, 1)}
     along = work.named(list(directions), work.sums("Directions", directions, centred)).range
     leverage = work.step("Leverage", xl.MIN(xl.SUMPRODUCT(along, along), MOST_LEVERAGE))
-    return centre, xl.SQRT(1 + leverage)
+    return centre, xl.SQRT(1 + leverage) * by_size
+
+
+def _spread_trend(work: WorkingSheet, equation: Equation, centre: Expression) -> Expression:
+    trend = equation.spread_trend
+    if not trend.slope:
+        return literal(1)
+    size = centre if equation.scale.form == "log" else xl.MAX(centre, -centre)
+    apart = xl.clip(size - trend.middle, -trend.reach, trend.reach)
+    return work.step("Spread, for an estimate of this size", xl.EXP(trend.slope * apart))
 
 
 def _cer_terms(work: FormulaBuilder, equation: Equation, inputs: Inputs) -> StepRange:
@@ -47,7 +57,7 @@ def _cer_terms(work: FormulaBuilder, equation: Equation, inputs: Inputs) -> Step
             term = xl.IF(given.is_known, size, math.exp(unknown))
             work.require(f"{given.name} can be raised to a power", term > 0)
         elif state == PLAIN:
-            term = xl.IF(given.is_known, given.number, unknown)
+            term = xl.IF(given.is_known, given.number + variables.shift[n], unknown)
         elif state == NOT_APPLYING:
             term = given.is_in(NOT_APPLYING)
         else:
@@ -75,7 +85,7 @@ def _cer_value(work: FormulaBuilder, equation: Equation, named: StepRange) -> Ex
     if equation.constant:
         varying = work.numbers("Added to it", ["Constant"], [equation.constant])[0] + varying
     value = work.step("The equation's value", varying)
-    if equation.scale.never_negative and equation.form != "power":
+    if equation.scale.never_negative and equation.form not in ("power", "exponential"):
         possible = value > 0 if equation.scale.form == "log" else (value < 0).equals(0)
         work.require("It is a possible amount", possible)
     return value

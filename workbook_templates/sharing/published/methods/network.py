@@ -2,23 +2,38 @@
 
 from operator import mul
 
-from pyengine.methods.network import MORLET_FREQUENCY, POLYNOMIALS, SQUASH, Network
+from pyengine.core import Floats
+from pyengine.methods.network import (
+    ELMAN,
+    ELMAN_PASSES,
+    MORLET_FREQUENCY,
+    NEURO_FUZZY,
+    POLYNOMIALS,
+    RADIAL,
+    SQUASH,
+    Network,
+    rule_slopes,
+)
 from workbook_templates.sharing.published import expressions as xl
 from workbook_templates.sharing.published.expressions import Expression, literal, total
 from workbook_templates.sharing.published.methods.cocomo import cocomo_terms
-from workbook_templates.sharing.published.steps import FormulaBuilder, StepRange
+from workbook_templates.sharing.published.steps import FormulaBuilder, NoFormulas, StepRange
 from workbook_templates.sharing.published.terms import Inputs, term_formulas
+from workbook_templates.sharing.published.working_sheet import WorkingSheet
 
 
 def network(work: FormulaBuilder, model: Network, inputs: Inputs) -> Expression:
     """Return the forecast's centre, on the working scale."""
     weights, features = model.weights, _features(work, model, inputs)
-    nodes = _nodes(work, model, features)
+    nodes, count = _nodes(work, model, features), len(features.each)
     [output] = work.sums("Output", {"Weight": weights.output[0]}, nodes)
     output = weights.output_bias[0] + output
     if weights.direct.size:
         title = "Inputs straight to the output"
-        output += work.sums(title, {"Weight": weights.direct[0]}, features)[0]
+        output += work.sums(title, {"Weight": weights.direct[0, :count]}, features)[0]
+    if model.architecture == NEURO_FUZZY:
+        slopes = dict(zip(nodes.labels, rule_slopes(weights)[0], strict=True))
+        output += total(map(mul, nodes, work.sums("Each rule's own slopes", slopes, features)))
     return model.output_mean[0] + model.output_deviation[0] * work.step("Output", output)
 
 
@@ -48,11 +63,14 @@ def _features(work: FormulaBuilder, model: Network, inputs: Inputs) -> StepRange
 
 
 def _nodes(work: FormulaBuilder, model: Network, features: StepRange) -> StepRange:
-    hidden, biases = model.weights.hidden, model.weights.hidden_bias
+    count, biases = len(features.each), model.weights.hidden_bias
+    hidden, feedback = model.weights.hidden[:, :count], model.weights.hidden[:, count:]
+    if len(model.context):
+        biases = biases + feedback @ model.context
     names = [f"Node {number + 1}" for number in range(len(hidden))]
     if not names:
         return work.steps([])
-    if model.architecture == "radial basis":
+    if model.architecture in RADIAL:
         nets = [
             xl.EXP(bias) * total((one - at) ** 2 for one, at in zip(features, centre, strict=True))
             for bias, centre in zip(biases, hidden, strict=True)
@@ -61,9 +79,33 @@ def _nodes(work: FormulaBuilder, model: Network, features: StepRange) -> StepRan
         sums = work.sums("Hidden weights", dict(zip(names, hidden, strict=True)), features)
         nets = [bias + each for bias, each in zip(biases, sums, strict=True)]
     work.section("Net input of each node")
-    activated = [_activate(model.architecture, net) for net in work.named(names, nets)]
+    named = work.named(names, nets)
+    activated = [_activate(model.architecture, net) for net in named]
+    if model.architecture == NEURO_FUZZY:
+        least = work.step("Least net input", xl.MIN(*named))
+        work.section("Strength of each rule")
+        strengths = work.named(names, [xl.EXP(least - net) for net in named])
+        activated = [strength / total(strengths) for strength in strengths]
+    if model.architecture == ELMAN and not len(model.context):
+        activated = _settle(work, named, activated, feedback)
     work.section(f"Output of each node: {model.architecture}")
     return work.named(names, activated)
+
+
+def _settle(
+    work: FormulaBuilder, nets: StepRange, nodes: list[Expression], feedback: Floats
+) -> list[Expression]:
+    """Feed an Elman network's nodes back to it."""
+    if not isinstance(work, WorkingSheet):
+        raise NoFormulas("an Elman network feeds its nodes back, which takes a sheet of steps")
+    for number in range(1, ELMAN_PASSES + 1):
+        work.section(f"Context, pass {number}")
+        context = work.named(nets.labels, [node - 0.5 for node in nodes])
+        nodes = [
+            _activate(ELMAN, net + total(map(mul, row, context)))
+            for net, row in zip(nets, feedback, strict=True)
+        ]
+    return nodes
 
 
 def _activate(architecture: str, net: Expression) -> Expression:
