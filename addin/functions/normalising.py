@@ -29,7 +29,7 @@ THEORY = Argument(
             2020,
             2022,
             ExampleRange(
-                "Prices", [["Year", "Index"], [2020.0, 100.0], [2021.0, 104.0], [2022.0, 110.0]]
+                "Rises", [["Year", "Index"], [2020.0, 100.0], [2021.0, 104.0], [2022.0, 110.0]]
             ),
         ),
         "Prices rose by a tenth from 2020 to 2022.",

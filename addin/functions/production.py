@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from typing import Any
 
-from addin.calling.arguments import LEVEL, NUMBER, TABLE, TEXT, Argument, Kind
+from addin.calling.arguments import LEVEL, NUMBER, TABLE, TEXT, Argument, Kind, filled_rows
 from addin.calling.cache import LruCache, cache_key
 from addin.calling.examples import Example, ExampleRange
 from addin.calling.registry import Cells, error_cell, worksheet_function
@@ -20,13 +20,16 @@ from pyengine.production import (
 from pyengine.table import Range
 
 _curves = LruCache(8)
+# Not an optional argument, which Calc passes without the address that messages need.
+_TABLE_OR_BLANK = Kind(
+    lambda name, given: TABLE.read(name, given) if filled_rows(given) else None, reference=True
+)
 
 LOTS = Argument(
     "lots",
-    TABLE,
+    _TABLE_OR_BLANK,
     "Past lots in one year's money, with a header row: Quantity (or First unit and Last unit) and "
-    "Lot cost. Leave it out if there are none.",
-    optional=True,
+    "Lot cost. If there are none, a blank cell.",
 )
 _BUY_HELP = "Future lots, with a header row: Quantity, or First unit and Last unit."
 BUY = Argument("buy", TABLE, _BUY_HELP)
@@ -79,7 +82,7 @@ def _error_or_note(reason: str, given: Mapping[str, Range]) -> Cells:
 
 @worksheet_function(
     LOTS,
-    Argument("buy", TABLE, _BUY_HELP, optional=True),
+    Argument("buy", _TABLE_OR_BLANK, f"{_BUY_HELP} For the curve alone, a blank cell."),
     Argument(
         "result",
         TEXT,

@@ -136,7 +136,8 @@ class ProductionCurve:
             if lot.first > before + 1:
                 remarks.append(f"Units {before + 1:,} to {lot.first - 1:,} are in no lot.")
             if sizes and not min(sizes) / _FAR_RATE <= lot.quantity <= max(sizes) * _FAR_RATE:
-                remarks.append(f"Past lots were of {min(sizes):,} to {max(sizes):,} units.")
+                nearest = min(sizes) if lot.quantity < min(sizes) else max(sizes)
+                remarks.append(f"Far from any past quantity: the nearest was {nearest:,}.")
             if sizes and lot.last > _FAR_UNITS * self.built:
                 remarks.append(f"Far beyond the {self.built:,} units built.")
             if has_cost(lot):

@@ -107,6 +107,10 @@ def _programme(
     years = {entry: _year(entry) for entry in entries}
     if None not in years.values():
         entries = sorted(entries, key=lambda entry: years[entry] or 0)
+    elif any(years.values()):
+        for entry in entries:
+            if years[entry] is None and not entry.text("First unit"):
+                raise entry.error("Fiscal year", "is blank. Give every lot a year, or none.")
     lots: list[Lot] = []
     for entry in entries:
         first, last = _units(entry, lots[-1].last if lots else built)
@@ -149,9 +153,8 @@ def _refuse_sum(lots: list[Lot]) -> None:
         return
     *others, last = lots
     adds_costs = math.isclose(last.cost, sum(lot.cost for lot in others), rel_tol=1e-4)
-    is_bare = math.isnan(last.cost) and last.year is None and others[-1].year is not None
     adds_units = last.quantity == sum(lot.quantity for lot in others)
-    if adds_units and (adds_costs or is_bare) and not last.entry.text("First unit"):
+    if adds_units and adds_costs and not last.entry.text("First unit"):
         raise last.entry.error(
             "Quantity", "is the sum of the rows above. Leave a total out, or give its First unit."
         )

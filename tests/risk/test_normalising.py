@@ -51,6 +51,12 @@ def test_a_real_programme_agrees_with_scipy(shared_data, theory):
     assert fit.slope_error == pytest.approx(math.sqrt(covariance[1, 1]), rel=1e-3)
 
 
+def test_an_excluded_lot_is_left_out_of_the_fit():
+    lots = [[*LOTS, "Exclude"], [1, 1, 100, None], [2, 2, 80, None], [3, 3, 500, "supplemental"]]
+    found = dict(addin.call("COST_LEARNING_FIT", lots))
+    assert (found["Slope"], found["Lots"]) == pytest.approx((0.8, 2))
+
+
 def test_dollar_years_convert_both_ways():
     assert addin.call("COST_INFLATE", 40, 2020, 2023, INDEX) == [[pytest.approx(60)]]
     assert addin.call("COST_INFLATE", 60, 2023, 2020, INDEX) == [[pytest.approx(40)]]
@@ -84,6 +90,7 @@ def test_yearly_rates_do_not_pass_for_an_index(heading, values, is_index):
         (("COST_LEARNING", 100, 0.85, 9, 4), "from unit 9 to 4"),
         (("COST_LEARNING_FIT", [LOTS, [1, 5, 50], [5, 9, 40]]), "Lots!A3 (First unit) overlaps"),
         (("COST_LEARNING_FIT", [LOTS, [1, 2, 9], [3, 200, 1]]), "outside 50% to 150%"),
+        (("COST_LEARNING_FIT", [[*LOTS, "Weight"], [1, 2, 9, 3]]), "not a column of Lots"),
     ],
 )
 def test_refusals(call, message):

@@ -22,15 +22,17 @@ from workbook_templates.writing import (
 from workbook_templates.writing.charts import place
 
 _STEPS = (
-    "Fill in Lots and Buy, and Analogues if you have other programmes' lots. Results follows as "
-    "you type. For a report, press Run on the Costgrove tab, or save and use: costgrove run "
-    "BOOK.xlsx"
+    "Fill in Lots and Buy. Other programmes' lots on Analogues are optional, and the best way to "
+    "improve the estimate. Results follows as you type. For a report, press Run on the Costgrove "
+    "tab, or save and use: costgrove run BOOK.xlsx"
 )
 _EMPTY = "Fill in Lots and Buy: each future lot needs a Quantity."
 _READY = "Costs are in the money of the past lots."
 _NO_ADD_IN = (
     "The Costgrove add-in is not loaded. Install it with costgrove install, or use costgrove run."
 )
+_BROKEN = "The results cannot calculate. Fix any error among the inputs, or try costgrove doctor."
+_NAME_ERROR = 5
 _BELOW = "Entries below the shaded rows are not in these results. Use costgrove run."
 _METHOD = (
     "Under unit theory, a lot of q units costs the first unit's cost, times the sum of i^b over "
@@ -127,13 +129,14 @@ def _write_inputs(
                     least=11 if "cost" in name else 8,
                 )
             )
-    sheet.title(spec.title)
     body = styles.INPUT if results.live else styles.BODY
-    table = sheet.table(layout.HEADER_ROW, 0, columns, body, styles.INPUT_HEADER)
-    sheet.worksheet.set_row(table.top - 1, 6)
+    table = sheet.table(spec.top, 0, columns, body, styles.INPUT_HEADER)
     sheet.freeze_header(table.top)
+    if spec.title:
+        sheet.title(spec.title)
+        sheet.paragraph(1, range(table.width), spec.help if results.live else _READY)
+        sheet.worksheet.set_row(table.top - 1, 6)
     if results.live:
-        sheet.paragraph(1, range(table.width), spec.help)
         sheet.book.define(spec.name, table)
         for index, (heading, help_text) in enumerate(spec.columns.items()):
             sheet.guide(table.body.column(index), heading, help_text)
@@ -141,8 +144,9 @@ def _write_inputs(
 
 
 def _write_banner(sheet: SheetWriter, columns: range, results: ResultWriter) -> None:
-    """Show the cell named Status, which _define_status writes, in the second row."""
-    status = Formula("=Status", _READY if results.run else _EMPTY)
+    """Show the formula named Status in the second row."""
+    # T(NOW()) is empty text. It is volatile, so Calc recalculates the banner on opening.
+    status = Formula("=Status&T(NOW())", _READY if results.run else _EMPTY)
     sheet.paragraph(1, columns, status, styles.BANNER)
     sheet.heighten(1, 48)
     area = SheetArea(sheet.name, 1, columns[0], 1, len(columns))
@@ -154,9 +158,11 @@ def _define_status(book: Book, notes: SheetArea) -> None:
     tables = [book.areas[spec.name] for spec in layout.SHEETS]
     below = [replace(t, top=t.bottom + 1, height=SHEET_ROWS - t.bottom - 1) for t in tables]
     stray = f"COUNTA({','.join(area.reference for area in below)})>0"
+    cause = f'IF(IFERROR(ERROR.TYPE({heading}),0)={_NAME_ERROR},"{_NO_ADD_IN}","{_BROKEN}")'
+    # EXACT, because in Calc an add-in's text is never = to a literal.
     book.define(
         "Status",
-        f'IF(ISERROR({heading}),"{_NO_ADD_IN}",IF({heading}="Error",{first},'
+        f'IF(ISERROR({heading}),{cause},IF(EXACT({heading},"Error"),{first},'
         f'IF({stray},"{_BELOW}",IF({HAS_BUY},"{_READY}","{_EMPTY}"))))',
     )
 

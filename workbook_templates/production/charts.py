@@ -7,7 +7,7 @@ from pyengine.production import HEADERS
 from pyengine.table import CellError
 from workbook_templates.production.results import ResultWriter
 from workbook_templates.writing import Book, Formula, SheetArea, styles
-from workbook_templates.writing.charts import DOT, GUIDE, axis, data, new_chart
+from workbook_templates.writing.charts import DOT, GUIDE, SMALL_FONT, axis, data, new_chart
 
 _GAP = CellError("#N/A", "")  # a chart skips it, where it would plot empty text as zero
 _BLUE = "#2563EB"
@@ -36,7 +36,8 @@ def _column(
 def _log_axis(label: str, number_format: str, values: list[float], live: bool) -> dict[str, Any]:
     """Return an axis that doubles at each gridline. Only fixed values get a fixed minimum."""
     fixed = {"min": 2.0 ** math.floor(math.log2(min(values)))} if values and not live else {}
-    return axis(f"{label} (log scale)", number_format, log_base=2, crossing="min", **fixed)
+    doubling = {"log_base": 2, "major_unit": 2, "crossing": "min"}  # Calc reads only the unit
+    return axis(f"{label} (log scale)", number_format, **doubling, **fixed)
 
 
 def unit_costs(book: Book, results: ResultWriter, past: SheetArea, buy: SheetArea) -> Any:
@@ -76,6 +77,7 @@ def s_curve(book: Book, results: ResultWriter, area: SheetArea) -> Any:
     if totals and not results.live and (spread := max(totals) - min(totals)) > 1e-6 * max(totals):
         step = 10.0 ** math.floor(math.log10(spread))
         fixed = {"min": step * math.floor(min(totals) / step), "crossing": "min"}
-    chart.set_x_axis(axis("Total cost", "General" if results.live else results.amount, **fixed))
+    slanted = SMALL_FONT | {"rotation": -45}
+    chart.set_x_axis(axis("Total cost", results.amount, num_font=slanted, **fixed))
     chart.set_y_axis(axis("Chance of this or less", "0%", min=0, max=1))
     return chart

@@ -37,7 +37,7 @@ def from_records(settings: Record, records: Mapping[str, Sequence[Record]]) -> C
         headings = list(dict.fromkeys([*spec.columns, *(name for row in given for name in row)]))
         spare: list[Record] = [{}] * max(spec.rows - len(given), spec.rows // 2)
         rows = [[row.get(name) for name in headings] for row in [*given, *spare]]
-        address = cell_address(spec.sheet, layout.HEADER_ROW, 0)
+        address = cell_address(spec.sheet, spec.top, 0)
         tables[spec.sheet] = Range([headings, *rows], address)
     defaults = {setting.label: setting.default for setting in layout.SETTINGS}
     return Content(defaults | dict(settings), tables)

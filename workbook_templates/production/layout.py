@@ -74,11 +74,16 @@ class InputSheet:
     """A sheet of lots. `result` names the table that is calculated beside them."""
 
     sheet: str
-    title: str
-    help: str
     columns: Mapping[str, str]  # heading -> help
     rows: int
     result: str = ""
+    title: str = ""
+    help: str = ""
+
+    @property
+    def top(self) -> int:
+        """The header's row."""
+        return HEADER_ROW if self.title else 0
 
     @property
     def name(self) -> str:
@@ -88,7 +93,7 @@ class InputSheet:
 
 _WHEN = {
     "Lot": "Optional. The lot's name.",
-    "Fiscal year": "Optional, such as 2027. If every lot has one, it sets their order.",
+    "Fiscal year": "Such as 2027, for every lot or for none. It sets their order.",
     "Quantity": "The units in the lot. It follows on from the lot before.",
 }
 _RANGE = {
@@ -103,26 +108,21 @@ _COST = {
 _NOTES = {"Notes": "Yours."}
 LOTS = InputSheet(
     "Lots",
-    "Past lots",
-    "Give each lot a quantity and a cost, all in one year's money.",
     _WHEN | _RANGE | _COST | _NOTES,
     40,
     "past lots",
+    "Past lots",
+    "Give each lot a quantity and a cost, all in one year's money.",
 )
-BUY = InputSheet(
-    "Buy",
-    "Future lots",
-    "Give each lot a quantity.",
-    _WHEN | _NOTES,
-    40,
-    "buy",
-)
+BUY = InputSheet("Buy", _WHEN | _NOTES, 40, "buy", "Future lots", "Give each lot a quantity.")
+# No title: Calc passes an optional range without its address, so messages count rows from A1.
 ANALOGUES = InputSheet(
     "Analogues",
-    "Analogous programmes",
-    "Optional, and the best way to improve the estimate. Each programme's costs need one year's "
-    "money, but programmes may differ in year, currency and size.",
-    {"Programme": "Its name, on each of its rows."} | _WHEN | _RANGE | _COST | _NOTES,
+    {"Programme": "Its name, on each row. Programmes may differ in base year, currency and size."}
+    | _WHEN
+    | _RANGE
+    | _COST
+    | _NOTES,
     400,
 )
 SHEETS = (LOTS, BUY, ANALOGUES)
