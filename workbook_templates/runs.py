@@ -4,7 +4,7 @@ import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
-from typing import Any
+from typing import Any, Self
 
 import numpy as np
 
@@ -15,16 +15,18 @@ from pyengine.evidence import Contest, Contributions, contest, history_cautions
 from pyengine.prediction import Total, bound_labels
 from pyengine.table import (
     UNSAVED,
+    Cell,
     History,
     Source,
     Table,
     cell_text,
     format_date,
+    is_blank,
     is_date_format,
     name_key,
     pluralise,
 )
-from workbook_templates.estimator.content import EstimatorWorkbook
+from workbook_templates.estimator.content import CellBlock, EstimatorWorkbook
 from workbook_templates.writing import styles
 
 
@@ -57,7 +59,7 @@ class Run:
     about: str = ""
     history_cautions: tuple[str, ...] = ()
     project_cautions: tuple[str, ...] = ()
-    quantities: Floats | None = None  # for each row of `projects`, if any is given
+    quantity_cells: Sequence[Cell] = ()  # for each row of `projects`
     changes: Changes | None = None
     _contributions: dict[int, Contributions] = field(default_factory=dict, init=False, repr=False)
 
@@ -145,6 +147,25 @@ class Run:
         except InputError as refusal:
             return str(refusal)
 
+    def with_quantities(self, inputs: CellBlock, cells: Sequence[Cell]) -> Self:
+        """Return the run with the quantities that lie beside the rows of `inputs`."""
+        by_row = dict(enumerate(cells, inputs.top + 1))
+        return replace(self, quantity_cells=[*map(by_row.get, self.projects.row_positions)])
+
+    @cached_property
+    def quantities(self) -> Floats | None:
+        """Each row's quantity: 1 for a blank, and NaN for text. None if all are blank."""
+        cells = self.quantity_cells
+        if all(is_blank(cells[row]) for row in self.entered if cells):
+            return None
+        return np.array(
+            [c if isinstance(c, int | float) else 1 if is_blank(c) else np.nan for c in cells]
+        )
+
+    def total_with(self, correlation: float) -> Total:
+        """Return the distribution of the projects' sum, given a further common correlation."""
+        return self.model.total(self.projects, self.quantity_cells or None, correlation)
+
     @cached_property
     def total(self) -> Total | str:
         """The distribution of the projects' sum, or why there is none, or "" if none is needed."""
@@ -152,7 +173,7 @@ class Run:
         if self.quantities is None and (self.is_share or len(self.entered) < 2):
             return ""
         try:
-            return self.model.total(self.projects, self.quantities)
+            return self.total_with(0)
         except InputError as refusal:
             return str(refusal)
 
@@ -270,6 +291,7 @@ def run_estimator(
         done = run_model(model, inputs.range, settings.confidence, estimator.target_format(history))
     else:
         done = run(history, inputs.range, settings.confidence, method, options)
+    done = done.with_quantities(inputs, estimator.quantities)
     cautions = list(done.project_cautions)
     if beyond := sum(row >= estimator.live_rows for row in done.entered):
         cautions.append(

@@ -6,6 +6,7 @@ from typing import Annotated
 
 import typer
 
+from addin.calling.dispatch import call
 from addin.commands.options import Output, Overwrite, output_option
 from addin.commands.output import output_path, warn
 from addin.commands.progress import OnStep, progress
@@ -120,7 +121,7 @@ def deploy(
                 draft.write_bytes(data)
             messages.append("Use the file with costgrove predict, or with pyengine.load in Python.")
         else:
-            write_deployed(shared, lines, comparison, path, overwrite)
+            write_deployed(shared, lines, comparison, path, overwrite, call)
     _print_summary(shared, [f"Wrote {path}", *messages, *disclosure(shared)])
 
 

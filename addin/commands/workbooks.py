@@ -14,6 +14,7 @@ import typer
 from addin.calling.dispatch import call
 from addin.commands import options
 from addin.commands.output import output_path, warn, workbook_path
+from addin.commands.production import production_report
 from addin.commands.progress import progress
 from addin.commands.reading import own_workbook, plain_history
 from pyengine import InputError
@@ -84,7 +85,7 @@ def new_risk(
 
 @app.command()
 def run(
-    book: Annotated[Path, typer.Argument(help="A workbook from new, new-risk or deploy.")],
+    book: Annotated[Path, typer.Argument(help="A workbook from new, new-risk, lots or deploy.")],
     output: options.Output = None,
     previous: Annotated[
         Path | None,
@@ -92,7 +93,7 @@ def run(
     ] = None,
     overwrite: options.Overwrite = False,
 ) -> None:
-    """Write the report on an estimator or a risk workbook. Needs no Excel."""
+    """Write the report on an estimator, risk or production workbook. Needs no Excel."""
     if is_model_file(book):
         raise InputError(f"A model file holds no projects. Use: costgrove predict {book} PROJECTS")
     path = output_path(output, book, " report", overwrite)
@@ -102,10 +103,16 @@ def run(
 
 
 def _report(book: Path, path: Path, overwrite: bool = False, previous: Path | None = None) -> None:
+    from workbook_templates.production import is_production_workbook
     from workbook_templates.risk import is_risk_workbook
 
-    write = _risk_report if is_risk_workbook(book) else _estimator_report
-    write(book, path, overwrite, previous)
+    if not is_production_workbook(book):
+        write = _risk_report if is_risk_workbook(book) else _estimator_report
+        write(book, path, overwrite, previous)
+    elif previous:
+        raise InputError("A production workbook has no comparison. Leave out --previous.")
+    else:
+        production_report(book, path, overwrite)
     typer.echo(f"Wrote {path}")
 
 
@@ -114,7 +121,7 @@ def _risk_report(book: Path, path: Path, overwrite: bool, previous: Path | None)
 
     with progress(f"Running {book.name}") as on_step:
         on_step("simulating", 0)
-        done = run_risk(book, previous=previous) if previous else run_risk(book)
+        done = run_risk(book, previous)
         on_step("writing the report", 0.6)
         write_risk_report(done, path, overwrite)
     show_budget(done)
@@ -144,6 +151,7 @@ def demo(
     folder: Annotated[Path, typer.Argument(help="Where to write.")] = Path("costgrove-demo"),
 ) -> None:
     """Write the sample workbooks and their reports. Files already there are left as they are."""
+    from workbook_templates.production import sample as production_sample
     from workbook_templates.risk import sample as risk_sample
     from workbook_templates.samples import SAMPLES
 
@@ -163,4 +171,5 @@ def demo(
     for sample in SAMPLES:
         show(sample.name, partial(write_estimator, sample.estimator(), calculate=call))
     show(risk_sample.NAME, risk_sample.write_sample)
+    show(production_sample.NAME, production_sample.write_sample)
     typer.echo("For your own data: costgrove new HISTORY --target COLUMN, or costgrove new-risk")

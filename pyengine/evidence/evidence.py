@@ -16,6 +16,7 @@ from pyengine.evidence.driver_values import DriverValues
 from pyengine.evidence.importance import Importance, importance
 from pyengine.evidence.projects.similar import Similar, SimilaritySearch
 from pyengine.evidence.selected import Selection, selection
+from pyengine.evidence.workbench import Workbench, workbench_of
 from pyengine.prediction import Predictor, only_row
 from pyengine.table import Cell, Projects, Source
 
@@ -98,6 +99,11 @@ class Evidence:
         if column not in self._replays:
             self._replays[column] = rolling_origin(self._model, column)
         return self._replays[column].backtest(share)
+
+    @cached_property
+    def workbench(self) -> Workbench:
+        """The CER workbench: summary statistics, candidate equations and diagnostics."""
+        return workbench_of(self._model)
 
     @cached_property
     def _past(self) -> DriverValues:

@@ -14,7 +14,6 @@ from tests.workbooks.books import (
     costgrove,
     edited,
     fill,
-    input_cell,
     named,
     opened,
     reported,
@@ -110,7 +109,7 @@ def test_an_estimator_takes_the_switch_and_a_column_of_actuals(path):
         set_method(book, "cer")
         options = {name.value: value for name, value in named(book, "MethodOptions")}
         options["Select drivers"].value = "Yes"
-        input_cell(book, 0, "Name").value = "Cost"
+        named(book, "Projects")[0][0].value = "Cost"
         fill(book, [dict(zip(header[1:], project[1:], strict=True))])
     costgrove("run", estimator, "-o", path)
     book = opened(path)

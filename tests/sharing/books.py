@@ -28,7 +28,7 @@ def with_method(estimator, method, **options):
 
 def written(estimator, path):
     """Its live results are left empty, as nothing here reads them."""
-    write_estimator(estimator, path, lambda *_, **__: [[None]])
+    write_estimator(estimator, path, lambda *_, **__: [[None] * 4] * 2)
     return path
 
 

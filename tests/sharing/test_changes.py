@@ -7,7 +7,7 @@ import pytest
 
 from addin import call
 from pyengine import InputError
-from tests.sharing.books import estimator_of, every_part, with_method, written
+from tests.sharing.books import estimator_of, every_part, freshly_fitted, with_method, written
 from tests.workbooks.books import costgrove, edited, fill, reported
 from workbook_templates.estimator import write_estimator
 
@@ -125,3 +125,13 @@ def test_a_model_file_issued_nothing_and_says_so(tmp_path):
     costgrove("deploy", written(estimator(EARLIER, 8), tmp_path / "old.xlsx"), "-o", old)
     costgrove("deploy", written(estimator(LATER), tmp_path / "new.xlsx"), "--previous", old)
     assert list(steps(tmp_path / "new deployed.xlsx")) == ["Earlier model", "Model", "Now"]
+
+
+def test_a_quantity_counts_in_the_total_and_its_change_is_an_input(tmp_path):
+    before = estimator(EARLIER)
+    found = compared(tmp_path, before, replace(before, quantities=[None, 3]))
+    assert found["Inputs"][::2] == (pytest.approx(2 * power(50)), "Grown (Quantity from 1 to 3)")
+    means = freshly_fitted(before).mean(before.inputs.rows)
+    assert reported(tmp_path / "report.xlsx", "Total", "Figure")[0][1] == pytest.approx(
+        means @ [1, 3, 1]
+    )

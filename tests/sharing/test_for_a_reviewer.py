@@ -70,3 +70,9 @@ def test_the_basis_leads_with_its_own_model_and_cites_no_missing_sheet_with_cont
     said = " ".join(cell for row in rows for cell in row if isinstance(cell, str))
     assert not re.search(r"!\$?[A-Z]+\d|Contest sheet", said)
     assert "Past projects" not in opened(path).sheetnames
+
+
+def test_inputs_and_check_name_the_target(tmp_path):
+    book = opened(published(tmp_path), data_only=True)
+    assert book["Inputs"]["A1"].value == "Cost, with 70% intervals"
+    assert "Cost" in book["Check"]["A1"].value

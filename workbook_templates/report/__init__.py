@@ -15,6 +15,7 @@ from workbook_templates.report.summary import write_summary
 from workbook_templates.report.total import write_total
 from workbook_templates.report.trees import write_trees
 from workbook_templates.report.why import write_why
+from workbook_templates.report.workbench import write_workbench
 from workbook_templates.runs import Run
 from workbook_templates.writing import Book, new_book
 
@@ -35,6 +36,7 @@ SECTIONS: list[Callable[[Book, Run], None]] = [
     write_inputs,
     write_findings,
     write_method,
+    write_workbench,
     write_trees,
     write_arithmetic,
 ]

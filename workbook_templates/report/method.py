@@ -1,11 +1,16 @@
 """The Method sheet, with the fitted method's workings, and the Contest sheet."""
 
-from typing import Any
-
 import numpy as np
 
 from pyengine.core import Block, LineChart
-from pyengine.evidence import CONTEST_HEADER, Contest, method_diagnostics, new_projects, workings
+from pyengine.evidence import (
+    CONTEST_HEADER,
+    Contest,
+    Standing,
+    method_diagnostics,
+    new_projects,
+    workings,
+)
 from pyengine.table import Cell
 from workbook_templates.report.flow import COUNT, FIGURE, PERCENT, PROSE, SIGNED, TEXT, Flow
 from workbook_templates.runs import Run
@@ -15,13 +20,7 @@ MOST_DESCRIBED, MOST_COMPARED = 20, 4  # projects
 _FIGURE = "#,##0.0000"
 
 
-def write_method_sheets(book: Book, run: Run) -> None:
-    """Add the Method and Contest sheets."""
-    write_method(book, run)
-    write_contest(book, run)
-
-
-def own_first(run: Run, contest: Contest) -> list[Any]:
+def own_first(run: Run, contest: Contest) -> list[Standing]:
     """Return the standing of the model being reported, then the others, best first."""
     own = next((s for s in contest.standings if s.model is run.model), None) or next(
         s for s in contest.standings if s.name == run.model.method

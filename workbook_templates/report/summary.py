@@ -63,7 +63,7 @@ def _estimates(flow: Flow, run: Run) -> None:
 def _total(flow: Flow, run: Run) -> None:
     if isinstance(total := run.total, str):
         if total:
-            flow.say("There is no total, as not every project has an estimate.", styles.CAUTION)
+            flow.say("There is no total: the Total sheet says why.", styles.CAUTION)
         return
     figures = [total.percentile(level) for level in (0.5, *run.levels)]
     name = f"Total of {pluralise(len(run.entered), 'project')} (P50)"

@@ -12,7 +12,7 @@ from workbook_templates.writing import Book, charts, styles
 
 CORRELATIONS = (0.1, 0.3, 0.5)
 _LISTED = (0.1, 0.2, 0.3, 0.4, 0.5, 0.6, 0.7, 0.8, 0.9, 0.95)
-_CURVE = np.linspace(0.02, 0.98, 49)
+_CURVE = np.linspace(0.02, 0.98, 25)
 
 
 def write_total(book: Book, run: Run) -> None:
@@ -50,21 +50,18 @@ def _percentiles(flow: Flow, run: Run, total: Total) -> None:
     rows += [[f"P{100 * level:g}", total.percentile(level), level] for level in levels]
     flow.table(rows, [TEXT, run.total_format, PERCENT])
     amounts = np.array([total.percentile(level) for level in _CURVE])
-    marked = np.array([0.5, 0.8])
-    series = {
-        "Total": (amounts, _CURVE),
-        "P50 and P80": (np.array([*map(total.percentile, marked)]), marked),
-    }
+    series, budget = {"Total": (amounts, _CURVE)}, total.percentile(0.8)
+    guide = {"P80": (np.array([amounts[0], budget, budget]), np.array([0.8, 0.8, 0]))}
     x_axis = charts.axis(f"Total {run.target}", run.total_format)
     y_axis = charts.axis("Chance of no more", PERCENT, min=0, max=1, crossing="min")
     title = "S-curve of the total"
-    flow.chart(charts.lines(flow.book, title, series, x_axis, y_axis, dots="P50 and P80"), 18)
+    flow.chart(charts.lines(flow.book, title, series, x_axis, y_axis, guide), 18)
 
 
 def _correlations(flow: Flow, run: Run, total: Total) -> None:
     rows: list[list[Any]] = [["Further correlation", "P50", "P80", "P95", "Chance within that P80"]]
     for correlation in (0, *CORRELATIONS):
-        found = run.model.total(run.projects, run.quantities, correlation) if correlation else total
+        found = run.total_with(correlation) if correlation else total
         figures = map(found.percentile, (0.5, 0.8, 0.95))
         rows.append([f"{correlation or 'None'}", *figures, found.chance(total.percentile(0.8))])
     flow.table(rows, [TEXT, *[run.total_format] * 3, PERCENT])

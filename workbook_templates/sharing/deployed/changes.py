@@ -69,7 +69,7 @@ def changes(
     had, has = np.isfinite(before), np.isfinite(now)
     for name, lines, amount, note in (
         ("Scope removed", had & (rows < 0), -before, "Removed"),
-        ("Scope added", has & ~had, now, "Added, or had no estimate"),
+        ("Scope added", has & ~had, now, "Newly estimated"),
         ("Scope with no estimate now", had & ~has & (rows >= 0), -before, "It has no estimate now"),
     ):
         if lines.any():

@@ -5,7 +5,14 @@ from dataclasses import dataclass, replace
 from pyengine import Model
 from pyengine.table import Cell, Workbook, cell_text
 from workbook_templates.estimator.content import CellBlock
-from workbook_templates.estimator.reading import MODEL_NAME, about, named, read_inputs, setting
+from workbook_templates.estimator.reading import (
+    MODEL_NAME,
+    about,
+    named,
+    read_inputs,
+    read_quantities,
+    setting,
+)
 from workbook_templates.runs import Run, run_model
 from workbook_templates.sharing.deployed.consistency import refuse_contradiction
 from workbook_templates.sharing.deployed.model_cells import from_cells
@@ -38,4 +45,5 @@ def run_deployed(book: Workbook) -> Run:
     assert deployed.inputs
     model, projects = deployed.model, deployed.inputs.range
     done = run_model(model, projects, deployed.confidence, deployed.number_format)
+    done = done.with_quantities(deployed.inputs, read_quantities(book, deployed.inputs))
     return replace(done, about=about(book))

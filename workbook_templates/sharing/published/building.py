@@ -4,10 +4,11 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from pyengine.prediction import ESTIMATES_HEADER
-from pyengine.table import RULE_MARKS, is_blank
+from pyengine.table import RULE_MARKS, is_blank, truncate
 from workbook_templates.estimator.draft import Draft
 from workbook_templates.estimator.status import below_warning
 from workbook_templates.report.basis import write_basis
+from workbook_templates.runs import Run
 from workbook_templates.sharing.disclosure import disclosure
 from workbook_templates.sharing.published import check
 from workbook_templates.sharing.published.calculation import Calculation, calculate
@@ -51,7 +52,10 @@ def write_published(release: Release, path: Path, overwrite: bool = False) -> st
         live, reason = None, str(cause)
     with new_book(path, overwrite) as book:
         draft = begin(book, run, estimator, f"Estimates of {run.target}")
+        _name_the_results(draft, run)
         write_basis(book, run, release.kept, run.contest)
+        if release.kept.history:
+            write_history(book, run)
         sheet, reveals = (
             book.add_sheet(CHECK),
             disclosure(release, bool(live), release.kept.history),
@@ -60,9 +64,18 @@ def write_published(release: Release, path: Path, overwrite: bool = False) -> st
             _write_live(draft, sheet, live, tested, reveals)
         else:
             _write_values(draft, sheet, cases, reason, reveals)
-        if release.kept.history:
-            write_history(book, run)
+        for each in book.sheets.values():
+            # A header has at most 255 characters, and takes & to start a code.
+            each.worksheet.set_header("&R" + truncate(run.target, 100).replace("&", "&&"))
     return reason
+
+
+def _name_the_results(draft: Draft, run: Run) -> None:
+    """Say on Inputs what is estimated, and at which confidence, so that it reads alone."""
+    sheet = draft.book.sheets[draft.estimator.results.sheet]
+    formula = '=IFERROR(Target&", with "&ROUND(100*CostgroveConfidence,6)&"% intervals",Target)'
+    title = Formula(formula, f"{run.target}, with {run.percent} intervals")
+    sheet.write(0, draft.estimator.names.left, title, styles.TITLE)
 
 
 def _write_live(

@@ -143,7 +143,7 @@ def write_check(
             for index, name in enumerate(draft.estimator.inputs.header[1:])
         ),
     ]
-    sheet.title("The engine's answers, as published")
+    sheet.title(f"Costgrove's estimates of {draft.history.schema.target}, as published")
     area = sheet.table(TOP, 0, columns)
     sheet.paragraph(1, range(FIRST_DRIVER), about)
     sheet.freeze_header(TOP, 1)
