@@ -3,7 +3,8 @@
     python benchmarks/risk.py
 
 Each time is the least CPU time of several runs. It covers reading the tables, the simulation,
-and the table of every element's percentiles, errors and reserve.
+and the table of every element's percentiles, errors and reserve. A phased run adds the
+then-year budget of every element in each of 15 years.
 """
 
 import time
@@ -23,7 +24,7 @@ from workbook_templates.risk.report import write_risk_report
 from workbook_templates.risk.running import run_risk
 from workbook_templates.writing.book import new_book
 
-ELEMENTS, PARENTS, TRIALS = 200, 10, 10_000
+ELEMENTS, PARENTS, TRIALS, YEARS = 200, 10, 10_000, 15
 HEADER = ["Code", "Distribution", "Low", "Most likely", "High", "Mean", "SD"]
 
 
@@ -35,6 +36,32 @@ def breakdown() -> list[list[Any]]:
         cells = [0.8 * size, size, 1.7 * size] if leaf % 4 < 2 else [*[None] * 3, size, size / 5]
         rows.append([f"{leaf % PARENTS + 1}.{leaf // PARENTS + 1}", shape, *cells])
     return rows
+
+
+def phased(wbs: list[list[Any]], follow_tasks: bool) -> dict[str, Any]:
+    """Arguments that spread the leaves over 15 years, between dates or during a chain of tasks."""
+    random, rows = np.random.default_rng(1), [[*HEADER, "Start", "Finish", "Tasks", "Profile"]]
+    for leaf, row in enumerate(wbs[1 + PARENTS :]):
+        first, last = sorted(random.integers(YEARS, size=2).tolist())
+        when = (
+            [None, None, f"T{first}, T{last}"]
+            if follow_tasks
+            else [2027 + first, 2027 + last, None]
+        )
+        profile = ("uniform", "beta", "Rayleigh")[leaf % 3]
+        rows.append([*row, *[None] * (len(HEADER) - len(row)), *when, profile])
+    tasks = [[f"T{n}", f"T{n - 1}" if n else None, 9, 11, 14] for n in range(YEARS)]
+    header = ["Code", "Predecessors", "Low", "Most likely", "High"]
+    return {
+        "wbs": rows + wbs[1 : 1 + PARENTS],
+        "schedule": [header, *tasks] if follow_tasks else None,
+        "index": [
+            ["Year", "Index"],
+            *([year, 1.03 ** (year - 2026)] for year in range(2026, 2050)),
+        ],
+        "base_year": 2026,
+        "start_date": 2027,
+    }
 
 
 def full_matrix(wbs: list[list[Any]]) -> list[list[Any]]:
@@ -52,7 +79,7 @@ def with_numpy(trials: int) -> None:
 
 def seconds(*jobs: Callable[[], object]) -> list[float]:
     """In turn, so that a busy spell slows them alike."""
-    times = np.empty((9, len(jobs)))
+    times = np.empty((5, len(jobs)))
     for place in np.ndindex(times.shape):
         start = time.process_time()
         jobs[place[1]]()
@@ -70,6 +97,11 @@ def main(folder: Path) -> None:
     def python(trials: int, matrix: Any = None) -> None:
         simulate(wbs, trials=trials, matrix=matrix).table("elements")
 
+    def by_year(trials: int, follow_tasks: bool) -> None:
+        run = simulate(**phased(wbs, follow_tasks), trials=trials)
+        run.table("elements")
+        run.table("then-year phasing")
+
     def cells() -> None:
         # A new seed each time, or the answer would be remembered.
         table = addin.call("COST_RISK", wbs, "elements", *[None] * 6, next(seeds))
@@ -79,8 +111,16 @@ def main(folder: Path) -> None:
         write_risk_report(run_risk(folder / "risk.xlsx"), folder / "report.xlsx", overwrite=True)
 
     jobs: list[tuple[str, int, Callable[[], None]]] = [
-        *(("Python", n, partial(python, n)) for n in (TRIALS // 2, TRIALS, 2 * TRIALS, 8 * TRIALS)),
+        *(("Python", n, partial(python, n)) for n in (TRIALS, 4 * TRIALS)),
         ("Python, full matrix", TRIALS, partial(python, TRIALS, full_matrix(wbs))),
+        *(
+            (name, n, partial(by_year, n, follow_tasks))
+            for name, follow_tasks in (
+                ("Python, phased by dates", False),
+                ("Python, phased by tasks", True),
+            )
+            for n in (TRIALS, 4 * TRIALS)
+        ),
         ("COST_RISK", TRIALS, cells),
         ("Workbook to report", TRIALS, report),
     ]

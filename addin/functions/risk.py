@@ -1,8 +1,9 @@
 """Monte Carlo simulation of cost and schedule risk."""
 
+from collections.abc import Callable
 from typing import Any
 
-from addin.calling.arguments import LEVEL, NUMBER, TABLE, TEXT, Argument, Kind
+from addin.calling.arguments import LEVEL, NUMBER, TABLE, TEXT, Argument, Kind, describe_argument
 from addin.calling.cache import LruCache, cache_key
 from addin.calling.examples import Example, ExampleRange
 from addin.calling.registry import Cells, worksheet_function
@@ -17,19 +18,46 @@ from pyengine.risk import (
     nearest_correlation_matrix,
     read_correlation,
     read_correlation_matrix,
+    read_date,
+    read_month,
+    read_year,
     simulate,
 )
-from pyengine.table import Cell, Range
+from pyengine.table import Cell, Range, cell_text, is_blank, match_key, quote
 
 LIMITS = SimulationLimits(
     500, 3_000_000, "Use fewer trials, or Run (costgrove run), which takes more."
 )
 _simulations = LruCache(4)
+_DATE_SETTINGS: dict[str, Callable[[Cell], object]] = {
+    "Base year": read_year,
+    "First month": read_month,
+    "Start date": read_date,
+    "Status date": read_date,
+    "Time unit": cell_text,
+}
 
 
 def _code(name: str, given: Range) -> Cell:
     TEXT.read(name, given)
     return given.rows[0][0]  # not converted to text: the number 1.1 may mean the code 1.10
+
+
+def _dates(name: str, given: Range) -> tuple[tuple[str, Any], ...]:
+    """Return the keyword arguments that rows of a setting and its value stand for."""
+    labels, found = {match_key(label): label for label in _DATE_SETTINGS}, {}
+    for label, *values in (row for row in given.rows if not all(map(is_blank, row))):
+        if match_key(label) == "setting":
+            continue
+        known, filled = labels.pop(match_key(label), ""), [v for v in values if not is_blank(v)]
+        if not known or len(filled) > 1:
+            raise InputError(
+                f"{describe_argument(name, given)} has a row for {quote(label)}. Give at most one "
+                f"row, with one value, for each of: {', '.join(_DATE_SETTINGS)}."
+            )
+        for value in filled:
+            found[known.lower().replace(" ", "_")] = _DATE_SETTINGS[known](value)
+    return tuple(found.items())
 
 
 WBS = Argument(
@@ -45,15 +73,42 @@ CORRELATION = Argument(
     default=DEFAULT_CORRELATION,
 )
 _MATRIX_HELP = "Rank correlations, with codes across the top and down the side."
-SIMULATION_ARGUMENTS = (
-    Argument("risks", TABLE, "The risk register, with its header row.", optional=True),
-    Argument("schedule", TABLE, "The tasks, with their header row.", optional=True),
-    CORRELATION,
-    Argument("matrix", TABLE, _MATRIX_HELP, optional=True),
+SAMPLING_ARGUMENTS = (
     Argument(
         "trials", TEXT, f"{TRIALS.help} If left out, 10,000.", optional=True, default=TRIALS.default
     ),
     Argument("seed", TEXT, f"{SEED.help} If left out, 0.", optional=True, default=SEED.default),
+)
+RISKS = Argument("risks", TABLE, "The risk register, with its header row.", optional=True)
+SCHEDULE = Argument("schedule", TABLE, "The tasks, with their header row.", optional=True)
+MATRIX = Argument("matrix", TABLE, _MATRIX_HELP, optional=True)
+INDEX = Argument(
+    "index", TABLE, "Year, then one or more price indices, for then-year money.", optional=True
+)
+DATES = Argument(
+    "dates",
+    Kind(lambda name, given: _dates(name, TABLE.read(name, given)), reference=True),
+    f"Rows of a name and its value, for any of: {', '.join(_DATE_SETTINGS)}.",
+    optional=True,
+    default=(),
+)
+LOTS = Argument("lots", TABLE, "Production lots: Element, Fiscal year and Quantity.", optional=True)
+CONFIDENCE = Argument(
+    "confidence",
+    LEVEL,
+    "The percentile at which the budget and reserve are set. If left out, 70%.",
+    optional=True,
+    default=DEFAULT_CONFIDENCE,
+)
+SIMULATION_ARGUMENTS = (
+    RISKS,
+    SCHEDULE,
+    CORRELATION,
+    MATRIX,
+    *SAMPLING_ARGUMENTS,
+    INDEX,
+    DATES,
+    LOTS,
 )
 BREAKDOWN = ExampleRange(
     "Breakdown",
@@ -67,7 +122,9 @@ BREAKDOWN = ExampleRange(
 _BREAKDOWN_TEXT = "Build is spread evenly from 100 to 200, Manage adds a tenth, and Permit is 40."
 
 
-def _simulation(**given: Any) -> Simulation:
+def simulation(dates: tuple[tuple[str, Any], ...], **given: Any) -> Simulation:
+    """Return the simulation of a formula's arguments, which several formulas can share."""
+    given = {name: value for name, value in given.items() if value is not None} | dict(dates)
     content = tuple(
         (name, cache_key(value) if isinstance(value, Range) else value)
         for name, value in sorted(given.items())
@@ -84,14 +141,9 @@ def _simulation(**given: Any) -> Simulation:
         optional=True,
         default="summary",
     ),
-    Argument(
-        "confidence",
-        LEVEL,
-        "The percentile at which the budget and reserve are set. If left out, 70%.",
-        optional=True,
-        default=DEFAULT_CONFIDENCE,
-    ),
+    CONFIDENCE,
     *SIMULATION_ARGUMENTS,
+    Argument("funding", TABLE, "Year and Budget, for the result funding.", optional=True),
     example=Example(
         (BREAKDOWN, "reserve", 0.8),
         f"{_BREAKDOWN_TEXT} Build's P80 is 180.",
@@ -107,12 +159,13 @@ def _simulation(**given: Any) -> Simulation:
 )
 def cost_risk(result: str, confidence: float, **project: Any) -> Cells:
     """Simulates a WBS, with any risks and schedule, and returns a table of results: the summary,
-    each element's percentiles, the reserve, the tornado and more.
+    each element's percentiles, the reserve, the tornado, money by fiscal year and more.
 
-    [Cost and schedule risk](risk.md) describes the tables that go in and come out. For an element
-    that a model estimates, fill columns such as P10, P50 and P90 with COST_PERCENTILE.
+    [Cost and schedule risk](risk.md) and [A budget by fiscal year](budget.md) describe the tables
+    that go in and come out. For an element that a model estimates, fill columns such as P10, P50
+    and P90 with COST_PERCENTILE.
     """
-    return _simulation(**project).table(result, confidence)
+    return simulation(**project).table(result, confidence)
 
 
 @worksheet_function(
@@ -131,13 +184,15 @@ def cost_risk(result: str, confidence: float, **project: Any) -> Cells:
 )
 def cost_risk_percentile(percentile: float, code: Cell, **project: Any) -> float:
     """A percentile of a WBS's simulated total, such as its P80, or of one element or task."""
-    return _simulation(**project).percentile(percentile, code)
+    return simulation(**project).percentile(percentile, code)
 
 
 @worksheet_function(
     WBS,
     Argument("budget", NUMBER, "The total cost to come in at or under.", optional=True),
-    Argument("deadline", NUMBER, "The time to finish by, in the schedule's units.", optional=True),
+    Argument(
+        "deadline", NUMBER, "A time from the start or, with a Start date, a date.", optional=True
+    ),
     *SIMULATION_ARGUMENTS,
     example=Example(
         (BREAKDOWN, 183),
@@ -152,7 +207,7 @@ def cost_risk_chance(budget: float | None, deadline: float | None, **project: An
     """
     if budget is None and deadline is None:
         raise InputError("Give a budget, a deadline or both.")
-    return _simulation(**project).chance(budget, deadline)
+    return simulation(**project).chance(budget, deadline)
 
 
 @worksheet_function(

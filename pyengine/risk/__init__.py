@@ -1,7 +1,14 @@
-"""From estimates to a budget: cost and schedule risk, dollar years and learning curves."""
+"""From estimates to a budget: cost and schedule risk, fiscal years, actuals and what changed."""
 
 from pyengine.production import LearningCurve, fit_learning, learning_curve
-from pyengine.risk.inflation import inflate
+from pyengine.risk.fiscal_calendar import (
+    LAST_YEAR,
+    MONTHS,
+    date_text,
+    read_date,
+    read_month,
+    read_year,
+)
 from pyengine.risk.inputs.amounts import DISTRIBUTIONS
 from pyengine.risk.inputs.correlation import (
     DEFAULT_CORRELATION,
@@ -9,19 +16,23 @@ from pyengine.risk.inputs.correlation import (
     nearest_correlation_matrix,
     read_correlation,
     read_correlation_matrix,
+    read_model_correlation,
 )
+from pyengine.risk.inputs.indices import inflate
+from pyengine.risk.inputs.plan_inputs import LAYOUTS
+from pyengine.risk.inputs.register import OPEN, STATUSES
+from pyengine.risk.inputs.timing import PROFILES
 from pyengine.risk.monte_carlo import TRIALS, SimulationLimits, simulate
+from pyengine.risk.reconciliation import reconcile
 from pyengine.risk.results.percentiles import percentile_label, percentiles
-from pyengine.risk.results.simulation import Simulation
+from pyengine.risk.results.simulation import RESULT_TABLES, Simulation
+from pyengine.risk.results.summary import SummaryLine, summary_lines
 from pyengine.risk.results.tables import (
     MAX_CORRELATED,
-    RESULT_TABLES,
     Rows,
-    SummaryLine,
     TrialColumn,
     Unit,
     shown_levels,
-    summary_lines,
     trial_columns,
 )
 from pyengine.risk.results.tornado import Swing

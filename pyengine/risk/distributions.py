@@ -9,6 +9,7 @@ import numpy as np
 
 from pyengine.core import TAIL, Floats, log_odds
 
+AT_POINT = math.nan  # in place of a level, asks a model or a risk for its point value
 _GRID = np.linspace(0, 1, 2049)
 _MIDPOINTS = (_GRID[1:] + _GRID[:-1]) / 2
 _LOG_MIDPOINTS = np.log(_MIDPOINTS)
@@ -157,3 +158,14 @@ class Percentiles:
         if logged:
             return np.exp(working)
         return np.maximum(working, 0) if self.values[0] == 0 else working
+
+
+@dataclass(frozen=True, eq=False)
+class Simulated:
+    """A distribution given by a large sample, in ascending order."""
+
+    point: float
+    sample: Floats
+
+    def quantiles(self, levels: Floats) -> Floats:
+        return np.interp(levels * (len(self.sample) - 1), np.arange(len(self.sample)), self.sample)

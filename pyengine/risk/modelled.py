@@ -5,10 +5,12 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from pyengine.core import Floats
+from pyengine.core import DEFAULT_CONFIDENCE, Floats
 from pyengine.prediction import Predictor
+from pyengine.production import ProductionCurve
 from pyengine.risk.distributions import Fixed
 from pyengine.risk.inputs.drivers import DriverInput
+from pyengine.risk.inputs.plan_inputs import Models
 from pyengine.table import Cell, InputRow, Table, join_names, match_key, name_key, quote
 
 
@@ -31,26 +33,39 @@ class ModelledLine:
     model: Predictor
     drivers: Mapping[str, DriverInput]  # by the driver's name in the model
 
+    @property
+    def columns(self) -> list[str]:
+        """The model's drivers, and its history's group column if it has one."""
+        schema = self.model.schema
+        groups = [column.name for column in schema.columns if column.role == "group"]
+        return list(dict.fromkeys([*(encoder.name for encoder in schema.encoders), *groups]))
+
     def outcomes(self, draws: Mapping[str, Floats], levels: Floats) -> tuple[Floats, list[str]]:
-        """Return the model's quantile at each trial's drivers and level, and the model's notes."""
+        """Return the model's quantile at each trial's drivers and level, and the model's notes.
+
+        At the level AT_POINT it is the model's own estimate, which need not be its median.
+        """
         varies = any(not isinstance(driver.amount, Fixed) for driver in self.drivers.values())
-        trials = self._trials(draws, len(levels) if varies else 1)
+        trials = self.projects(draws, len(levels) if varies else 1)
         read = self.model.schema.read_projects(trials)
         distribution = self.model.distribution(read)
-        if len(failed := np.flatnonzero(np.isnan(distribution.working_quantiles).any(axis=1))):
+        estimates = distribution.interval(DEFAULT_CONFIDENCE)[0]
+        if len(failed := np.flatnonzero(np.isnan(estimates))):
             [reason] = self.model.predict(trials.take(failed[:1])).notes
             when = " in some trials" if len(failed) < len(trials) else ""
             raise self.entry.error("Model", f"cannot estimate {self.code}{when}: {reason}")
-        outcomes = distribution.quantiles(levels[:, None] if varies else levels).ravel()
-        return outcomes, self._summary(read.notes)
+        known = np.nan_to_num(levels, nan=0.5)
+        quantiles = distribution.quantiles(known[:, None] if varies else known).ravel()
+        return np.where(np.isnan(levels), estimates, quantiles), self._summary(read.notes)
 
-    def _trials(self, draws: Mapping[str, Floats], count: int) -> Table:
+    def projects(self, draws: Mapping[str, Floats], count: int) -> Table:
+        """Return a table of this line's drivers in the first `count` trials."""
         # The first column keeps a row without any driver from being taken for a blank one.
         names, addresses = ["\N{NUMERO SIGN}"], [""]
         columns: list[Sequence[Cell]] = [[1.0] * count]
-        for encoder in self.model.schema.encoders:
-            names.append(encoder.name)
-            if driver := self.drivers.get(encoder.name):
+        for name in self.columns:
+            names.append(name)
+            if driver := self.drivers.get(name):
                 columns.append(driver.cells(draws[driver.stream][:count]))
                 addresses.append(driver.entry.table.row_address(driver.entry.row))
             else:
@@ -72,7 +87,15 @@ class ModelledLine:
         ]
 
 
-def find_model(entry: InputRow, models: Mapping[str, Predictor]) -> Predictor:
+def error_correlation(lines: Sequence[ModelledLine], point: Mapping[str, float]) -> Floats:
+    """Return the correlations of the errors of lines that share a model, at their point drivers."""
+    draws = {name: np.array([value]) for name, value in point.items()}
+    tables = [line.projects(draws, 1) for line in lines]
+    rows = [[column[0] for column in table.columns] for table in tables]
+    return lines[0].model.error_correlation([tables[0].names, *rows])
+
+
+def find_model(entry: InputRow, models: Models) -> Predictor | ProductionCurve:
     """Return the model that the row's Model cell names."""
     for name, model in models.items():
         if match_key(name) == match_key(entry.cell("Model")):
@@ -131,6 +154,11 @@ def _attach_drivers(line: ModelledLine, offered: Mapping[str, DriverInput]) -> M
             chosen[encoder.name] = driver
         elif encoder.slots and not encoder.applies_to:
             lacking.append(encoder.name)
+    for group in line.columns[len(line.model.schema.encoders) :]:
+        if driver := offered.get(name_key(group)):
+            if len(driver.choices) != 1:
+                raise driver.entry.error("Driver", "is the history's group, so give it one Value.")
+            chosen[group] = driver
     # Requiring every driver also exposes a column that should be ignored, such as another cost.
     if lacking:
         raise line.entry.error(
@@ -145,8 +173,8 @@ def _refuse_unused(drivers: Sequence[DriverInput], modelled: Mapping[str, Modell
     used = {driver.stream for line in modelled.values() for driver in line.drivers.values()}
     for driver in drivers:
         if driver.stream not in used:
-            schemas = [modelled[code].model.schema for code in driver.applies_to or modelled]
-            known = sorted({encoder.name for schema in schemas for encoder in schema.encoders})
+            lines = [modelled[code] for code in driver.applies_to or modelled]
+            known = sorted({name for line in lines for name in line.columns})
             raise driver.entry.error(
                 "Driver",
                 f"names {quote(driver.name)}, but no model takes that from this row. Remove it, "

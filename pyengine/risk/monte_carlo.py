@@ -7,10 +7,13 @@ import numpy as np
 
 from pyengine.core import SEED, TAIL, Floats, Integers, Option
 from pyengine.errors import InputError
-from pyengine.prediction import Predictor
 from pyengine.risk import sampling
+from pyengine.risk.dependence import CorrelatedScores, with_model_dependence
+from pyengine.risk.fiscal_calendar import read_date, read_month, read_year
 from pyengine.risk.inputs import correlation as correlations
 from pyengine.risk.inputs.codes import code_key
+from pyengine.risk.inputs.indices import read_indices
+from pyengine.risk.inputs.plan_inputs import Models, PlanInputs, Settings, read_funding, read_tables
 from pyengine.risk.inputs.subtotals import refuse_subtotals
 from pyengine.risk.pairing import paired_scores
 from pyengine.risk.plan import RiskPlan, read_plan
@@ -38,12 +41,21 @@ def simulate(
     risks: Source | None = None,
     schedule: Source | None = None,
     drivers: Source | None = None,
-    models: Mapping[str, Predictor] | None = None,
+    models: Models | None = None,
     *,
     correlation: object = correlations.DEFAULT_CORRELATION,
     matrix: Source | None = None,
     trials: object = TRIALS.default,
     seed: object = SEED.default,
+    model_correlation: object = 0,
+    lots: Source | None = None,
+    index: Source | None = None,
+    base_year: object = None,
+    funding: Source | None = None,
+    start_date: object = None,
+    status_date: object = None,
+    first_month: object = 1,
+    time_unit: str = "months",
     limits: SimulationLimits = LIMITS,
 ) -> Simulation:
     """Simulate a project's cost and, given a schedule, its finish. Return a Simulation.
@@ -55,35 +67,68 @@ def simulate(
     - risks: the risk register.
     - schedule: the tasks, with their predecessors and durations.
     - drivers: the value or range of each driver of the models.
-    - models: fitted models, by the names in the Model columns.
+    - models: fitted models and production curves, by the names in the Model columns.
     - correlation: the rank correlation of each pair of elements and tasks that `matrix` omits.
     - matrix: rank correlations, with codes across the top and down the side.
     - trials: how many, from 100 to 200,000.
     - seed: the same seed gives the same numbers.
+    - model_correlation: a common correlation to add to what a model implies among its own lines.
+    - lots: the lots of each production buy, with their fiscal years.
+    - index: price indices by year, for then-year money.
+    - base_year: the year of the money that the tables are in.
+    - funding: each fiscal year's budget.
+    - start_date: the day or fiscal year in which the schedule starts.
+    - status_date: the last day or fiscal year that the actuals cover.
+    - first_month: the month in which a fiscal year starts. It is named for the year it ends in.
+    - time_unit: days, weeks, months, quarters or years, for turning durations into dates.
     - limits: the largest simulation to accept.
     """
-    default = correlations.read_correlation(correlation)
-    count, start = int(TRIALS.read(trials)), int(SEED.read(seed))
-    plan = read_plan(wbs, risks, schedule, drivers, models or {})
+    settings = Settings(
+        correlations.read_correlation(correlation),
+        correlations.read_model_correlation(model_correlation),
+        int(TRIALS.read(trials)),
+        int(SEED.read(seed)),
+        None if base_year is None else read_year(base_year),
+        read_month(first_month),
+        time_unit,
+        *(None if date is None else read_date(date) for date in (start_date, status_date)),
+    )
+    inputs = PlanInputs(
+        read_tables([wbs, risks, schedule, drivers, lots], settings),
+        models or {},
+        correlations.read_correlation_matrix(matrix, settings.correlation),
+        read_indices(index),
+        read_funding(funding),
+        settings,
+    )
+    run = run_trials(inputs, limits)
+    if run.is_phased:
+        _ = run.phasing  # so that a missing year or price is refused now
+    return run
+
+
+def run_trials(inputs: PlanInputs, limits: SimulationLimits = LIMITS) -> Simulation:
+    """Check the inputs against each other and simulate them. Phasing is left until it is needed."""
+    plan, settings = read_plan(inputs), inputs.settings
+    count, seed = settings.trials, settings.seed
     if plan.size > limits.rows or plan.size * count > limits.draws:
         raise InputError(
             f"There are {plan.size:,} rows and {count:,} trials. The most is {limits.rows:,} rows, "
             f"and {limits.draws:,} rows times trials. {limits.fix}"
         )
     refuse_subtotals(plan.wbs, plan.point_costs)
-    pairs = correlations.read_correlation_matrix(matrix, default)
     lines = plan.correlated, plan.certain, plan.codes
-    requested = correlations.requested_correlations(*lines, default, pairs)
-    ranks = _ranks(plan, requested, count, start)
-    outcomes = plan.evaluate(_draws(plan, ranks, count))
-    notes = [*outcomes.notes, *cautions(plan, count)]
-    return Simulation(plan, outcomes, requested, ranks, start, tuple(notes))
+    requested = correlations.requested_correlations(*lines, settings.correlation, inputs.matrix)
+    scores = sampling.correlated_scores([*map(code_key, plan.correlated)], requested, count, seed)
+    drawn = with_model_dependence(plan, CorrelatedScores(scores, requested))
+    ranks = _ranks(plan, drawn.scores, count, seed)
+    outcomes = plan.evaluate(_draws(plan, ranks, count), is_sample=True)
+    notes = [*outcomes.notes, *drawn.notes, *cautions(plan, count)]
+    return Simulation(plan, outcomes, drawn.requested, ranks, seed, tuple(notes))
 
 
-def _ranks(plan: RiskPlan, requested: Floats, trials: int, seed: int) -> dict[str, Integers]:
-    streams = list(map(code_key, plan.correlated))
-    drawn = sampling.correlated_ranks(streams, requested, trials, seed)
-    ranks = dict(zip(plan.correlated, drawn, strict=True))
+def _ranks(plan: RiskPlan, scores: Floats, trials: int, seed: int) -> dict[str, Integers]:
+    ranks = dict(zip(plan.correlated, map(sampling.ranks, scores), strict=True))
     for task, pairs in plan.pairs.items():
         ranks[task] = sampling.ranks(paired_scores(ranks[plan.partners[task]], pairs))
     # Drivers and risks are independent of everything else.

@@ -2,27 +2,27 @@
 
 from collections import defaultdict
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
-from itertools import product
 
 import numpy as np
 
 from pyengine.core import Floats, Integers
-from pyengine.prediction import Predictor
-from pyengine.risk.distributions import Amount, Fixed, Uniform
-from pyengine.risk.inputs import drivers as driver_rows
-from pyengine.risk.inputs import register, schedule, wbs
-from pyengine.risk.inputs.amounts import refuse_two_currencies
+from pyengine.production import ProductionCurve
+from pyengine.risk.distributions import AT_POINT, Amount, Fixed, Uniform
+from pyengine.risk.inputs.actuals import COMPLETE
+from pyengine.risk.inputs.buys import Buy, lots_by_element, read_buy
 from pyengine.risk.inputs.codes import Codes
 from pyengine.risk.inputs.drivers import DriverInput, read_driver
-from pyengine.risk.inputs.register import Risk
-from pyengine.risk.inputs.schedule import Schedule, Task, Timeline
-from pyengine.risk.inputs.wbs import Element, Wbs
+from pyengine.risk.inputs.plan_inputs import PlanInputs
+from pyengine.risk.inputs.register import Risk, read_risks
+from pyengine.risk.inputs.schedule import Schedule, Task, Timeline, read_schedule
+from pyengine.risk.inputs.timing import Timing, read_timings, timing_by_year
+from pyengine.risk.inputs.wbs import Element, Wbs, read_wbs
 from pyengine.risk.modelled import ModelledLine, find_model, with_drivers
 from pyengine.risk.pairing import find_partner, paired_ranks, share_history
-from pyengine.table import Source, read_input_rows, refuse_misleading_formats
 
+_NEARLY_SPENT = 0.05  # the share of an estimate's trials that lie above the money spent
 UNIT_UNIFORM = Uniform(0, 1)  # models and risks draw a level, and convert it themselves
 
 
@@ -31,7 +31,7 @@ class TrialValues:
     """The plan's costs and times, each as an array with one value per trial."""
 
     total: Floats
-    costs: Mapping[str, Floats]  # of every element, with its risks
+    costs: dict[str, Floats]  # of every element, with its risks
     own: Mapping[str, Floats]  # each leaf's cost and each task's duration, without its risks
     risk_costs: Mapping[str, Floats]  # by name
     timeline: Timeline
@@ -42,6 +42,7 @@ class TrialValues:
 class RiskPlan:
     """The WBS, schedule, risks and drivers, read and checked against each other."""
 
+    inputs: PlanInputs
     codes: Codes  # of elements and tasks
     wbs: Wbs
     schedule: Schedule
@@ -49,6 +50,8 @@ class RiskPlan:
     drivers: tuple[DriverInput, ...]
     modelled: Mapping[str, ModelledLine]
     partners: Mapping[str, str]  # each modelled task's paired element
+    buys: Mapping[str, Buy]
+    timings: Mapping[str, Timing]
 
     @property
     def size(self) -> int:
@@ -91,10 +94,20 @@ class RiskPlan:
         uncertain = (code for code in self.lines if not isinstance(self.amounts[code], Fixed))
         return [code for code in uncertain if code not in self.pairs]
 
+    @cached_property
+    def spent(self) -> dict[str, float]:
+        """The actual cost to date of each element, and under "" that of the whole project."""
+        spent = dict.fromkeys(("", *self.wbs.elements), 0.0)
+        for code, element in self.wbs.elements.items():
+            if element.actuals:
+                for each in ("", code, *element.ancestors):
+                    spent[each] += element.actuals.spent
+        return spent
+
     def point_draws(self) -> dict[str, float]:
-        """Return the point estimate's draws: point values, models' medians and no risks."""
+        """Return the point estimate's draws: point values, models' estimates and no open risks."""
         points = {name: amount.point for name, amount in self.amounts.items()}
-        return points | {risk.stream: 0.0 for risk in self.risks}
+        return points | dict.fromkeys([*self.modelled, *(r.stream for r in self.risks)], AT_POINT)
 
     @cached_property
     def point(self) -> TrialValues:
@@ -106,76 +119,102 @@ class RiskPlan:
         """Each element's cost in the point estimate."""
         return {code: float(cost[0]) for code, cost in self.point.costs.items()}
 
-    def evaluate(self, draws: Mapping[str, Floats]) -> TrialValues:
-        """Compute costs and times from `draws`, which has an array for each key of `amounts`."""
+    def evaluate(self, draws: Mapping[str, Floats], is_sample: bool = False) -> TrialValues:
+        """Compute costs and times from `draws`, which has an array for each key of `amounts`.
+
+        Only if the draws are a random sample can they be conditioned on the actuals.
+        """
         own, notes = {code: draws[code] for code in self.lines}, []
         for code, line in self.modelled.items():
             own[code], remarks = line.outcomes(draws, draws[code])
             notes += remarks
-        risk_costs, added = self._impacts(draws)
-        timeline = self.schedule.timeline(
-            {code: np.maximum(sum(added[code], own[code]), 0) for code in self.schedule.tasks}
-        )
-        costs: dict[str, Floats] = {}
-        for code in self.wbs.order:
-            element = self.wbs.elements[code]
-            if element.factor_on:
-                own[code] = own[code] * _sum([costs[base] for base in element.factor_on])
-            elif element.during:
-                own[code] = own[code] * timeline.span(element.during)
-            parts = [costs[child] for child in element.children] or [own[code]]
-            costs[code] = _sum(parts + added[code])
-        tops = [costs[code] for code, element in self.wbs.elements.items() if not element.ancestors]
-        return TrialValues(_sum(tops + added[""]), costs, own, risk_costs, timeline, notes)
-
-    def _impacts(
-        self, draws: Mapping[str, Floats]
-    ) -> tuple[dict[str, Floats], dict[str, list[Floats]]]:
-        """Return each risk's cost, and the risks' impacts by code ("" for the whole project)."""
-        costs, added = {}, defaultdict(list)
+        risk_costs, borne, delays = {}, defaultdict(list), defaultdict(list)
         for risk in self.risks:
             if risk.cost:
-                costs[risk.name] = risk.impact(risk.cost, draws[risk.stream])
-                added[risk.element].append(costs[risk.name])
+                risk_costs[risk.name] = risk.impact(risk.cost, draws[risk.stream])
+                borne[risk.element].append(risk.name)
             if risk.delay:
-                added[risk.task].append(risk.impact(risk.delay, draws[risk.stream]))
-        return costs, added
+                delays[risk.task].append(risk.impact(risk.delay, draws[risk.stream]))
+        timeline = self.schedule.timeline(own, delays, is_sample)
+        values = TrialValues(np.empty(0), {}, own, risk_costs, timeline, notes)
+        costs = values.costs
+        for code in self.wbs.order:
+            element = self.wbs.elements[code]
+            if not element.children:
+                own[code] = self._leaf_cost(element, values, is_sample)
+            parts = [costs[child] for child in element.children] or [own[code]]
+            costs[code] = _with_risks(_sum(parts), self.spent[code], borne[code], risk_costs)
+        tops = [costs[code] for code, element in self.wbs.elements.items() if not element.ancestors]
+        return replace(values, total=_with_risks(_sum(tops), self.spent[""], borne[""], risk_costs))
+
+    def _leaf_cost(self, element: Element, values: TrialValues, is_sample: bool) -> Floats:
+        """Return a leaf's cost at completion, from its draw and the costs and times it needs."""
+        cost, actuals = values.own[element.code], element.actuals
+        if element.quantity != 1:
+            cost = cost * element.quantity
+        if element.factor_on:
+            cost = cost * _sum([values.costs[base] for base in element.factor_on])
+        elif element.during:
+            (first, last), status = values.timeline.period(element.during), self.schedule.status
+            if actuals and actuals.complete is None and status is not None:
+                return actuals.spent + np.maximum(cost * (last - np.clip(status, first, last)), 0)
+            cost = cost * (last - first)
+        if not actuals:
+            return cost
+        if is_sample and actuals.complete is None and np.mean(cost > actuals.spent) < _NEARLY_SPENT:
+            values.notes.append(
+                f"{element.label}: has spent all or nearly all that its estimate allows, so little "
+                f"or nothing is left to go. Give its {COMPLETE}, or raise its estimate."
+            )
+        return actuals.at_completion(cost, is_sample)
 
 
 def _sum(parts: list[Floats]) -> Floats:
     return sum(parts[1:], parts[0])
 
 
-def read_plan(
-    elements: Source,
-    risks: Source | None,
-    tasks: Source | None,
-    drivers: Source | None,
-    models: Mapping[str, Predictor],
-) -> RiskPlan:
-    """Read and check the tables that `simulate` is given."""
-    element_rows = read_input_rows(elements, "WBS", wbs.HEADINGS, wbs.COST.level)
-    task_rows = read_input_rows(tasks, "Schedule", schedule.HEADINGS, schedule.DURATION.level)
-    risk_rows = read_input_rows(risks, "Risks", register.HEADINGS, register.is_percentile)
-    inputs = read_input_rows(drivers, "Drivers", driver_rows.HEADINGS, driver_rows.VALUE.level)
-    for entry in (*element_rows, *task_rows, *risk_rows):
-        refuse_misleading_formats(entry)
-    costs = [*product(element_rows, [wbs.COST]), *product(risk_rows, [register.COST])]
-    refuse_two_currencies(costs)
-    element_codes, task_codes = Codes(element_rows, "element"), Codes(task_rows, "task")
-    codes = Codes(element_rows + task_rows, "element or task")
-    breakdown, network = wbs.read_wbs(element_codes, task_codes), schedule.read_schedule(task_codes)
-    modelled = {
-        code: ModelledLine(code, entry, find_model(entry, models), {})
-        for code, entry in codes.entries.items()
-        if entry.text("Model")
+def _with_risks(cost: Floats, spent: float, names: list[str], risks: dict[str, Floats]) -> Floats:
+    """Add the named risks to a cost. A saving is cut, in `risks`, to the money not yet spent."""
+    for name in sorted(names):
+        if spent:
+            risks[name] = np.maximum(risks[name], np.minimum(spent - cost, 0))
+        cost = cost + risks[name]
+    return cost
+
+
+def read_plan(inputs: PlanInputs) -> RiskPlan:
+    """Check the tables that `simulate` is given against each other."""
+    rows, calendar = inputs.rows, inputs.settings.calendar
+    elements, tasks = Codes(rows["WBS"], "element"), Codes(rows["Schedule"], "task")
+    codes = Codes([*rows["WBS"], *rows["Schedule"]], "element or task")
+    wbs, schedule = read_wbs(elements, tasks), read_schedule(tasks, calendar)
+    modelled, curves = {}, {}
+    for code, entry in codes.entries.items():
+        if entry.text("Model"):
+            if not isinstance(model := find_model(entry, inputs.models), ProductionCurve):
+                modelled[code] = ModelledLine(code, entry, model, {})
+            elif code in tasks.entries:
+                raise entry.error("Model", "is a production curve, which gives no duration.")
+            else:
+                curves[code] = model
+    lots = lots_by_element(rows["Lots"], elements)
+    buys = {
+        code: read_buy(element, lots.get(code, []), curves.get(code))
+        for code, element in wbs.elements.items()
+        if code in lots or code in curves or element.entry.text("Learning slope")
+    }
+    wbs = replace(wbs, elements={**wbs.elements, **{c: buy.element for c, buy in buys.items()}})
+    timings = read_timings(wbs, tasks, calendar) | {
+        code: timing_by_year(lots[code][0], buy.by_year)
+        for code, buy in buys.items()
+        if buy.by_year
     }
     partners = {
         code: partner
-        for code in network.tasks
-        if code in modelled and (partner := find_partner(modelled[code], modelled, element_codes))
+        for code in schedule.tasks
+        if code in modelled and (partner := find_partner(modelled[code], modelled, elements))
     }
-    driven_by = tuple(read_driver(entry, codes) for entry in inputs)
-    events = register.read_risks(risk_rows, element_codes, task_codes)
-    modelled = with_drivers(modelled, driven_by, partners)
-    return RiskPlan(codes, breakdown, network, events, driven_by, modelled, partners)
+    drivers = tuple(read_driver(entry, codes) for entry in rows["Drivers"])
+    risks = read_risks(rows["Risks"], elements, tasks)
+    modelled = with_drivers(modelled, drivers, partners)
+    return RiskPlan(inputs, codes, wbs, schedule, risks, drivers, modelled, partners, buys, timings)

@@ -27,21 +27,33 @@ def ranks(scores: Floats) -> Integers:
     return ranked
 
 
-def correlated_ranks(
-    names: Sequence[str], requested: Floats, trials: int, seed: int
-) -> list[Integers]:
-    """Return each name's rank in each trial, from a Gaussian copula with these correlations."""
-    # Convert Spearman's correlation to Pearson's, for normal scores.
-    linear = np.where(requested == 1, 1, 2 * np.sin(np.pi / 6 * requested))
+def pearson(spearman: Floats) -> Floats:
+    """Convert rank correlations to those of the normal scores that give them."""
+    return np.where(spearman == 1, 1, 2 * np.sin(np.pi / 6 * spearman))
+
+
+def square_root(covariance: Floats) -> Floats:
+    """Return the symmetric root, which unlike Cholesky's does not depend on the rows' order."""
+    eigenvalues, vectors = np.linalg.eigh(covariance)
+    return (vectors * np.sqrt(np.where(eigenvalues > 1e-10, eigenvalues, 0))) @ vectors.T
+
+
+def correlated_scores(names: Sequence[str], requested: Floats, trials: int, seed: int) -> Floats:
+    """Return normal scores, names by trials, that have these rank correlations."""
+    linear, own = pearson(requested), independent_scores(names, trials, seed)
     pairs = linear[np.triu_indices(len(names), 1)]
     shared = pairs.max(initial=0)
-    own = (stream(seed, name).standard_normal(trials) for name in names)
-    if (pairs == shared).all():
-        # With a one-factor model, adding an element leaves the others' trials unchanged.
-        common = stream(seed, "common, ").permutation(normal_scores(levels(trials)))
-        common *= np.sqrt(shared)
-        return [ranks(common + np.sqrt(1 - shared) * scores) for scores in own]
-    eigenvalues, vectors = np.linalg.eigh(linear)
-    # The symmetric root, unlike Cholesky's, does not depend on the order of the rows.
-    root = (vectors * np.sqrt(np.where(eigenvalues > 1e-10, eigenvalues, 0))) @ vectors.T
-    return list(map(ranks, root @ np.array(list(own))))
+    if not (pairs == shared).all():
+        return square_root(linear) @ own
+    # With a one-factor model, adding an element leaves the others' trials unchanged.
+    own *= np.sqrt(1 - shared)
+    own += np.sqrt(shared) * stream(seed, "common, ").permutation(normal_scores(levels(trials)))
+    return own
+
+
+def independent_scores(names: Sequence[str], trials: int, seed: int) -> Floats:
+    """Return standard normal draws, names by trials, each row from its name's stream."""
+    scores = np.empty((len(names), trials))
+    for name, row in zip(names, scores, strict=True):
+        stream(seed, name).standard_normal(out=row)
+    return scores

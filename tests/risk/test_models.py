@@ -173,3 +173,56 @@ def test_a_refused_held_out_estimate_ranks_as_the_largest_underestimate():
     own = chances[models["months"].history.positions == cost.history.positions[refused]]
     assert run.plan.pairs["T"][-1] == np.sum(chances < own)
     assert np.isfinite(run.finish).all()
+
+
+def test_an_elements_point_is_its_equations_value_and_not_its_median():
+    model = fit(past_projects(), "Cost", "Months", method="cer", fit="mupe")
+    [estimate], [median] = model.predict(BRIDGE).estimate, model.quantiles(BRIDGE, 0.5)
+    wbs = table(row("A", Model="cost", Quantity=3), row("B", Low=0, High=2))
+    run = simulate(wbs, drivers=FIXED, models={"cost": model})
+    assert run.point_estimate == pytest.approx(3 * estimate + 1)
+    assert run.percentile(50, "A") == pytest.approx(3 * median, rel=1e-3) != 3 * estimate
+    assert run.table("tornado")[2][2:4] == pytest.approx(3 * estimate + np.array([0.2, 1.8]))
+
+
+def bridges(count, *others):
+    return table(*(row(f"B{n}", Model="cost") for n in range(count)), *others)
+
+
+@pytest.mark.parametrize("common", [0, 0.4])
+def test_elements_of_one_model_add_up_as_its_total_does(models, common):
+    run = simulate(bridges(12), drivers=FIXED, models=models, model_correlation=common)
+    total = models["cost"].total([BRIDGE[0], *BRIDGE[1:] * 12], correlation=common)
+    for level in (10, 50, 90):
+        assert run.percentile(level) == pytest.approx(total.percentile(level), rel=0.006)
+
+
+def test_a_given_correlation_overrides_the_models_and_other_lines_keep_their_trials(models):
+    others = [row(code, Low=0, High=9) for code in "UVWXYZ"]
+    matrix = [["Code", "B0"], ["B0"], ["B1", 0.8], ["U", 0.5]]
+    run = simulate(bridges(12, *others), drivers=FIXED, models=models, matrix=matrix)
+    pairs = {tuple(pair[:2]): pair[2:4] for pair in run.table("correlation")[1:]}
+    assert pairs["B0", "B1"] == pytest.approx([0.8, 0.8], abs=0.02)
+    assert pairs["B0", "U"] == pytest.approx([0.5, 0.5], abs=0.02)
+    assert pairs["B2", "B3"][0] < 0.1 < pairs["B2", "V"][0] < 0.3
+    assert all(asked == pytest.approx(achieved, abs=0.04) for asked, achieved in pairs.values())
+    assert "correlation with other lines is lowered" in " ".join(run.notes)
+    alone = simulate(table(*others))
+    beside = simulate(bridges(3, *others), drivers=FIXED, models=models)
+    assert np.array_equal(alone.trials("V"), beside.trials("V"))
+
+
+def test_elements_in_one_group_share_its_effect():
+    history = [[*line[:3], f"Site {n // 6}"] for n, line in enumerate(past_projects()[1:])]
+    for n, line in enumerate(history):
+        line[2] *= (0.6, 1.5, 1, 0.8, 1.3)[n // 6 % 5]
+    columns = [["Column", "Role"], ["Site", "group"]]
+    model = pyengine.fit(
+        [["Tonnes", "Material", "Cost", "Site"], *history], "Cost", columns=columns
+    )
+    site = {"Driver": "Site", "Applies_to": "B0, B1", "Value": "New site"}
+    run = simulate(bridges(3), drivers=table(TONNES, STEEL, site), models={"cost": model})
+    projects = [[*BRIDGE[0], "Site"], *([*BRIDGE[1], name] for name in ("New", "New", None))]
+    known = model.error_correlation(projects)[0, 1:]
+    together, apart, _ = (pair[2] for pair in run.table("correlation")[1:])
+    assert [together, apart] == pytest.approx(6 / np.pi * np.arcsin(known / 2))

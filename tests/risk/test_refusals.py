@@ -155,26 +155,36 @@ NUMBERS = [0, 1, -1, 0.5, 1e30, 1e-300]
 CELLS = st.sampled_from(
     [None, *NUMBERS, "A", "B", "T", "all", "5%", "pert", "lognormal", "1: 1; 2: 0"]
 )
+DATED = {
+    "index": [["Year", "Index"], *([year, 1.01**n] for n, year in enumerate(range(2026, 2130)))],
+    "funding": [["Year", "Budget"], [2027, 100]],
+    "base_year": 2026,
+    "start_date": 2027,
+}
 
 
 @settings(max_examples=150)
 @given(
-    st.lists(st.tuples(st.integers(0, 2), st.integers(1, 2), st.integers(0, 8), CELLS), max_size=3)
+    st.lists(st.tuples(st.integers(0, 2), st.integers(1, 2), st.integers(0, 14), CELLS), max_size=3)
 )
 def test_any_edit_gives_results_or_a_refusal(edits):
     blanks = dict.fromkeys(["Distribution", "Mean", "SD", "Outcomes"])
     tables = [
-        table(ranged("A", Rate_during=None), ranged("B", 0.1, 0.2, 0.3, Factor_on="A") | blanks),
+        table(
+            ranged("A", Actual_to_date=90, Rate_during=None, Tasks="U", Profile="beta"),
+            ranged("B", 0.1, 0.2, 0.3, Factor_on="A") | blanks,
+        ),
         table(RISK | {"Element": "A", "Task": "T", "Delay": 1}, RISK | {"Risk": "S"}),
-        table(ranged("T") | blanks, ranged("U", Predecessors="T")),
+        table(ranged("T") | blanks, ranged("U", Predecessors="T SS+2")),
     ]
     for which, line, column, cell in edits:
         tables[which][line][column % len(tables[which][0])] = cell
     try:
-        run = simulate(*tables, trials=100)
+        run = simulate(*tables, trials=100, **DATED)
     except InputError:
         return
     results = {name: run.table(name) for name in RESULT_TABLES}
     budgets = [line[4] for line in results["reserve"][1:]]
     size = abs(run.total).max() + max(map(abs, budgets))
     assert sum(budgets[:-1]) == pytest.approx(run.percentile(70), abs=1e-6 * size)
+    assert results["phasing"][-1][-1] == pytest.approx(run.percentile(70), abs=1e-6 * size)

@@ -11,6 +11,7 @@ import openpyxl
 import pytest
 
 import addin
+import pyengine
 from pyengine import InputError
 from pyengine.risk import simulate
 from pyengine.table import FileSource
@@ -25,8 +26,9 @@ def fill(sheet, rows):
     columns = {cell.value: cell.column for cell in sheet[4]}
     for line, values in enumerate(rows[1:], 5):
         for heading, value in zip(rows[0], values, strict=True):
-            cell = sheet.cell(line, columns[heading], value)
-            cell.data_type = "s" if isinstance(value, str) else "n"
+            if value is not None:
+                cell = sheet.cell(line, columns[heading], value)
+                cell.data_type = "s" if isinstance(value, str) else "n"
 
 
 def report_on(path):
@@ -58,14 +60,16 @@ def test_ones_own_workbook_gives_pythons_numbers_and_keeps_text(book):
     with edited(book) as cells:
         cells["Start"]["B12"] = "every line"
     before, report, run = book.read_bytes(), report_on(book), simulate(WBS, trials=500)
-    for shown, known in zip(rows_of(report["Elements"]), run.table("elements"), strict=True):
-        assert shown == pytest.approx([cell if cell != "" else None for cell in known])
+    shown = by_heading(rows_of(report["Elements"]))
+    for code, known in by_heading(run.table("elements")).items():
+        assert shown[code] == pytest.approx({k: v if v != "" else None for k, v in known.items()})
     assert np.array(rows_of(report["Trials"], 2))[:, 4] == pytest.approx(run.trials("1.10"))
     assert not [c for sheet in report for line in sheet for c in line if c.data_type == "f"]
     assert book.read_bytes() == before
     assert report["Trials"].print_area == "'Trials'!$A$1:$E$31"
     (last,) = report["Elements"][report["Elements"].print_area.split("!")[1]][3][-1:]
-    assert (last.value, last.offset(0, 1).value) == ("P95", "P5 error")
+    assert (last.value, last.offset(0, 1).value) == ("P90", "Basis")
+    assert report.active.title == "Summary"
 
 
 def test_printing_the_workbook_leaves_out_no_row(book):
@@ -87,6 +91,7 @@ def test_a_model_is_fitted_from_its_sheet_and_its_notes_reach_the_report(book, r
     report = report_on(book)
     assert "(Tonnes) is 200, outside the history" in str(rows_of(report["Budget"], 1))
     assert "quantile forest on 60" in str(rows_of(report["Models"]))
+    assert rows_of(report["Models"])[0][1:3] == ["Method", "quantile forest"]
 
 
 def pasted_date(cells):
@@ -108,12 +113,15 @@ def percentage(cells):
         (lambda cells: cells["WBS"].cell(6, 5, 999), "WBS!E6 (Low) is 999"),
         (lambda cells: cells["Start"].cell(5, 2, 30), "Start!B5 (Correlation): The correlation"),
         (lambda cells: cells["Start"].cell(7, 2, 30), "Start!B7 gives a deadline"),
-        (lambda cells: cells["Start"].cell(15, 2, 2), "has risk workbook format 2"),
+        (lambda cells: cells["Start"].cell(20, 2, 3), "has risk workbook format 3"),
         (lambda cells: setattr(cells["Risks"], "title", "Mine"), "needs its sheet Risks"),
         (lambda cells: cells["Schedule"].merge_cells("C5:C6"), "Schedule!C5:C6 is merged"),
         (percentage, "WBS!C8 (Amount) is a percentage"),
         (pasted_date, "WBS!A7 (Code) is a date"),
-        (dated_deadline, "Start!B7 is a date"),
+        (
+            dated_deadline,
+            "Start!B7: The deadline is 2028-06-30, which looks like a date. Give a start",
+        ),
     ],
 )
 def test_a_bad_workbook_is_refused_and_no_report_is_left(book, edit, message):
@@ -163,17 +171,18 @@ def test_the_sample_converts_dollar_years_and_its_report_can_be_recomputed(tmp_p
     monkeypatch.setitem(sample.SETTINGS, "Trials", 500)
     sample.write_sample(path := tmp_path / "sample.xlsx")
     stored = openpyxl.load_workbook(path, data_only=True)
-    formula = openpyxl.load_workbook(path)["History"]["H2"].value
+    formula = openpyxl.load_workbook(path)[sample.PAST]["H2"].value
     assert formula == "=COST_INFLATE(G2,F2,2025,PriceIndex)"
-    *_, year, spent, converted = rows_of(stored["History"], 2)[0]
+    *_, year, spent, converted = rows_of(stored[sample.PAST], 2)[0]
     assert converted == pytest.approx(spent * 1.027 ** (2025 - year), rel=1e-4)
-    index = rows_of(stored["Index"], 1)
+    index = [line[:2] for line in rows_of(stored["Indices"])]
     assert addin.call("COST_INFLATE", spent, year, 2025, index) == [[pytest.approx(converted)]]
 
     report = report_on(path)
     results = {line[0]: line[1] for line in rows_of(report["Budget"])}
-    _, cost, finish = np.transpose(rows_of(report["Trials"], 2))
+    _, cost, finish, then_year = np.transpose(rows_of(report["Trials"], 2))
     assert results["P70 cost"] == np.quantile(cost, 0.7, method="inverted_cdf")
+    assert results["P70 cost, then-year"] == np.quantile(then_year, 0.7, method="inverted_cdf")
     both = np.mean((cost <= 310) & (finish <= 63))
     assert results["Chance of meeting both budget and deadline"] == pytest.approx(both)
     assert sum(line[4] for line in rows_of(report["Reserve"], 5)[:-1]) == pytest.approx(
@@ -184,7 +193,7 @@ def test_the_sample_converts_dollar_years_and_its_report_can_be_recomputed(tmp_p
         ["1.2 Sounder", "T3 Build sounder"],
     ]
     parts = zipfile.ZipFile(tmp_path / "sample report.xlsx").namelist()
-    assert sum(name.startswith("xl/charts/chart") for name in parts) == 6
+    assert sum(name.startswith("xl/charts/chart") for name in parts) == 10
 
 
 def test_an_elements_code_does_not_decide_its_number_format(book):
@@ -194,3 +203,46 @@ def test_an_elements_code_does_not_decide_its_number_format(book):
     _, *costs = report_on(book)["Trials"][2]
     assert len(costs) == 4
     assert len({cell.number_format for cell in costs}) == 1
+
+
+def test_a_new_workbook_folds_away_what_few_plans_need(tmp_path):
+    costgrove("new-risk", "-o", tmp_path / "new.xlsx")
+    sheet = openpyxl.load_workbook(tmp_path / "new.xlsx")["WBS"]
+    folded = [each for each in sheet.column_dimensions.values() if each.hidden]
+    hidden = {column for each in folded for column in range(each.min, each.max + 1)}
+    shown = [cell.value for cell in sheet[4] if cell.column not in hidden]
+    assert (len(shown), shown[-3:]) == (12, ["Start", "Finish", "Notes"])
+
+
+def test_a_buy_on_a_fitted_curve_falls_in_its_years(book):
+    past = [["Quantity", "Lot cost"], [4, 340], [10, 560], [24, 1150], [18, 730]]
+    with edited(book) as cells:
+        sheet = cells.create_sheet("Past lots")
+        for line in past:
+            sheet.append(line)
+        model = {"Model": "Line", "History": "Past lots", "Method": "production curve"}
+        fill(cells["Models"], table(model | {"Options": "rate=no"}))
+        fill(
+            cells["WBS"],
+            table(row("1", Start=2027, Finish=2027), *[{}] * 2, row("2", Model="Line")),
+        )
+        fill(
+            cells["Lots"], [["Element", "Fiscal year", "Quantity"], ["2", 2028, 20], ["2", 2030, 9]]
+        )
+    report = report_on(book)
+    first, second = pyengine.fit_lots(past, rate="no").predict([["Quantity"], [20], [9]]).estimate
+    _, at_point = (line[2:6] for line in rows_of(report["Phasing"]) if line[0] == "2")
+    assert at_point == pytest.approx([0, first, 0, second])
+    assert "learning slope" in str(rows_of(report["Models"]))
+
+
+def test_a_run_is_reconciled_with_an_earlier_workbook_and_not_with_its_report(book):
+    earlier = Path(shutil.copy(book, book.with_stem("earlier")))
+    with edited(book) as cells:
+        fill(cells["WBS"], table(*[{}] * 3, row("2", Name="=2+2", Amount=30)))
+    costgrove("run", book, "--previous", earlier, "-o", path := book.with_stem("changes"))
+    steps = {line[0]: line[1:4] for line in rows_of(openpyxl.load_workbook(path)["Changes"])[:7]}
+    budget = simulate(WBS, trials=500).percentile(70)
+    assert steps["Scope added"] == [pytest.approx(30), pytest.approx(budget + 30), "2 =2+2"]
+    with pytest.raises(InputError, match="Give the earlier workbook itself"):
+        costgrove("run", book, "--previous", path)

@@ -4,28 +4,38 @@ from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
-from pyengine.risk import DISTRIBUTIONS
+from pyengine.risk import DISTRIBUTIONS, PROFILES, STATUSES
 from pyengine.selection import METHODS
-from pyengine.table import Cell
+from pyengine.table import DATE_FORMAT, Cell, could_be_date
 from workbook_templates.risk import layout
+from workbook_templates.risk.models import PRODUCTION_CURVE
+from workbook_templates.risk.settings import FORMAT_VERSION, SETTINGS, VERSION_NAME
 from workbook_templates.writing import styles
 from workbook_templates.writing.areas import SheetArea
-from workbook_templates.writing.book import Book, SheetWriter, new_book
+from workbook_templates.writing.book import Book, new_book
 from workbook_templates.writing.columns import TableColumn
 
 Record = Mapping[str, Cell]
 HEADER_ROW = 3
 AS_TEXT = styles.LEFT | styles.number("@")  # so that the code 1.10 does not become 1.1
 _CODES = ("Code", "Parent", "Element", "Task")
-_CODE_LISTS = ("Factor on", "Rate during", "Predecessors", "Applies to")
+_CODE_LISTS = ("Factor on", "Rate during", "Predecessors", "Applies to", "Tasks", "Profile")
+_DATES = ("Start", "Finish", "Actual start", "Actual finish")
+_FACTORS = ("Amount", "Low", "Most likely", "High")
+_CHOICES = {"Method": (*METHODS, PRODUCTION_CURVE), "Status": STATUSES, "Profile": PROFILES}
 _WORD_WIDTHS = {
     **dict.fromkeys(("Name", "Risk", "Ignore"), 22),
     **dict.fromkeys(("Model", "History", "Target", "Method", "Options", "Driver"), 16),
-    **dict.fromkeys(("Outcomes", "Columns", "Notes"), 12),
+    **dict.fromkeys(("Outcomes", "Columns", "Status", "Notes"), 12),
 }
 _SHARE = styles.number("0.0%")
+_DATE = styles.number(DATE_FORMAT)
+_NUMBER_STYLES = {
+    **dict.fromkeys(("Probability", "Percent complete", "Learning slope"), _SHARE),
+    **dict.fromkeys(("Actual start", "Actual finish"), _DATE),
+}
 _STEPS = (
-    "Fill in WBS, and whichever of Risks, Schedule, Drivers, Models and Correlation you need. "
+    "Fill in WBS, and whichever other sheets you need. "
     "Select a cell for its help. Then press Run on the Costgrove tab, or save and use: costgrove "
     "run BOOK.xlsx"
 )
@@ -48,54 +58,61 @@ def write_risk_sheets(
 
 def _write_start(book: Book, given: Record) -> None:
     sheet = book.add_sheet("Start")
-    sheet.set_widths(16, 26, 80)
+    sheet.set_widths(18, 26, 80)
     sheet.title("Cost and schedule risk")
     sheet.paragraph(1, range(3), _STEPS)
-    for row, setting in enumerate(layout.SETTINGS, HEADER_ROW):
+    for row, setting in enumerate(SETTINGS, HEADER_ROW):
         value, cell = given.get(setting.label, setting.default), SheetArea(sheet.name, row, 1)
         sheet.write(row, 0, setting.label, styles.LABEL)
         style = styles.INPUT | styles.PROSE | styles.number(setting.number_format)
-        sheet.write(row, 1, value, style)
+        is_date = setting.takes_date and could_be_date(value)
+        sheet.write(row, 1, value, style | (_DATE if is_date else {}))
         sheet.make_room(row, str(value), 22, padding=4)
         sheet.paragraph(row, range(2, 3), setting.help, styles.HELP | styles.LEFT)
         book.define(setting.name, cell)
         if setting.choices:
             sheet.guide(cell, "", "", validate="list", source=list(setting.choices))
-    row = HEADER_ROW + len(layout.SETTINGS) + 1
+    row = HEADER_ROW + len(SETTINGS) + 1
     sheet.write(row, 0, "Workbook format", styles.HELP)
-    sheet.write(row, 1, layout.FORMAT_VERSION, styles.HELP | styles.LEFT)
-    book.define(layout.VERSION_NAME, SheetArea(sheet.name, row, 1))
+    sheet.write(row, 1, FORMAT_VERSION, styles.HELP | styles.LEFT)
+    book.define(VERSION_NAME, SheetArea(sheet.name, row, 1))
 
 
 def _write_sheet(book: Book, spec: layout.RiskSheet, records: Sequence[Record]) -> None:
     sheet = book.add_sheet(spec.sheet)
-    headings = list(dict.fromkeys([*spec.columns, *(name for row in records for name in row)]))
-    if is_matrix := spec is layout.CORRELATION:
-        headings += [""] * (spec.rows + 1 - len(headings))
+    used = [name for record in records for name in record if name != layout.NOTES]
+    shown = list(
+        dict.fromkeys([*spec.columns, *(name for name in spec.more if name in used), *used])
+    )
+    folded = [name for name in spec.more if name not in shown]
+    spare_headings = [""] * (len(spec.columns) + spec.spare_headings - len(shown))
+    headings = [*shown, *folded, *(spare_headings if spec.spare_headings else [layout.NOTES])]
     spare = [None] * (spec.rows - len(records))
     columns = [_column(name, [*(row.get(name) for row in records), *spare]) for name in headings]
-    header = styles.INPUT | styles.LABEL | AS_TEXT if is_matrix else styles.INPUT_HEADER
+    header = styles.INPUT | styles.LABEL | AS_TEXT if spec.spare_headings else styles.INPUT_HEADER
     sheet.title(spec.title)
     table = sheet.table(HEADER_ROW, 0, columns, styles.INPUT, header)
-    sheet.paragraph(1, range(min(table.width, 9)), spec.help)
+    unfold = f" Click the + above Notes for {', '.join(folded)}." if folded else ""
+    sheet.paragraph(1, range(max(min(len(shown), 9), 7)), spec.help + unfold)
     sheet.freeze_header(HEADER_ROW, 2 if "Name" in headings else 1)
-    _add_input_help(sheet, table, spec)
     for index, column in enumerate(columns):
-        if column.style == AS_TEXT:  # also below the shaded rows
-            sheet.worksheet.set_column(index, index, sheet.widths[index], book.format(AS_TEXT))
+        if help_text := {**spec.columns, **spec.more}.get(column.header):
+            sheet.guide(table.body.column(index), column.header, help_text, **_rule(column.header))
+        as_text = book.format(AS_TEXT) if column.style == AS_TEXT else None  # below the table too
+        outline = {"level": 1, "hidden": True} if column.header in folded else {}
+        outline |= {"collapsed": True} if folded and column.header == layout.NOTES else {}
+        sheet.worksheet.set_column(index, index, sheet.widths[index], as_text, outline)
     for row, record in enumerate(records, table.body.top):
         for index, column in enumerate(columns if record.get("Factor on") else ()):
-            if isinstance(share := record.get(column.header), float):
+            if column.header in _FACTORS and isinstance(share := record.get(column.header), float):
                 sheet.write(row, index, share, styles.INPUT | column.style | _SHARE)
 
 
-def _add_input_help(sheet: SheetWriter, table: SheetArea, spec: layout.RiskSheet) -> None:
-    for index, (heading, help_text) in enumerate(spec.columns.items()):
-        rule: dict[str, Any] = {}
-        if heading == "Method" or _names_distribution(heading):
-            choices = list(METHODS if heading == "Method" else DISTRIBUTIONS)
-            rule = {"validate": "list", "source": choices}
-        sheet.guide(table.body.column(index), heading, help_text, **rule)
+def _rule(heading: str) -> dict[str, Any]:
+    """Return the column's dropdown, if it has one. A profile may also be typed."""
+    choices = DISTRIBUTIONS if _names_distribution(heading) else _CHOICES.get(heading)
+    rule = {"validate": "list", "source": list(choices or ()), "show_error": heading != "Profile"}
+    return rule if choices else {}
 
 
 def _names_distribution(heading: str) -> bool:
@@ -107,4 +124,9 @@ def _column(heading: str, cells: list[Cell]) -> TableColumn:
         return TableColumn(heading, cells, AS_TEXT)
     if heading in _WORD_WIDTHS or _names_distribution(heading):
         return TableColumn(heading, cells, styles.LEFT, least=_WORD_WIDTHS.get(heading, 11))
-    return TableColumn(heading, cells, styles.RIGHT | (_SHARE if heading == "Probability" else {}))
+    return TableColumn(
+        heading,
+        cells,
+        styles.RIGHT | _NUMBER_STYLES.get(heading, {}),
+        least=11 if heading in _DATES else 8,
+    )

@@ -1,75 +1,7 @@
-"""The risk workbook's settings and sheets, shared by its writer and its reader."""
+"""The risk workbook's input sheets, shared by its writer and its reader."""
 
-from collections.abc import Callable, Mapping
-from dataclasses import dataclass
-from typing import Any
-
-from pyengine import InputError
-from pyengine.core import DEFAULT_CONFIDENCE, SEED, Option, read_level
-from pyengine.risk import DEFAULT_CORRELATION, TRIALS, read_correlation
-from pyengine.table import Cell, cell_text
-
-FORMAT_VERSION = 1
-VERSION_NAME = "CostgroveRiskFormat"
-EXPORT = Option("export", "totals", "", choices=("totals", "every line"))
-
-
-@dataclass(frozen=True)
-class RiskSetting:
-    """One setting on the Start sheet. `read` converts and checks its cell."""
-
-    label: str
-    default: Cell
-    help: str
-    read: Callable[[Any], Any] = cell_text
-    number_format: str = ""
-    choices: tuple[str, ...] = ()
-
-    @property
-    def name(self) -> str:
-        """The defined name of its cell. Saved workbooks depend on it, and so on the label."""
-        return "Risk" + self.label.title().replace(" ", "")
-
-
-def _limit(cell: Cell) -> float:
-    if isinstance(cell, bool) or not isinstance(cell, int | float):
-        raise InputError(f"It holds '{cell_text(cell)}'. Enter a plain number, or leave it blank.")
-    return float(cell)
-
-
-SETTINGS = (
-    RiskSetting(
-        "Confidence",
-        DEFAULT_CONFIDENCE,
-        "The percentile at which the budget, the reserve and the joint frontier are set.",
-        read_level,
-        "0.0%",
-    ),
-    RiskSetting(
-        "Correlation",
-        DEFAULT_CORRELATION,
-        "The rank correlation of every pair of uncertain elements and tasks, unless the "
-        "Correlation sheet gives another. At 0, errors cancel and the total looks too certain.",
-        read_correlation,
-        "0.00",
-    ),
-    RiskSetting("Budget", None, "Optional. The report gives the chance of meeting it.", _limit),
-    RiskSetting(
-        "Deadline", None, "Optional. The time from the start, in the unit of time.", _limit
-    ),
-    RiskSetting("Cost unit", None, "A label. Every amount and every model's target must be in it."),
-    RiskSetting("Time unit", "months", "A label. Every duration, delay and rate must be in it."),
-    RiskSetting("Trials", TRIALS.default, TRIALS.help, TRIALS.read, "#,##0"),
-    RiskSetting("Seed", SEED.default, SEED.help, SEED.read),
-    RiskSetting(
-        "Export",
-        EXPORT.default,
-        "Which trials the report lists.",
-        EXPORT.read,
-        choices=EXPORT.choices,
-    ),
-    RiskSetting("About", None, "Optional. A line that heads the report."),
-)
+from collections.abc import Mapping
+from dataclasses import dataclass, field
 
 
 @dataclass(frozen=True)
@@ -80,7 +12,10 @@ class RiskSheet:
     title: str
     help: str
     columns: Mapping[str, str]  # heading -> help
+    more: Mapping[str, str] = field(default_factory=dict)  # columns that start folded away
     rows: int = 60
+    spare_headings: int = 0  # columns that the analyst names
+    since: int = 1  # the first workbook format that has it
 
 
 _DISTRIBUTION = (
@@ -110,9 +45,8 @@ def _impact(name: str) -> dict[str, str]:
 WBS = RiskSheet(
     "WBS",
     "Work breakdown structure",
-    "Give each leaf an amount, a range or a model. Leave parents blank: they are sums. With Factor "
-    "on, the amount or range is a share of other elements. With Rate during, it is a cost for each "
-    "unit of time.",
+    "Give each leaf an amount, a range or a model, and leave parents blank: they are sums. For a "
+    "budget by fiscal year, fill in Start and Finish.",
     {
         "Code": "1.2 is part of 1, and 1.2.3 is part of 1.2.",
         "Name": "What the element is.",
@@ -120,10 +54,20 @@ WBS = RiskSheet(
         **_RANGE,
         "Model": _MODEL,
         "Factor on": "The codes that this is a share of, such as 1, 2. Enter 10%, or 1.5x.",
+        "Start": "Optional. The first fiscal year of spending, or a date. If blank, the parent's.",
+        "Finish": "The last fiscal year of spending, or a date.",
+    },
+    {
+        "Tasks": "In place of Start and Finish: the tasks during which this is spent, or: all",
+        "Profile": "If blank, uniform. Or beta(2, 3), or each year's share: 20%; 50%; 30%",
+        "Index": "A heading on Indices, or none for a fixed price. If blank, the only index.",
+        "Actual to date": "The money spent by the status date, as it was paid.",
+        "Percent complete": "The share of the work that is done. The rest is still to go.",
         "Rate during": "The tasks from whose first start to last finish this is paid, or: all",
+        "Quantity": "Multiplies the amount or the model's estimate.",
+        "Learning slope": "For an element with Lots, whose amount is its first unit's cost: 85%",
         **_OTHER_PARAMETERS,
         "Parent": "Only if the code does not show it.",
-        "Notes": "Yours.",
     },
     rows=200,
 )
@@ -139,8 +83,8 @@ RISKS = RiskSheet(
         **_impact("Cost"),
         "Task": "The code of the task that is delayed.",
         **_impact("Delay"),
-        "Notes": "Yours.",
     },
+    {"Status": "If blank, open. Retire a risk once its cost is in an Actual to date."},
 )
 SCHEDULE = RiskSheet(
     "Schedule",
@@ -149,13 +93,18 @@ SCHEDULE = RiskSheet(
     {
         "Code": "Unlike any in the WBS, such as T1.",
         "Name": "What the task is.",
-        "Predecessors": "The tasks that must finish first, such as T1, T2.",
+        "Predecessors": "The tasks that must finish first: T1, T2. With a lag: T1+3. "
+        "Start-to-start: T1 SS+2. Finish-to-finish: T1 FF",
         "Duration": "A fixed duration. For an uncertain one, leave this blank.",
         **_RANGE,
+    },
+    {
+        "Actual start": "The day on which it began.",
+        "Actual finish": "The day on which it was completed.",
+        "Percent complete": "The rest of its duration follows the status date.",
         "Model": _MODEL,
         "Element": "The modelled element whose duration this is. They share drivers and errors.",
         **_OTHER_PARAMETERS,
-        "Notes": "Yours.",
     },
 )
 DRIVERS = RiskSheet(
@@ -163,14 +112,12 @@ DRIVERS = RiskSheet(
     "Drivers of the models",
     "Each row is drawn once in each trial, so the elements that it applies to move together.",
     {
-        "Driver": "A column of a model's history.",
+        "Driver": "A driver in a model's history, or its group column.",
         "Applies to": "Codes of elements or tasks. If blank, all whose model has this driver.",
         "Value": "A fixed number, category or rating, or: unknown",
         **_RANGE,
-        **_OTHER_PARAMETERS,
-        "Outcomes": "For a discrete distribution: Steel: 70%; Alloy: 30%",
-        "Notes": "Yours.",
     },
+    _OTHER_PARAMETERS | {"Outcomes": "For a discrete distribution: Steel: 70%; Alloy: 30%"},
 )
 MODELS = RiskSheet(
     "Models",
@@ -181,11 +128,10 @@ MODELS = RiskSheet(
         "Model": "The name that WBS and Schedule use.",
         "History": "The name of the sheet of past projects.",
         "Target": "The column to estimate.",
-        "Method": "If blank, forest.",
+        "Method": "If blank, forest. A production curve takes past lots, and no Target.",
         "Options": "The method's options: name=value; name=value",
         "Ignore": "Columns that are not drivers, such as a cost before conversion: one; another",
         "Columns": "In place of Ignore, the name of a sheet that holds a Columns table.",
-        "Notes": "Yours.",
     },
     rows=20,
 )
@@ -196,5 +142,38 @@ CORRELATION = RiskSheet(
     "blank takes the correlation on Start.",
     {"Code": "A leaf or a task."},
     rows=12,
+    spare_headings=12,
 )
-SHEETS = (WBS, RISKS, SCHEDULE, DRIVERS, MODELS, CORRELATION)
+LOTS = RiskSheet(
+    "Lots",
+    "Production lots",
+    "Optional. An element with lots is a production buy. Its Model is a production curve, or else "
+    "its amount is the cost of its first unit.",
+    {
+        "Element": "The code of the element that buys this lot.",
+        "Fiscal year": "The year in which the lot is paid for.",
+        "Quantity": "The units in the lot.",
+        "First unit": "If blank, the lot follows the one before it.",
+    },
+    since=2,
+)
+INDICES = RiskSheet(
+    "Indices",
+    "Price indices",
+    "Optional. The level of prices in each fiscal year, such as 1, 1.03, 1.061. For several, name "
+    "more columns. A weighted index has the word weighted in its heading.",
+    {"Year": "A fiscal year.", "Index": "The level of prices, not the rate of inflation."},
+    spare_headings=4,
+    since=2,
+)
+FUNDING = RiskSheet(
+    "Funding",
+    "Funding by fiscal year",
+    "Optional. The report gives the chance that the funding so far is enough in each year. It is "
+    "in then-year money if there is an index.",
+    {"Year": "A fiscal year.", "Budget": "That year's funding. What is not spent carries over."},
+    rows=30,
+    since=2,
+)
+SHEETS = (WBS, RISKS, SCHEDULE, DRIVERS, MODELS, CORRELATION, LOTS, INDICES, FUNDING)
+NOTES = "Notes"

@@ -5,6 +5,7 @@ from contextlib import contextmanager
 from typing import Any
 
 from pyengine import InputError
+from pyengine.risk import LAYOUTS
 from pyengine.table import (
     Cell,
     Range,
@@ -17,7 +18,8 @@ from pyengine.table import (
     is_date_format,
     match_key,
 )
-from workbook_templates.risk.layout import FORMAT_VERSION, SETTINGS, VERSION_NAME, RiskSheet
+from workbook_templates.risk.layout import RiskSheet
+from workbook_templates.risk.settings import FORMAT_VERSION, SETTINGS, VERSION_NAME
 
 
 @contextmanager
@@ -29,8 +31,8 @@ def prefix_errors(address: str) -> Iterator[None]:
         raise InputError(f"{address}: {error}") from error
 
 
-def refuse_newer_format(book: Workbook, file_name: str) -> None:
-    """Raise InputError if this release cannot read the workbook's format."""
+def read_format(book: Workbook, file_name: str) -> float:
+    """Return the workbook's format, or raise InputError if this release cannot read it."""
     address, version = _named_cell(book, VERSION_NAME)
     if not isinstance(version, int | float) or version > FORMAT_VERSION:
         raise InputError(
@@ -38,19 +40,23 @@ def refuse_newer_format(book: Workbook, file_name: str) -> None:
             f"and this Costgrove reads formats up to {FORMAT_VERSION}. Upgrade Costgrove, or "
             "restore that cell if it was edited."
         )
+    return version
 
 
-def read_settings(book: Workbook) -> tuple[dict[str, Any], dict[str, str]]:
+def read_settings(book: Workbook, version: float) -> tuple[dict[str, Any], dict[str, str]]:
     """Return the settings' values and their cells' addresses, both by label."""
     values, addresses = {}, {}
     for setting in SETTINGS:
-        addresses[setting.label], cell = _named_cell(book, setting.name)
+        if setting.since > version:
+            values[setting.label] = setting.default
+            continue
+        addresses[setting.label], cell = _named_cell(book, setting.name, setting.takes_date)
         with prefix_errors(f"{addresses[setting.label]} ({setting.label})"):
             values[setting.label] = setting.default if is_blank(cell) else setting.read(cell)
     return values, addresses
 
 
-def _named_cell(book: Workbook, name: str) -> tuple[str, Cell]:
+def _named_cell(book: Workbook, name: str, takes_date: bool = False) -> tuple[str, Cell]:
     area = book.area(name)
     if area is None or area.sheet not in book.sheets:
         raise InputError(
@@ -61,11 +67,8 @@ def _named_cell(book: Workbook, name: str) -> tuple[str, Cell]:
     if error := error_in(cell):
         raise InputError(f"{address} {describe_error(error)}")
     shown_as = book.sheets[area.sheet].formats.get((area.top, area.left), "")
-    if isinstance(cell, int | float) and is_date_format(shown_as):
-        raise InputError(
-            f"{address} is a date. Format the cell as General and enter a number: a deadline is "
-            "the time from the start, such as 18 for 18 months."
-        )
+    if isinstance(cell, int | float) and is_date_format(shown_as) and not takes_date:
+        raise InputError(f"{address} is a date. Format the cell as General and enter a number.")
     return address, cell
 
 
@@ -77,7 +80,9 @@ def read_sheet(book: Workbook, spec: RiskSheet) -> Range:
     if sheet is None:
         raise InputError(f"The workbook needs its sheet {spec.sheet}, even if it is left empty.")
     first = next(iter(spec.columns))
-    headers = (top for top, row in enumerate(sheet.rows) if match_key(first) in map(match_key, row))
+    others = next((each.first_headings for each in LAYOUTS if each.title == spec.sheet), [])
+    keys = set(map(match_key, [first, *others]))
+    headers = (top for top, row in enumerate(sheet.rows) if keys.intersection(map(match_key, row)))
     top = next(headers, None)
     if top is None:
         raise InputError(f"{sheet.name} has no header row with the column {first}. Put it back.")

@@ -2,21 +2,27 @@
 
 import zipfile
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from pathlib import Path
 from typing import Any
 
-import pyengine
 from pyengine import InputError, risk
-from pyengine.table import Range, read_sheets
+from pyengine.table import DATE_FORMAT, Range, format_date, read_sheets
 from workbook_templates.risk import layout
-from workbook_templates.risk.models import fit_models
-from workbook_templates.risk.reading import read_settings, read_sheet, refuse_newer_format
+from workbook_templates.risk.models import FittedModel, fit_models
+from workbook_templates.risk.reading import prefix_errors, read_format, read_settings, read_sheet
+from workbook_templates.risk.settings import EXPORT, VERSION_NAME
 from workbook_templates.writing import styles
 
 MAX_EXPORTED = 3_000_000  # cells; writing a sheet holds them all in memory
-_FORMATS = {"chance": "0.0%", "correlation": "0.000", "count": "#,##0", "seed": "0"}
+_FORMATS = {
+    "chance": "0.0%",
+    "correlation": "0.000",
+    "count": "#,##0",
+    "seed": "0",
+    "date": DATE_FORMAT,
+}
 
 
 @dataclass(frozen=True)
@@ -25,8 +31,10 @@ class RiskRun:
 
     simulation: risk.Simulation
     settings: Mapping[str, Any]  # by label
-    models: Mapping[str, pyengine.Model]
+    models: Mapping[str, FittedModel]
     inputs: Mapping[str, Range]  # by sheet
+    name: str  # of the file
+    earlier: "RiskRun | None" = None
 
     @property
     def confidence(self) -> float:
@@ -41,7 +49,23 @@ class RiskRun:
     def summary(self) -> list[risk.SummaryLine]:
         """The headline results, with the chances of the analyst's own budget and deadline."""
         budget, deadline = self.settings["Budget"], self.settings["Deadline"]
-        return list(risk.summary_lines(self.simulation, self.confidence, budget, deadline))
+        lines = risk.summary_lines(self.simulation, self.confidence, budget, deadline)
+        return sorted(lines, key=lambda line: line.unit in ("correlation", "count", "seed"))
+
+    @cached_property
+    def changes(self) -> risk.Rows:
+        """The reconciliation with the earlier workbook, or no rows if there is none."""
+        if not (earlier := self.earlier):
+            return []
+        return risk.reconcile(
+            earlier.simulation, self.simulation, self.confidence, earlier.confidence
+        )
+
+    @property
+    def deadline(self) -> float | None:
+        """The analyst's deadline, as the time from the start."""
+        deadline = self.settings["Deadline"]
+        return None if deadline is None else self.simulation.deadline_time(deadline)
 
     @cached_property
     def cost_format(self) -> str:
@@ -58,6 +82,21 @@ class RiskRun:
         """Return a label followed by the cost unit, or by the unit that `setting` names."""
         return f"{what} ({unit})" if (unit := self.settings[setting]) else what
 
+    def in_money(self, what: str, then_year: bool) -> str:
+        """Return a label followed by the money that it is in."""
+        unit, year = self.settings["Cost unit"], self.settings["Base year"]
+        if self.simulation.has_index:
+            # The unit may name the base year already, as in "2025 $M".
+            money = "then-year" if then_year else str(year)
+            return f"{what} ({money} {(unit or '').replace(str(year), '').strip() or 'money'})"
+        return self.in_units(what)
+
+    def as_text(self, value: float, unit: risk.Unit = "cost") -> str:
+        """Return a result as the report shows it."""
+        if unit == "date":
+            return format_date(value)
+        return styles.as_text(value, self.number_format(unit))
+
     def number_format(self, unit: risk.Unit) -> str:
         """Return the number format for a result in this unit."""
         if unit == "time":
@@ -67,15 +106,31 @@ class RiskRun:
 
 def is_risk_workbook(path: Path) -> bool:
     """Return whether the file is a risk workbook."""
-    return zipfile.is_zipfile(path) and layout.VERSION_NAME in read_sheets(path, only="").names
+    return zipfile.is_zipfile(path) and VERSION_NAME in read_sheets(path, only="").names
 
 
-def run_risk(path: Path) -> RiskRun:
-    """Read a risk workbook, fit its models and simulate it."""
+def run_risk(path: Path, previous: Path | None = None) -> RiskRun:
+    """Read a risk workbook, fit its models and simulate it.
+
+    `previous` is an earlier version of the workbook, with which the run is reconciled.
+    """
+    if previous is None:
+        return _run(path)
+    if previous.is_file() and not is_risk_workbook(previous):
+        raise InputError(
+            f"{previous.name} is not a risk workbook. Give the earlier workbook itself: its report "
+            "holds no history, so it cannot be run again."
+        )
+    with prefix_errors(previous.name):
+        earlier = _run(previous)
+    return replace(_run(path), earlier=earlier)
+
+
+def _run(path: Path) -> RiskRun:
     book = read_sheets(path)
-    refuse_newer_format(book, path.name)
-    settings, addresses = read_settings(book)
-    inputs = {spec.sheet: read_sheet(book, spec) for spec in layout.SHEETS}
+    version = read_format(book, path.name)
+    settings, addresses = read_settings(book, version)
+    inputs = {spec.sheet: read_sheet(book, spec) for spec in layout.SHEETS if spec.since <= version}
     models = fit_models(path, inputs[layout.MODELS.sheet])
     simulation = risk.simulate(
         inputs[layout.WBS.sheet],
@@ -87,15 +142,27 @@ def run_risk(path: Path) -> RiskRun:
         matrix=inputs[layout.CORRELATION.sheet],
         trials=settings["Trials"],
         seed=settings["Seed"],
+        model_correlation=settings["Model correlation"],
+        lots=inputs.get(layout.LOTS.sheet),
+        index=inputs.get(layout.INDICES.sheet),
+        base_year=settings["Base year"],
+        funding=inputs.get(layout.FUNDING.sheet),
+        start_date=settings["Start date"],
+        status_date=settings["Status date"],
+        first_month=settings["First month"],
+        time_unit=settings["Time unit"],
     )
-    if settings["Deadline"] is not None and not simulation.plan.schedule.tasks:
-        raise InputError(
-            f"{addresses['Deadline']} gives a deadline, but Schedule has no tasks. Clear it."
-        )
+    if settings["Deadline"] is not None:
+        if not simulation.plan.schedule.tasks:
+            raise InputError(
+                f"{addresses['Deadline']} gives a deadline, but Schedule has no tasks. Clear it."
+            )
+        with prefix_errors(addresses["Deadline"]):
+            simulation.deadline_time(settings["Deadline"])
     exported = (1 + len(risk.trial_columns(simulation))) * settings["Trials"]
-    if settings["Export"] != layout.EXPORT.default and exported > MAX_EXPORTED:
+    if settings["Export"] != EXPORT.default and exported > MAX_EXPORTED:
         raise InputError(
             f"{addresses['Export']} asks for {exported:,} cells of trials, and a report holds "
             f"{MAX_EXPORTED:,}. Export the totals, or use fewer trials."
         )
-    return RiskRun(simulation, settings, models, inputs)
+    return RiskRun(simulation, settings, models, inputs, path.name)

@@ -192,20 +192,18 @@ def _require_ascending(entry: InputRow, given: list[str], values: list[float]) -
             )
 
 
-def refuse_two_currencies(costs: Iterable[tuple[InputRow, AmountColumns]]) -> None:
-    """Raise InputError if the amounts are typed with more than one currency sign."""
+def refuse_two_currencies(costs: Iterable[tuple[InputRow, str]]) -> None:
+    """Raise InputError if these cells are typed with more than one currency sign."""
     first = place = ""
-    for entry, columns in costs:
-        for column in columns.filled(entry):
-            for currency in _currencies(entry.cell(column)):
-                if not first:
-                    first, place = currency, entry.address(column)
-                elif currency != first:
-                    raise entry.error(
-                        column,
-                        f"is in {currency}, but {place} is in {first}. Convert them to one "
-                        "currency.",
-                    )
+    for entry, column in costs:
+        for currency in _currencies(entry.cell(column)):
+            if not first:
+                first, place = currency, entry.address(column)
+            elif currency != first:
+                raise entry.error(
+                    column,
+                    f"is in {currency}, but {place} is in {first}. Convert them to one currency.",
+                )
 
 
 def _currencies(cell: Cell) -> list[str]:

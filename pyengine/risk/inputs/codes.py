@@ -19,6 +19,11 @@ def code_key(code: Cell) -> str:
     return re.sub(r"(\.0+)+$", "", match_key(code))
 
 
+def listed(cell: Cell) -> list[str]:
+    """Return the parts of a cell that commas or semicolons separate."""
+    return list(filter(None, map(str.strip, _SEPARATOR.split(cell_text(cell)))))
+
+
 class Codes:
     """A table's rows by their unique codes. Messages call a row a `noun`, such as "task"."""
 
@@ -63,10 +68,10 @@ class Codes:
                 column,
                 f"holds a number that could be {cell_text(cell)} or {similar}. Enter it as text.",
             )
-        parts = filter(None, map(str.strip, _SEPARATOR.split(cell_text(cell))))
-        return tuple(dict.fromkeys(self._named(entry, column, part) for part in parts))
+        return tuple(dict.fromkeys(self.named(entry, column, part) for part in listed(cell)))
 
-    def _named(self, entry: InputRow, column: str, part: str) -> str:
+    def named(self, entry: InputRow, column: str, part: str) -> str:
+        """Return the code that one part of a cell names, or raise InputError."""
         code, words = self.find(part), part.split()
         # Spacing does not count in a code, so "1 2" would otherwise be taken for 12.
         if len(words) > 1 and " " not in code and all(map(self.find, words)):

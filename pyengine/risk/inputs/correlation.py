@@ -41,7 +41,19 @@ class CorrelationMatrix:
     """The analyst's matrix of rank correlations, in the order of `codes`."""
 
     codes: Codes
-    values: Floats  # blanks are filled in
+    given: Floats  # NaN for a pair that is left blank
+    default: float
+
+    @property
+    def values(self) -> Floats:
+        """The matrix with its blanks filled in."""
+        return np.nan_to_num(self.given, nan=self.default)
+
+    def among(self, codes: Sequence[str]) -> Floats:
+        """Return the correlations that it gives among these codes, and NaN for the other pairs."""
+        position = {code: index for index, code in enumerate(self.codes.entries)}
+        places = [position.get(self.codes.find(code), -1) for code in codes]
+        return np.pad(self.given, (0, 1), constant_values=np.nan)[np.ix_(places, places)]
 
     def table(self, values: Floats) -> list[list[Cell]]:
         """Return `values` as a table, with the codes across the top and down the side."""
@@ -60,6 +72,13 @@ def read_correlation(given: object) -> float:
     if not written or written.unit not in ("", "%") or not -1 <= written.value(".") <= 1:
         raise InputError(f"The correlation is '{given}'. Give one from -1 to 1, such as 0.3.")
     return written.value(".")
+
+
+def read_model_correlation(given: object) -> float:
+    """Return the common correlation to add among lines of one model: from 0 to 1."""
+    if (common := read_correlation(given or 0)) < 0:
+        raise InputError(f"The model correlation is '{given}'. Give one from 0 to 1.")
+    return common
 
 
 def read_correlation_matrix(source: Source | None, default: float) -> CorrelationMatrix | None:
@@ -92,7 +111,7 @@ def read_correlation_matrix(source: Source | None, default: float) -> Correlatio
             entries[column].text("Code"),
             f"is {given[row, column]:g}, but it is {mirror[row, column]:g} for {other}.",
         )
-    return CorrelationMatrix(codes, np.nan_to_num(np.fmax(given, mirror), nan=default))
+    return CorrelationMatrix(codes, np.fmax(given, mirror), default)
 
 
 def _value(entry: InputRow, heading: str) -> float:

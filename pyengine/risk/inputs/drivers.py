@@ -6,10 +6,11 @@ from pyengine.core import Floats
 from pyengine.risk.distributions import Amount, Discrete, Fixed
 from pyengine.risk.inputs.amounts import AmountColumns
 from pyengine.risk.inputs.codes import Codes, code_key
+from pyengine.risk.inputs.headings import TableLayout
 from pyengine.table import Cell, InputRow, cell_text, name_key, parse_number
 
 VALUE = AmountColumns("Value")
-HEADINGS = ("Driver", "Applies to", *VALUE.headings)
+LAYOUT = TableLayout("Drivers", ("Driver", "Applies to", *VALUE.headings), {}, VALUE.level)
 
 
 @dataclass(frozen=True)

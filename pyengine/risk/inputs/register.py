@@ -1,5 +1,6 @@
 """The risk register: events that may happen, bringing their cost and delay together."""
 
+from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
 
@@ -7,12 +8,28 @@ import numpy as np
 
 from pyengine.core import Floats
 from pyengine.risk.distributions import Amount
-from pyengine.risk.inputs.amounts import AmountColumns
+from pyengine.risk.inputs.amounts import THREE_POINTS, AmountColumns
 from pyengine.risk.inputs.codes import Codes
-from pyengine.table import InputRow, cell_text, match_key
+from pyengine.risk.inputs.headings import TableLayout
+from pyengine.table import InputRow, cell_text, match_key, quote
 
 COST, DELAY = AmountColumns("Cost", prefixed=True), AmountColumns("Delay", prefixed=True)
-HEADINGS = ("Risk", "Probability", "Element", *COST.headings, "Task", *DELAY.headings)
+LAYOUT = TableLayout(
+    "Risks",
+    ("Risk", "ID", "Probability", "Element", *COST.headings, "Task", *DELAY.headings, "Status"),
+    {
+        "Risk": "Risk name|Risk title|Risk description|Name|Title",
+        "ID": "Risk ID|Ref|No|Number",
+        "Probability": "Likelihood|Chance",
+        "Element": "WBS|WBS code|WBS element",
+        "Task": "Activity|Task ID",
+    }
+    | {COST.heading(part): part for part in (*THREE_POINTS, "Distribution")},
+    lambda heading: COST.level(heading) or DELAY.level(heading),
+    "cost",
+)
+OPEN, RETIRED, HAPPENED = STATUSES = ("open", "retired", "happened")
+_STATUS_OF = {"": OPEN, "active": OPEN, "closed": RETIRED, "occurred": HAPPENED}
 _EDGE = 1e-9  # keeps a normal's quantile finite
 
 
@@ -22,7 +39,8 @@ class Risk:
 
     name: str
     entry: InputRow
-    probability: float
+    status: str
+    probability: float  # 0 if it is retired, and 1 if it has happened
     element: str  # "" for the project as a whole
     cost: Amount | None
     task: str
@@ -37,27 +55,40 @@ class Risk:
         """Return the cost or delay in each trial, or 0 where the risk does not happen.
 
         It happens at levels above 1 - probability. The same level sets its severity, so that its
-        cost and delay rise together.
+        cost and delay rise together. At the point, only a risk that has happened counts.
         """
-        impact, happens = np.zeros(len(levels)), levels > 1 - self.probability
+        impact = np.where(np.isnan(levels) & (self.status == HAPPENED), amount.point, 0.0)
+        happens = levels > 1 - self.probability
         severity = 1 - (1 - levels[happens]) / self.probability
         impact[happens] = amount.quantiles(np.clip(severity, _EDGE, 1 - _EDGE))
         return impact
 
 
-def is_percentile(heading: str) -> bool:
-    """Return whether a heading is a percentile of the cost or the delay, such as Cost P80."""
-    return bool(COST.level(heading) or DELAY.level(heading))
+def risk_names(entries: Sequence[InputRow]) -> list[str]:
+    """Return each row's ID and name. A name that rows share also gets its element and task."""
+    names = [f"{entry.text('ID')} {cell_text(entry.required('Risk'))}".strip() for entry in entries]
+    counts = Counter(map(match_key, names))
+    places = (", ".join(filter(None, map(entry.text, ("Element", "Task")))) for entry in entries)
+    return [
+        f"{name} ({place})" if place and counts[match_key(name)] > 1 else name
+        for name, place in zip(names, places, strict=True)
+    ]
 
 
 def read_risks(entries: Sequence[InputRow], elements: Codes, tasks: Codes) -> tuple[Risk, ...]:
     """Read and check the rows of the risk register."""
     risks: dict[str, Risk] = {}
-    for entry in entries:
+    for entry, name in zip(entries, risk_names(entries), strict=True):
+        status = _STATUS_OF.get(typed := match_key(entry.cell("Status")), typed)
+        if status not in STATUSES:
+            raise entry.error(
+                "Status", f"holds {quote(entry.cell('Status'))}. Choose: {', '.join(STATUSES)}."
+            )
         risk = Risk(
-            cell_text(entry.required("Risk")),
+            name,
             entry,
-            entry.share("Probability"),
+            status,
+            entry.share("Probability") if status == OPEN else float(status == HAPPENED),
             elements.one_named_in(entry, "Element"),
             COST.read(entry),
             tasks.one_named_in(entry, "Task"),

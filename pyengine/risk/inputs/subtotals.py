@@ -1,5 +1,6 @@
 """Finds WBS rows that total other rows without being their parent, and so would count twice."""
 
+import math
 import re
 from collections.abc import Iterator, Mapping
 
@@ -12,6 +13,7 @@ from pyengine.table import join_names
 _TOTAL = re.compile(r"\b(sub[- ]?)?totals?\b", re.IGNORECASE)
 # Relative tolerances. A typed total is often rounded, but a loose match also arises by chance.
 _NAMED_TOLERANCE, _SORTED_TOLERANCE, _EXACT = 0.01, 0.002, 1e-9
+_ODDS = 20  # against a chance match anywhere in the table
 
 
 def refuse_subtotals(wbs: Wbs, costs: Mapping[str, float]) -> None:
@@ -36,11 +38,28 @@ def possible_subtotals(wbs: Wbs, costs: Mapping[str, float]) -> Iterator[tuple[E
         # Sorting by code finds the parts of a total that is listed apart from them.
         for run in by_row.adjacent(leaf.code, _EXACT), by_code.below(leaf.code, _SORTED_TOLERANCE):
             # A match with another branch is chance: a total sits in the branch of its parts.
-            if run and all({*leaf.ancestors} <= {*wbs.elements[part].ancestors} for part in run):
+            beside = all({*leaf.ancestors} <= {*wbs.elements[part].ancestors} for part in run)
+            if run and beside and _is_more_than_chance(leaf.code, run, costs, len(codes)):
                 sums.setdefault(leaf.code, run)
     for code, element in wbs.elements.items():
         if code in sums or (not element.children and _TOTAL.search(element.name)):
             yield element, sums.get(code, [])
+
+
+def _is_more_than_chance(
+    code: str, parts: list[str], costs: Mapping[str, float], leaves: int
+) -> bool:
+    """Return whether more than the sum suggests a total, as round numbers often add up by chance.
+
+    The codes may suggest it (100 over 110 and 120), or the sum may take in every other leaf, or the
+    amounts may have too many digits for a coincidence.
+    """
+    stem = code_key(code).rstrip("0")
+    if all(key.startswith(stem) and key > code_key(code) for key in map(code_key, parts)):
+        return True
+    whole, *rest = (round(1e6 * costs[each]) for each in (code, *parts))
+    is_precise = whole == sum(rest) and abs(whole) >= _ODDS * leaves * math.gcd(*rest)
+    return is_precise or 2 < len(parts) == leaves - 1
 
 
 def _leaf_codes(wbs: Wbs, costs: Mapping[str, float]) -> list[str]:

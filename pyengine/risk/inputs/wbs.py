@@ -7,13 +7,30 @@ from itertools import pairwise
 
 from pyengine.errors import InputError
 from pyengine.risk.distributions import Amount
+from pyengine.risk.inputs.actuals import ACTUAL, COMPLETE, Actuals, read_actuals
 from pyengine.risk.inputs.amounts import AmountColumns, read_factor
 from pyengine.risk.inputs.codes import Codes, code_key, topological_order
+from pyengine.risk.inputs.headings import TableLayout
 from pyengine.table import InputRow, could_be_date, is_total_label, match_key, quote
 
 COST = AmountColumns("Amount")
 KINDS = ("Factor on", "Rate during", "Model")
-HEADINGS = ("Code", "Name", "Parent", *COST.headings, *KINDS)
+_LEAF_COLUMNS = (*KINDS, "Quantity", "Learning slope", ACTUAL, COMPLETE)
+TIMING = ("Start", "Finish", "Tasks", "Profile")
+LAYOUT = TableLayout(
+    "WBS",
+    ("Code", "Name", "Parent", *COST.headings, *_LEAF_COLUMNS, *TIMING, "Index"),
+    {
+        "Code": "WBS|WBS code|WBS ID|WBS number|WBS no|ID",
+        "Name": "Element|Element name|WBS element|WBS name|Title|Item",
+        "Amount": "Cost|Estimate",
+        "Finish": "End",
+        ACTUAL: "Actuals|Actual cost|Actuals to date|Spent to date",
+        COMPLETE: "% complete|Complete",
+    },
+    COST.level,
+    "cost",
+)
 WHOLE_SCHEDULE = "all"
 _LAST_PART = re.compile(r"[-.]?[^-.]*$")
 _OUTLINE_NUMBER = re.compile(r"\d\d?([-./]\d+)*")
@@ -31,6 +48,9 @@ class Element:
     amount: Amount | None = None  # a cost, a factor or a rate; a parent or a model has none
     factor_on: tuple[str, ...] = ()
     during: tuple[str, ...] = ()  # the tasks over whose span a rate is paid
+    quantity: float = 1
+    actuals: Actuals | None = None
+    buy: str = ""  # its lots in words, if it has any
 
     @property
     def label(self) -> str:
@@ -45,7 +65,13 @@ class Element:
     @property
     def basis(self) -> str:
         """How it is estimated, in words, such as "triangular factor on 1, 2"."""
-        if self.amount is None:
+        if self.buy:
+            return f"{self._method}, {self.buy}"
+        return self._method + (f" times {self.quantity:,g}" if self.quantity != 1 else "")
+
+    @property
+    def _method(self) -> str:
+        if self.children or self.entry.text("Model"):
             return "sum" if self.children else f"model {self.entry.text('Model')}"
         shape = type(self.amount).__name__.lower()
         if self.factor_on:
@@ -90,7 +116,9 @@ def read_wbs(codes: Codes, tasks: Codes) -> Wbs:
             tuple(children[code]),
             None if children[code] else _leaf_amount(entry),
             bases[code],
-            _during(entry, tasks),
+            tasks_named_in(entry, "Rate during", tasks),
+            _quantity(entry),
+            read_actuals(entry),
         )
     return Wbs(elements, order)
 
@@ -148,7 +176,7 @@ def _refuse_overlap(
 
 
 def _refuse_own_cost(entry: InputRow, child: str) -> None:
-    if filled := COST.filled(entry) + [kind for kind in KINDS if entry.text(kind)]:
+    if filled := COST.filled(entry) + list(filter(entry.text, _LEAF_COLUMNS)):
         raise entry.error(
             filled[0],
             f"is filled in, but {entry.text('Code')} is the sum of its children, such as {child}. "
@@ -185,9 +213,17 @@ def _leaf_amount(entry: InputRow) -> Amount | None:
     return amount
 
 
-def _during(entry: InputRow, tasks: Codes) -> tuple[str, ...]:
-    if match_key(entry.cell("Rate during")) != WHOLE_SCHEDULE or tasks.find(WHOLE_SCHEDULE):
-        return tasks.named_in(entry, "Rate during")
+def _quantity(entry: InputRow) -> float:
+    quantity = 1 if entry.cell("Quantity") is None else entry.number("Quantity")
+    if quantity < 0:
+        raise entry.error("Quantity", "is negative. Enter 0 or more, or leave it blank for 1.")
+    return quantity
+
+
+def tasks_named_in(entry: InputRow, column: str, tasks: Codes) -> tuple[str, ...]:
+    """Return the tasks that a cell lists. The word "all" lists every task."""
+    if match_key(entry.cell(column)) != WHOLE_SCHEDULE or tasks.find(WHOLE_SCHEDULE):
+        return tasks.named_in(entry, column)
     if not tasks.entries:
-        raise entry.error("Rate during", "needs a schedule, and there are no tasks.")
+        raise entry.error(column, "needs a schedule, and there are no tasks.")
     return tuple(tasks.entries)

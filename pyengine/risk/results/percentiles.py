@@ -7,6 +7,8 @@ from numpy.typing import ArrayLike
 
 from pyengine.core import Floats, Integers
 
+_BANDWIDTH = 0.05  # the share of trials each side of the budget that an allocation uses
+
 
 def percentile_index(levels: ArrayLike, trials: int) -> Integers:
     """Return the index of each level's percentile among the sorted trials (inverted CDF)."""
@@ -33,3 +35,21 @@ def percentiles_and_errors(lines: Sequence[Floats], levels: Floats) -> tuple[Flo
 def percentile_label(level: float) -> str:
     """Return "P80" for 0.8."""
     return f"P{100 * level:g}"
+
+
+def allocation_weights(totals: Floats, level: float) -> tuple[Integers, Floats]:
+    """Return some trials, and weights that give a part's expected cost at the totals' percentile.
+
+    This is a local linear regression of the part on the total. Parts that add up to the total
+    therefore get budgets that add up to its percentile.
+    """
+    reach = min(_BANDWIDTH, level / 2, (1 - level) / 2)
+    least, budget, most = percentiles(totals, [level - reach, level, level + reach])
+    near = np.flatnonzero((totals >= least) & (totals <= most))
+    if np.count_nonzero(totals == budget) >= max(2, reach * len(totals)):
+        near = np.flatnonzero(totals == budget)  # many trials equal the budget exactly
+    nearby = totals[near]
+    weights, gaps = np.full(len(near), 1 / len(near)), nearby - nearby.mean()
+    if np.ptp(nearby) > 1e-9 * abs(budget):
+        weights += gaps * (budget - nearby.mean()) / (gaps @ gaps)
+    return near, weights

@@ -1,6 +1,6 @@
 """A simulation's results as tables, header first: the same for cells, Python and the report."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from itertools import combinations
 from typing import Any, Literal, NamedTuple
 
@@ -9,20 +9,12 @@ import numpy as np
 from pyengine.core import Floats
 from pyengine.risk.results.percentiles import percentile_label, percentiles, percentiles_and_errors
 from pyengine.risk.results.trials import SimulatedTrials
+from pyengine.table import format_date
 
 Rows = list[list[Any]]
-Unit = Literal["cost", "time", "chance", "correlation", "count", "seed"]
+Unit = Literal["cost", "time", "date", "chance", "correlation", "count", "seed"]
 _STANDARD_LEVELS = (0.05, 0.1, 0.2, 0.3, 0.5, 0.7, 0.8, 0.9, 0.95)
 MAX_CORRELATED = 200  # lines whose pairs are listed
-
-
-class SummaryLine(NamedTuple):
-    """One headline result. `is_budget` marks the cost at the chosen confidence."""
-
-    label: str
-    value: float
-    unit: Unit
-    is_budget: bool = False
 
 
 class TrialColumn(NamedTuple):
@@ -54,49 +46,6 @@ def _moments(trials: Floats) -> tuple[float, float]:
     return trials[0] + mean, np.sqrt(max(moved @ moved / len(moved) - mean**2, 0))
 
 
-def summary_lines(
-    run: SimulatedTrials, level: float, budget: float | None = None, deadline: float | None = None
-) -> Iterator[SummaryLine]:
-    """Yield the results at percentile `level`, and the chance of any `budget` or `deadline`."""
-
-    def chance(of: str, cost: float | None, finish: float | None) -> SummaryLine:
-        return SummaryLine(f"Chance of meeting {of}", run.chance(cost, finish), "chance")
-
-    at, point = percentile_label(level), run.point_estimate
-    cost, error = np.ravel(percentiles_and_errors([run.total], np.array([level]))).tolist()
-    yield SummaryLine("Point estimate", point, "cost")
-    yield chance("the point estimate", point, None)
-    yield SummaryLine("Mean cost", float(run.total.mean()), "cost")
-    yield SummaryLine(f"{at} cost", cost, "cost", is_budget=True)
-    yield SummaryLine(f"Simulation error of the {at} cost", error, "cost")
-    yield SummaryLine(f"Reserve to reach {at}", cost - point, "cost")
-    if run.plan.schedule.tasks:
-        finish = float(percentiles(run.finish, level))
-        yield SummaryLine("Point finish", run.point_finish, "time")
-        yield chance("the point finish", None, run.point_finish)
-        yield SummaryLine(f"{at} finish", finish, "time")
-        yield chance(f"both the {at} cost and finish", cost, finish)
-    if budget is not None:
-        yield chance(f"the budget of {budget:,.10g}", budget, None)
-    if deadline is not None:
-        yield chance(f"the deadline of {deadline:,.10g}", None, deadline)
-    if budget is not None and deadline is not None:
-        yield chance("both budget and deadline", budget, deadline)
-    if (count := len(run.plan.correlated)) > 1:
-        requested = float(run.requested[np.triu_indices(count, 1)].mean())
-        achieved = run.mean_achieved()
-        yield SummaryLine("Rank correlation asked for, on average", requested, "correlation")
-        yield SummaryLine("Rank correlation achieved, on average", achieved, "correlation")
-    yield SummaryLine("Trials", len(run.total), "count")
-    yield SummaryLine("Seed", run.seed, "seed")
-
-
-def summary(run: SimulatedTrials, confidence: float) -> Rows:
-    """Tabulate the headline results."""
-    lines = summary_lines(run, confidence)
-    return [["Result", "Value"], *([line.label, line.value] for line in lines)]
-
-
 def elements(run: SimulatedTrials, confidence: float) -> Rows:
     """Tabulate the total, then each element's cost with its risks."""
     wbs = run.plan.wbs.elements
@@ -116,7 +65,10 @@ def reserve(run: SimulatedTrials, confidence: float) -> Rows:
         for code, element in run.plan.wbs.elements.items()
         if not element.children
     ]
-    lines += [("Risk", name, 0.0, trials) for name, trials in run.outcomes.risk_costs.items()]
+    lines += [
+        ("Risk", name, run.plan.point.risk_costs[name].item(), trials)
+        for name, trials in run.outcomes.risk_costs.items()
+    ]
     lines.append((None, "Total", run.point_estimate, run.total))
     budgets = run.allocate([line[-1] for line in lines], confidence).tolist()
     return [["Code", "Name", "Point", "Reserve", "Budget"]] + [
@@ -155,6 +107,29 @@ def schedule(run: SimulatedTrials, confidence: float) -> Rows:
     return _with_statistics(rows, finishes, confidence)
 
 
+def finish_dates(run: SimulatedTrials, confidence: float) -> Rows:
+    """Tabulate the project's finish and each task's, as ISO dates."""
+    header, *rows = schedule(run, confidence)
+    names = ["Point", *map(percentile_label, shown_levels(confidence))]
+    return [["Code", "Name", *names]] + [
+        [*row[:2], *(format_date(run.calendar.last_day(row[header.index(n)])) for n in names)]
+        for row in rows
+    ]
+
+
+def completion(run: SimulatedTrials, confidence: float) -> Rows:
+    """Tabulate each element's actual cost, estimate at completion (EAC) and cost to go."""
+    at, plan, wbs = percentile_label(confidence), run.plan, run.plan.wbs.elements
+    points = plan.point_costs | {"": run.point_estimate}
+    budgets = run.allocate([*(run.outcomes.costs[code] for code in wbs), run.total], confidence)
+    figures = ["Point EAC", "Point cost to go", f"{at} EAC", f"{at} cost to go"]
+    rows: Rows = [["Code", "Name", "Actual to date", *figures]]
+    for code, budget in zip([*wbs, ""], budgets.tolist(), strict=True):
+        spent, point, name = plan.spent[code], points[code], wbs[code].name if code else "Total"
+        rows.append([code or None, name, spent, point, point - spent, budget, budget - spent])
+    return rows
+
+
 def frontier(run: SimulatedTrials, confidence: float) -> Rows:
     """Tabulate the deadlines and budgets that are met together at this confidence."""
     return [["Finish", "Cost"], *np.transpose(run.frontier(confidence)).tolist()]
@@ -183,9 +158,12 @@ def correlation(run: SimulatedTrials, confidence: float) -> Rows:
 def trial_columns(run: SimulatedTrials) -> list[TrialColumn]:
     """Return the project's totals, then each element's cost, risk's cost and task's finish."""
     outcomes, tasks, wbs = run.outcomes, run.plan.schedule.tasks, run.plan.wbs.elements
+    totals = [run.then_year_total] if run.has_index else []
+    then_year = [TrialColumn("Then-year total", total, "cost", is_total=True) for total in totals]
     return [
         TrialColumn("Total", run.total, "cost", is_total=True),
         *([TrialColumn("Finish", run.finish, "time", is_total=True)] if tasks else []),
+        *then_year,
         *(TrialColumn(wbs[code].label, outcomes.costs[code], "cost") for code in wbs),
         *(TrialColumn(f"Risk: {name}", cost, "cost") for name, cost in outcomes.risk_costs.items()),
         *(TrialColumn(f"Finish of {t}", outcomes.timeline.finish[t], "time") for t in tasks),
@@ -202,17 +180,3 @@ def trials(run: SimulatedTrials, confidence: float) -> Rows:
 def notes(run: SimulatedTrials, confidence: float) -> Rows:
     """Tabulate the models' notes and the cautions."""
     return [["Note"], *([note] for note in run.notes)]
-
-
-RESULT_TABLES = {
-    "summary": summary,
-    "elements": elements,
-    "reserve": reserve,
-    "s-curve": s_curve,
-    "tornado": tornado,
-    "schedule": schedule,
-    "frontier": frontier,
-    "correlation": correlation,
-    "trials": trials,
-    "notes": notes,
-}

@@ -6,9 +6,14 @@ import numpy as np
 
 from pyengine.core import Floats
 from pyengine.risk.distributions import Fixed
+from pyengine.risk.inputs.actuals import given_at_least
+from pyengine.risk.inputs.register import HAPPENED, RETIRED
 from pyengine.risk.plan import RiskPlan
+from pyengine.risk.results.percentiles import percentiles
+from pyengine.risk.sampling import levels
 
 _P10_AND_P90 = np.array([0.1, 0.9])
+_SAMPLE = 10_000
 
 
 class Swing(NamedTuple):
@@ -33,10 +38,23 @@ def swings(plan: RiskPlan) -> list[Swing]:
 
 
 def _low_and_high(plan: RiskPlan) -> dict[str, Floats]:
-    """Return each amount's P10 and P90, and each risk's levels for absent and for its median."""
+    """Return each amount's P10 and P90, and each open risk's levels for absent and its median."""
     uncertain = {name: a for name, a in plan.amounts.items() if not isinstance(a, Fixed)}
     ends = {name: amount.quantiles(_P10_AND_P90) for name, amount in uncertain.items()}
-    return ends | {risk.stream: np.array([0, 1 - risk.probability / 2]) for risk in plan.risks}
+    for code, element in plan.wbs.elements.items():
+        if code in ends and (actuals := element.actuals):
+            if actuals.complete == 1:
+                del ends[code]
+            elif actuals.complete is None and element.amount and not element.is_scaled:
+                least = actuals.spent / (element.quantity or 1)
+                sample = given_at_least(element.amount.quantiles(levels(_SAMPLE)), least, True)
+                ends[code] = percentiles(sample, _P10_AND_P90)
+    for risk in plan.risks:
+        if risk.status != HAPPENED:
+            ends[risk.stream] = np.array([0, 1 - risk.probability / 2])
+    done = [code for code, task in plan.schedule.tasks.items() if task.complete == 1]
+    done += [risk.stream for risk in plan.risks if risk.status == RETIRED]
+    return {name: values for name, values in ends.items() if name not in done}
 
 
 def _labels(plan: RiskPlan) -> dict[str, tuple[str, str]]:

@@ -2,18 +2,21 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from datetime import date
 from functools import cached_property
+from numbers import Real
 
 import numpy as np
 
 from pyengine.core import DEFAULT_CONFIDENCE, Floats, Integers, read_level
 from pyengine.errors import InputError
+from pyengine.risk.fiscal_calendar import Calendar, date_text, read_date
+from pyengine.risk.periods import is_phased
+from pyengine.risk.phasing import TOTAL, Phasing
 from pyengine.risk.plan import RiskPlan, TrialValues
-from pyengine.risk.results.percentiles import percentile_index, percentiles
+from pyengine.risk.results.percentiles import allocation_weights, percentile_index, percentiles
 from pyengine.risk.results.tornado import Swing, swings
-from pyengine.table import Cell, cell_text, could_be_date
-
-_BANDWIDTH = 0.05  # the share of trials each side of the budget that `allocate` uses
+from pyengine.table import Cell, cell_text, could_be_date, format_date
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -37,48 +40,122 @@ class SimulatedTrials:
         """The project's finish in each trial. Raises InputError if there is no schedule."""
         if not self.plan.schedule.tasks:
             raise InputError("There is no schedule. Give a table of tasks.")
-        return self.outcomes.timeline.span(self.plan.schedule.order)
+        return self.outcomes.timeline.end
 
     @property
     def point_estimate(self) -> float:
-        """The total cost with point values and models' medians, and with no risk happening."""
+        """The total cost with point values and models' estimates, and no open risk happening."""
         return float(self.plan.point.total[0])
 
     @property
     def point_finish(self) -> float:
         """The project's finish in the point estimate."""
-        return self.plan.point.timeline.span(self.plan.schedule.order).item()
+        return self.plan.point.timeline.end.item()
 
     def trials(self, code: Cell = None) -> Floats:
         """Return an element's cost or a task's finish in each trial; by default, the total cost."""
         if code is None:
             return self.total
+        return {**self.outcomes.costs, **self.outcomes.timeline.finish}[self._known(code)]
+
+    def _known(self, code: Cell) -> str:
         if not isinstance(code, str) and (
             similar := self.plan.codes.same_number_as(cell_text(code))
         ):
             raise InputError(f"The code could be {cell_text(code)} or {similar}. Give it as text.")
         if not (known := self.plan.codes.find(code)):
             raise InputError(f"No element or task has the code '{cell_text(code)}'.")
-        return {**self.outcomes.costs, **self.outcomes.timeline.finish}[known]
+        return known
+
+    @cached_property
+    def is_phased(self) -> bool:
+        """Whether the plan gives its costs years."""
+        return is_phased(self.plan)
+
+    @property
+    def has_index(self) -> bool:
+        """Whether there are results in then-year money."""
+        return bool(self.plan.inputs.indices)
+
+    @property
+    def calendar(self) -> Calendar:
+        """The fiscal year, and the start and status dates."""
+        return self.plan.inputs.settings.calendar
+
+    @cached_property
+    def phasing(self) -> Phasing:
+        """The trials by fiscal year. Raises InputError if an element has no years."""
+        return Phasing(self.plan, self.outcomes)
+
+    @property
+    def years(self) -> range:
+        """The fiscal years in which any trial may spend."""
+        return self.phasing.years
+
+    def money(self, then_year: bool) -> int:
+        """Return the place of a money in the arrays of `phasing`."""
+        if then_year and not self.has_index:
+            raise InputError("Then-year money needs an index and a base year. Give both.")
+        return int(then_year)
+
+    def by_year(self, code: Cell = None, then_year: bool = False) -> Floats:
+        """Return the spending of an element or of the project, as trials by `years`."""
+        money = self.money(then_year)
+        if code is None:
+            return self.phasing.total[money].T
+        if (known := self._known(code)) not in self.outcomes.costs:
+            raise InputError(f"{known} is a task, which has no cost. Give an element's code.")
+        return self.phasing.trials(known)[money].T
+
+    @cached_property
+    def then_year_total(self) -> Floats:
+        """The total cost in each trial, in then-year money."""
+        return self.by_year(then_year=True).sum(axis=1)
+
+    @property
+    def then_year_point(self) -> float:
+        """The point estimate in then-year money."""
+        return float(self.phasing.point[TOTAL][self.money(True)].sum())
+
+    def finish_date(self, level: object, code: Cell = None) -> date:
+        """Return the day by which the project, or a task, finishes with this chance."""
+        if code is not None and self._known(code) in self.outcomes.costs:
+            raise InputError(f"{cell_text(code)} is an element. Give a task's code.")
+        time = percentiles(self.finish if code is None else self.trials(code), read_level(level))
+        return date.fromisoformat(format_date(self.calendar.last_day(float(time))))
 
     def percentile(self, level: object, code: Cell = None) -> float:
         """Return a percentile (80, 0.8 or "80%") of the total cost, or of the line with `code`."""
         return float(percentiles(self.trials(code), read_level(level)))
 
-    def chance(self, budget: float | None = None, deadline: float | None = None) -> float:
-        """Return the chance, from 0 to 1, of meeting the budget, the deadline, or both at once."""
+    def chance(self, budget: float | None = None, deadline: object = None) -> float:
+        """Return the chance, from 0 to 1, of meeting the budget, the deadline, or both at once.
+
+        The budget is in base-year money. The deadline is a time from the start, or a date.
+        """
         within = np.ones(len(self.total), dtype=bool)
         # Sums such as 0.1 + 0.2 must not miss a limit of 0.3.
         if budget is not None:
             within &= self.total <= budget + 1e-12 * abs(budget)
         if deadline is not None:
-            if could_be_date(deadline) and deadline > 10 * self.finish.max():
-                raise InputError(
-                    f"The deadline is {deadline:g}, which looks like a date. Give the time from "
-                    "the start, such as 18 for 18 months."
-                )
-            within &= self.finish <= deadline + 1e-12 * abs(deadline)
+            time = self.deadline_time(deadline)
+            within &= self.finish <= time + 1e-12 * abs(time)
         return float(within.mean())
+
+    def deadline_time(self, deadline: object) -> float:
+        """Return a deadline as the time from the start. A date counts to the end of its day."""
+        calendar = self.calendar
+        if isinstance(deadline, Real) and not (
+            could_be_date(time := float(deadline)) and time > 10 * self.finish.max()
+        ):
+            return float(deadline)
+        given = read_date(deadline)
+        if calendar.start_date is None:
+            raise InputError(
+                f"The deadline is {date_text(given)}, which looks like a date. Give a start date, "
+                "or the time from the start, such as 18 for 18 months."
+            )
+        return calendar.time_until(calendar.days(given)[1])
 
     def frontier(self, confidence: object = DEFAULT_CONFIDENCE) -> tuple[Floats, Floats]:
         """Return deadlines, and for each the least budget that gives this joint confidence."""
@@ -90,21 +167,8 @@ class SimulatedTrials:
         return deadlines, np.array(budgets)
 
     def allocate(self, parts: Sequence[Floats], confidence: object) -> Floats:
-        """Return each part's expected cost, given that the total is at this percentile.
-
-        This is a local linear regression of each part on the total. Parts that add up to the total
-        therefore get budgets that add up to its percentile.
-        """
-        level, count = read_level(confidence), len(self.total)
-        reach = min(_BANDWIDTH, level / 2, (1 - level) / 2)
-        least, budget, most = percentiles(self.total, [level - reach, level, level + reach])
-        near = np.flatnonzero((self.total >= least) & (self.total <= most))
-        if np.count_nonzero(self.total == budget) >= max(2, reach * count):
-            near = np.flatnonzero(self.total == budget)  # many trials equal the budget exactly
-        totals = self.total[near]
-        weights, gaps = np.full(len(near), 1 / len(near)), totals - totals.mean()
-        if np.ptp(totals) > 1e-9 * abs(budget):
-            weights += gaps * (budget - totals.mean()) / (gaps @ gaps)
+        """Return each part's expected cost, given that the total is at this percentile."""
+        near, weights = allocation_weights(self.total, read_level(confidence))
         # Centring on the first trial keeps a fixed amount free of rounding error.
         return np.array([part[0] + (part[near] - part[0]) @ weights for part in parts])
 

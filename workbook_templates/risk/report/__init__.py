@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-from workbook_templates.risk.report import audit, basis, cost, schedule
+from workbook_templates.risk.report import audit, basis, by_year, changes, cost, schedule, summary
 from workbook_templates.risk.running import RiskRun
 from workbook_templates.writing.book import new_book
 
@@ -11,11 +11,17 @@ def write_risk_report(run: RiskRun, path: Path, overwrite: bool = False) -> None
     """Write the report on a run to a new workbook at `path`."""
     with new_book(path, overwrite) as book:
         # A writer adds no sheet if it has nothing to show.
+        summary.write_summary(book, run)
         cost.write_budget(book, run)
+        changes.write_changes(book, run)
+        by_year.write_annual(book, run)
+        by_year.write_phasing(book, run)
+        cost.write_completion(book, run)
         cost.write_elements(book, run)
         cost.write_reserve(book, run)
         cost.write_tornado(book, run)
         schedule.write_schedule(book, run)
+        schedule.write_dates(book, run)
         schedule.write_joint(book, run)
         basis.write_basis(book, run)
         audit.write_correlation(book, run)

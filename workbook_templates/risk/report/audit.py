@@ -6,11 +6,22 @@ from typing import Any
 
 import numpy as np
 
+from pyengine import Model
+from pyengine.evidence import equation_text
+from pyengine.production import ProductionCurve
 from pyengine.risk import MAX_CORRELATED, TrialColumn, trial_columns
-from pyengine.table import cell_text, is_blank
-from workbook_templates.risk.layout import EXPORT
+from pyengine.table import (
+    Cell,
+    cell_text,
+    could_be_date,
+    format_date,
+    is_blank,
+    join_names,
+    pluralise,
+)
 from workbook_templates.risk.report.pages import table_page
 from workbook_templates.risk.running import RiskRun
+from workbook_templates.risk.settings import EXPORT
 from workbook_templates.writing import styles
 from workbook_templates.writing.book import Book
 from workbook_templates.writing.columns import TableColumn
@@ -45,24 +56,51 @@ def _correlation_gap(pair: list[Any]) -> float:
 
 
 def write_models(book: Book, run: RiskRun) -> None:
-    """Write the Models sheet: each model's held-out coverage, and how its history was read."""
+    """Write the Models sheet: each model's equation or method, its fit, and how it was read."""
     if not run.models:
         return
     rows = []
     for name, model in run.models.items():
-        covered = np.mean(model.held_out(0.8).sides == 0)  # a refused estimate is not covered
-        fit = (
-            f"{model.method} on {model.rows_used:,} past projects. Held out, {covered:.0%} of them "
-            "fell between their P10 and P90."
+        findings = (
+            _curve_findings(model) if isinstance(model, ProductionCurve) else _findings(model)
         )
-        rows.append((name, "Fit", model.schema.target, fit))
-        rows += [(name, each.topic, each.where, each.what) for each in model.history.findings()]
+        rows += [(name, *finding) for finding in findings]
     widths = {"Model": 20, "Topic": 12, "Where": 26, "Finding": 84}
     columns = [
         TableColumn(heading, cells, styles.PROSE, widths[heading])
         for heading, *cells in zip(widths, *rows, strict=True)
     ]
-    book.add_sheet("Models").page("How each history was read", columns)
+    book.add_sheet("Models").page("The models, and how each history was read", columns)
+
+
+def coverage(model: Model) -> float:
+    """Return the share of held-out past projects that fell between their P10 and P90."""
+    return float(np.mean(model.held_out(0.8).sides == 0))  # a refused estimate is not covered
+
+
+def _findings(model: Model) -> list[tuple[str, str, str]]:
+    target, method = model.schema.target, model.unwrapped.method
+    fit = (
+        f"{model.method} on {model.rows_used:,} past projects. Held out, {coverage(model):.0%} of "
+        "them fell between their P10 and P90."
+    )
+    equation = equation_text(model)
+    drivers = join_names([encoder.name for encoder in model.schema.encoders], 30) or "none"
+    return [
+        ("Equation", target, equation) if equation else ("Method", method.name, method.summary),
+        ("Drivers", target, drivers),
+        ("Fit", target, fit),
+        *((each.topic, each.where, each.what) for each in model.history.findings()),
+    ]
+
+
+def _curve_findings(curve: ProductionCurve) -> list[tuple[str, str, str]]:
+    equation = (
+        f"Under {curve.theory} theory, the first unit costs {curve.first_unit:,.6g}, the learning "
+        f"slope is {curve.learning_slope:.1%} and the rate slope is {curve.rate_slope:.1%}."
+    )
+    fit = f"A production curve on {pluralise(len(curve.fitted_lots), 'past lot')}."
+    return [("Equation", "Lot cost", equation), ("Fit", "Lot cost", fit)]
 
 
 def write_inputs(book: Book, run: RiskRun) -> None:
@@ -72,13 +110,20 @@ def write_inputs(book: Book, run: RiskRun) -> None:
     for name, cells in run.inputs.items():
         rows = [row for row in cells.rows if not all(map(is_blank, row))]
         columns = [
-            TableColumn(cell_text(heading), values, styles.LEFT)
+            TableColumn(cell_text(heading), _as_typed(cell_text(heading), values), styles.LEFT)
             for heading, *values in zip_longest(*rows)
             if not all(map(is_blank, values))
         ]
         if columns:
             sheet.write(top, 0, name, styles.HEADING)
             top = sheet.table(top + 1, 0, columns).bottom + 2
+
+
+def _as_typed(heading: str, cells: list[Cell]) -> list[Cell]:
+    """Return a column with its dates as text, since the copy has no number formats."""
+    if not heading.lower().endswith(("start", "finish", "end")):
+        return cells
+    return [format_date(c) if isinstance(c, float) and could_be_date(c) else c for c in cells]
 
 
 def write_trials(book: Book, run: RiskRun) -> None:
@@ -97,5 +142,7 @@ def write_trials(book: Book, run: RiskRun) -> None:
 def _trial_column(run: RiskRun, column: TrialColumn) -> TableColumn:
     setting, shown_as = ("Time unit", "0.00") if column.unit == "time" else ("Cost unit", "")
     name = run.in_units(column.name, setting) if column.is_total else column.name
+    if column.name.startswith("Then-year") and column.is_total:
+        name = run.in_money("Total", True)
     style = styles.RIGHT | styles.number(shown_as or run.cost_format)
     return TableColumn(name, column.values.tolist(), style, 16)

@@ -3,7 +3,8 @@
 import hashlib
 import json
 
-from pyengine.risk import percentile_label
+from pyengine import Model
+from pyengine.risk import MONTHS, date_text, percentile_label
 from pyengine.table import cell_text, is_blank, pluralise
 from workbook_templates.report import basis
 from workbook_templates.report.sign_off import begin_basis
@@ -30,10 +31,17 @@ def write_basis(book: Book, run: RiskRun) -> None:
     with flow.part("Simulation"):
         flow.field("Trials", f"{len(simulation.total):,}, by Latin hypercube")
         flow.field("Seed", str(simulation.seed))
-        has_others = plan.pairs or len(_filled(run, CORRELATION.sheet)) > 1
+        has_others = plan.modelled or len(_filled(run, CORRELATION.sheet)) > 1
         others = ", but for the pairs that Correlation shows otherwise" if has_others else ""
         default = f"{run.settings['Correlation']:g} between all uncertain lines{others}"
         flow.field("Rank correlation", default)
+        if common := run.settings["Model correlation"]:
+            flow.field("Model correlation", f"{common:g}, added to what each model implies")
+    if simulation.is_phased or simulation.calendar.start_date:
+        with flow.part("Dates"):
+            flow.field("Fiscal year starts in", MONTHS[simulation.calendar.first_month - 1])
+            for label in ("Base year", "Start date", "Status date"):
+                flow.field(label, date_text(date) if (date := run.settings[label]) else "None")
     with flow.part("Cautions"):
         for line in (*simulation.notes, _ALWAYS):
             flow.say(line, styles.CAUTION)
@@ -49,5 +57,10 @@ def _filled(run: RiskRun, table: str) -> list[dict[str, str]]:
 def _fingerprint(run: RiskRun) -> str:
     """Return a hash of the input tables and of each model's history."""
     tables = {name: _filled(run, name)[1:] for name in run.inputs}
-    histories = {name: basis.fingerprint(model.history) for name, model in run.models.items()}
+    histories = {
+        name: basis.fingerprint(model.history)
+        if isinstance(model, Model)
+        else [(lot.first, lot.last, lot.cost) for lot in model.fitted_lots]
+        for name, model in run.models.items()
+    }
     return hashlib.sha256(json.dumps([tables, histories], sort_keys=True).encode()).hexdigest()

@@ -14,8 +14,14 @@ from workbook_templates.writing.charts import DOT, SMALL_FONT, axis, data, new_c
 MAX_DOTS = 1_500
 _MAX_TICKS = 8
 _NO_MARKER = {"type": "none"}
-_MARK_COLOURS = (styles.AMBER, "#2563EB", styles.SLATE)
-_MISSED = "#B8BEC7"
+_BINS = 25
+_MISSED, _BLUE, _BAND = "#B8BEC7", "#2563EB", "#CFE3D9"
+_MARKS = ((styles.SLATE, "round_dot"), (styles.AMBER, "solid"), (_BLUE, "dash"))
+_CUMULATIVE_LINES = (
+    (styles.SLATE, 1.25, "round_dot"),
+    (styles.GREEN, 2.25, "solid"),
+    (_BLUE, 1.5, "dash"),
+)
 
 
 def _fitted_axis(label: str, number_format: str, values: Floats) -> dict[str, Any]:
@@ -33,6 +39,10 @@ def _points(book: Book, name: str, x: Floats, y: Floats) -> dict[str, Any]:
     return {"name": name, "categories": data(book, x), "values": data(book, y)}
 
 
+def _line(colour: str, width: float, dash: str = "solid") -> dict[str, Any]:
+    return {"marker": _NO_MARKER, "line": {"color": colour, "width": width, "dash_type": dash}}
+
+
 def _marker(colour: str, size: int) -> dict[str, Any]:
     return DOT | {"size": size, "fill": {"color": colour}, "border": {"color": colour}}
 
@@ -45,18 +55,97 @@ def s_curve(
     label: str,
     number_format: str,
 ) -> Any:
-    """Return a chart of the trials' CDF. `marks` are named points: an amount and its chance."""
+    """Return a chart of the trials' CDF. `marks` are named points: an amount and its chance.
+
+    Each is drawn as lines to the two axes, since markers would hide each other when close.
+    """
     levels = np.arange(1, 200) / 200
     amounts = percentiles(trials, levels)
-    chart = new_chart(book, title, "scatter", legend=True)
-    line = {"marker": _NO_MARKER, "line": {"color": styles.GREEN, "width": 2.25}}
-    chart.add_series(_points(book, "Simulated", amounts, levels) | line)
-    for (name, (amount, chance)), colour in zip(marks.items(), _MARK_COLOURS, strict=False):
-        point = _points(book, f"{name} ({chance:.0%})", np.array([amount]), np.array([chance]))
-        chart.add_series(point | {"marker": _marker(colour, 9)})
     shown = np.append(amounts, [amount for amount, _ in marks.values()])
-    chart.set_x_axis(_fitted_axis(label, number_format, shown))
+    x_axis = _fitted_axis(label, number_format, shown)
+    chart = new_chart(book, title, "scatter", legend=True)
+    chart.add_series(_points(book, "Simulated", amounts, levels) | _line(styles.GREEN, 2.25))
+    for (name, (amount, chance)), (colour, dash) in zip(marks.items(), _MARKS, strict=False):
+        corner = (
+            np.array([x_axis.get("min", amount), amount, amount]),
+            np.array([chance, chance, 0]),
+        )
+        legend = f"{name} {styles.as_text(amount, number_format)} ({chance:.0%})"
+        chart.add_series(_points(book, legend, *corner) | _line(colour, 1.5, dash))
+    chart.set_x_axis(x_axis)
     chart.set_y_axis(axis("Chance of this or less", "0%", min=0, max=1))
+    return chart
+
+
+def histogram(
+    book: Book, trials: Floats, budget: float, at: str, label: str, number_format: str
+) -> Any:
+    """Return a histogram of the trials, shaded up to the `budget` that is named `at`.
+
+    Like the S-curve, it leaves out the last half percent at each end.
+    """
+    least, most = percentiles(trials, [0.005, 0.995])
+    counts, edges = np.histogram(trials, _BINS, (least, most))
+    middles = (edges[1:] + edges[:-1]) / 2
+    chart = new_chart(book, "Histogram of cost", "column", legend=True)
+    names = data(book, [styles.as_text(middle, number_format) for middle in middles])
+    for name, colour, chosen in (
+        (f"Up to {at}", styles.GREEN, middles <= budget),
+        (f"Above {at}", _MISSED, middles > budget),
+    ):
+        series = {
+            "name": name,
+            "categories": names,
+            "values": data(book, chosen * counts / len(trials)),
+        }
+        chart.add_series(series | {"fill": {"color": colour}, "overlap": 100, "gap": 15})
+    chart.set_x_axis(axis(label, major_gridlines={"visible": False}, interval_unit=3))
+    chart.set_y_axis(axis("Share of trials", "0%"))
+    return chart
+
+
+def annual(
+    book: Book,
+    years: Sequence[int],
+    series: Mapping[str, Sequence[float]],
+    label: str,
+    number_format: str,
+) -> Any:
+    """Return a column chart of each named series, by fiscal year."""
+    chart = new_chart(book, "Spending in each year", "column", legend=True)
+    names = data(book, years)
+    for (name, values), colour in zip(series.items(), (_MISSED, styles.GREEN, _BLUE), strict=False):
+        columns = {"name": name, "categories": names, "values": data(book, values)}
+        chart.add_series(columns | {"fill": {"color": colour}, "gap": 70})
+    chart.set_x_axis(axis("Fiscal year", "0", major_gridlines={"visible": False}))
+    chart.set_y_axis(axis(label, number_format))
+    return chart
+
+
+def cumulative(
+    book: Book,
+    years: Sequence[int],
+    band: tuple[Floats, Floats],
+    lines: Mapping[str, Sequence[float]],
+    label: str,
+    number_format: str,
+) -> Any:
+    """Return a chart of named lines of cumulative spending, over a band from P10 to P90."""
+    chart = new_chart(book, "Spending by the end of each year", "area")
+    chart.subtype = "stacked"
+    names = {"categories": data(book, years)}
+    for name, values, fill in (
+        ("Below P10", band[0], {"none": True}),
+        ("P10 to P90", band[1] - band[0], {"color": _BAND}),
+    ):
+        chart.add_series(names | {"name": name, "values": data(book, values), "fill": fill})
+    over = book.workbook.add_chart({"type": "line"})
+    for (name, amounts), look in zip(lines.items(), _CUMULATIVE_LINES, strict=False):
+        over.add_series(names | {"name": name, "values": data(book, amounts)} | _line(*look))
+    chart.combine(over)
+    chart.set_legend({"position": "bottom", "font": SMALL_FONT, "delete_series": [0]})
+    chart.set_x_axis(axis("Fiscal year", "0", major_gridlines={"visible": False}))
+    chart.set_y_axis(axis(label, number_format))
     return chart
 
 

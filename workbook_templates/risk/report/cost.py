@@ -4,7 +4,7 @@ from typing import Any
 
 import numpy as np
 
-from pyengine.risk import percentile_label, shown_levels
+from pyengine.risk import date_text, percentile_label
 from workbook_templates.risk.report import charts, pages
 from workbook_templates.risk.report.pages import BOLD, CHART_ROWS, CHART_WIDTH, MAX_BARS, table_page
 from workbook_templates.risk.running import RiskRun
@@ -13,27 +13,34 @@ from workbook_templates.writing.book import Book, SheetWriter
 from workbook_templates.writing.charts import bars, place
 
 _NOTES_ON_TOP = 3  # more would push the budget out of sight
+_HALF_HEIGHT = 16  # rows for each of two charts
 
 
 def write_budget(book: Book, run: RiskRun) -> None:
-    """Write the Budget sheet: the notes, the headline results and the S-curve."""
+    """Write the Budget sheet: the notes, the headline results, the S-curve and a histogram."""
     sheet, notes = book.add_sheet("Budget"), run.simulation.notes
     sheet.set_widths(52, 14, 2, 90)
     sheet.title(run.in_units("The budget"))
     about = (
-        "The point estimate takes most likely values and each model's median, with no risk "
+        "The point estimate takes most likely values and each model's estimate, with no open risk "
         f"happening. The rank correlation is {run.settings['Correlation']:g}, where no matrix or "
-        "history gives another."
+        "model gives another."
     )
     sheet.paragraph(1, range(4), f"{run.settings['About'] or ''} {about}".strip())
     above, below = list(notes[:_NOTES_ON_TOP]), notes[_NOTES_ON_TOP:]
     if below:
         above.append("There are more notes below.")
-    top = len(above) + 3
-    for row, note in [*enumerate(above, 2), *enumerate(below, top + CHART_ROWS + 1)]:
+    top, height = len(above) + 3, max(2 * _HALF_HEIGHT, len(run.summary) + 1)
+    for row, note in [*enumerate(above, 2), *enumerate(below, top + height + 1)]:
         sheet.paragraph(row, range(4), note, styles.CAUTION)
     _write_summary(sheet, top, run)
-    place(sheet, _s_curve(book, run), top, 3, CHART_WIDTH - 10, CHART_ROWS)
+    place(sheet, s_curve(book, run), top, 3, CHART_WIDTH - 10, _HALF_HEIGHT)
+    if np.ptp(total := run.simulation.total):
+        budget, at = run.simulation.percentile(run.confidence), percentile_label(run.confidence)
+        chart = charts.histogram(
+            book, total, budget, at, run.in_units("Total cost"), run.cost_format
+        )
+        place(sheet, chart, top + _HALF_HEIGHT, 3, CHART_WIDTH - 10, _HALF_HEIGHT)
 
 
 def _write_summary(sheet: SheetWriter, top: int, run: RiskRun) -> None:
@@ -47,7 +54,8 @@ def _write_summary(sheet: SheetWriter, top: int, run: RiskRun) -> None:
         sheet.write(row, 1, line.value, style | styles.RIGHT | number_format)
 
 
-def _s_curve(book: Book, run: RiskRun) -> Any:
+def s_curve(book: Book, run: RiskRun) -> Any:
+    """Return the S-curve of cost, marked with the point estimate and the budgets."""
     simulation = run.simulation
     amounts = {
         "Point estimate": simulation.point_estimate,
@@ -63,20 +71,32 @@ def write_elements(book: Book, run: RiskRun) -> None:
     """Write the Elements sheet: the percentiles of every element."""
     about = (
         "Each element includes its risks. Points, reserves and means add up; percentiles do not. "
-        "An error is the standard error that comes of a limited number of trials, and says "
-        "nothing of how good the inputs are."
+        "To the right, and not printed, are its basis, more percentiles, and the standard errors "
+        "that come of a limited number of trials. Those say nothing of the inputs."
     )
-    title, rows = run.in_units("Percentiles of every element"), run.table("elements")
-    errors = len(shown_levels(run.confidence))  # with these columns it would print too small
-    elements = list(enumerate(run.simulation.plan.wbs.elements.values(), 2))
-    sums = [1, *(row for row, element in elements if element.children)]
-    sheet, table = table_page(
-        book, "Elements", title, about, rows, run.cost_format, bold=sums, unprinted=errors
+    rows, printed = pages.main_percentiles_first(run.table("elements"), run.confidence)
+    sheet = book.add_sheet("Elements")
+    sheet.title(run.in_units("Percentiles of every element"))
+    table = pages.write_wbs_table(sheet, 3, rows, run)
+    pages.write_about(sheet, table, about, printed)
+    sheet.worksheet.print_area(0, 0, table.bottom, printed - 1)
+
+
+def write_completion(book: Book, run: RiskRun) -> None:
+    """Write the Completion sheet, if any money has been spent."""
+    if not run.simulation.plan.spent[""]:
+        return
+    at, date = percentile_label(run.confidence), run.settings["Status date"]
+    status = date_text(date) if date else "date"
+    about = (
+        f"The estimate at completion (EAC) is the actual cost to {status}, "
+        f"as it was paid, plus the cost to go. Each element includes its risks. Its {at} EAC is "
+        f"its share of the total's {at}, so the columns add up."
     )
-    for row, element in elements:
-        style = {"indent": min(len(element.ancestors) + 1, 8), "bold": bool(element.children)}
-        sheet.write(table.top + row, 1, element.name, styles.BODY | styles.LEFT | style)
-    sheet.set_widths(sheet.widths[1] + 3, left=1)
+    sheet = book.add_sheet("Completion")
+    sheet.title(run.in_units("Estimate at completion"))
+    table = pages.write_wbs_table(sheet, 3, run.table("completion"), run)
+    pages.write_about(sheet, table, about, table.width)
 
 
 def write_reserve(book: Book, run: RiskRun) -> None:
