@@ -13,7 +13,7 @@ def write_arithmetic(book: Book, run: Run) -> None:
     """Add the Arithmetic sheet, if any project was estimated."""
     if not run.estimated:
         return
-    flow = Flow(book, "Arithmetic", "The arithmetic of each estimate", (34, *[14] * 5))
+    flow = Flow(book, "Arithmetic", "The arithmetic of each estimate", (34, *[16] * 5))
     scale = forward_text(run.model.estimator.scale, "estimate")
     flow.say(f"The model works on the scale {scale}, on which each of these tables adds up.")
     for row in run.estimated[:MOST_PROJECTS]:

@@ -65,7 +65,7 @@ def write_basis(
         "Alternatives, on the same held-out projects": partial(_alternatives, contest),
         "Held-out accuracy": _accuracy,
         "Drivers and their ranges in the history": _drivers,
-        "Most similar past projects": partial(_similar, kept),
+        "Most similar past projects": _similar,
         "Cautions": partial(_cautions, kept),
     }
     if not (kept.labels or kept.history):
@@ -193,13 +193,11 @@ def _drivers(flow: Flow, run: Run) -> None:
     _table(flow, ["Driver", "Type", "Applies to", "Range"], rows, [TEXT] * 3 + [PROSE], "None.")
 
 
-def _similar(kept: KeepOptions, flow: Flow, run: Run) -> None:
+def _similar(flow: Flow, run: Run) -> None:
     rows = []
     for project in run.estimated[:MOST_PROJECTS]:
         found = run.model.evidence.similar(run.only([project]), MOST_SIMILAR)
-        for name, _, *figures, differences in found.cells()[1:]:
-            past = f"{name}. {differences}" if kept.history else name
-            rows.append([run.name(project), *figures, past])
+        rows += [[run.name(project), *row[2:5], row[0]] for row in found.cells()[1:]]
     header = ["Project", "Similarity", "Actual", "Adjusted", "Past project"]
     formats = [TEXT, PERCENT, run.number_format, run.number_format, PROSE]
     _table(flow, header, rows, formats, "No project was estimated.")

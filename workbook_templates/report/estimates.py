@@ -97,6 +97,9 @@ def write_inputs(book: Book, run: Run) -> None:
     columns = [TableColumn("Row", [row + 1 for row in entered.row_positions], styles.RIGHT)]
     for name, cells in zip(entered.names, entered.columns, strict=True):
         columns.append(TableColumn(name, cells, _style_in_history(run, name)))
+    if run.quantities is not None:
+        quantities = [run.quantity_cells[row] for row in run.entered]
+        columns.append(TableColumn("Quantity, for the total", quantities, styles.RIGHT))
     method = ", ".join(filter(None, [run.model.method, run.options]))
     settings = f"Method: {method}. Confidence: {run.percent}. Costgrove {VERSION}."
     sheet = book.add_sheet("Inputs")

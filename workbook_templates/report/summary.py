@@ -151,12 +151,12 @@ def _cautions(flow: Flow, run: Run) -> None:
     for row in noted if run.model.training else ():
         by_note.setdefault(run.plain_note(row), []).append(run.name(row))
     notes = [f"{join_names(names, 3)}: {note}" for note, names in by_note.items()]
-    lines = [*run.project_cautions, *notes, *map(run.cite, run.history_cautions)]
-    # Both kinds get a place, however many projects have notes.
-    room = max(MOST_CAUTIONS - len(run.project_cautions) - len(run.history_cautions), 2)
-    shown = [line for line in lines if line not in notes[room:]][:MOST_CAUTIONS]
+    # The history's cautions get a place, however many projects have notes.
+    room = max(MOST_CAUTIONS - len(run.cautions), 2)
+    lines = [*run.project_cautions, *notes[:room], *map(run.cite, run.history_cautions)]
+    shown = lines[:MOST_CAUTIONS]
     for line in shown:
         flow.say(truncate(line, _LONGEST_CAUTION), styles.CAUTION)
-    if more := len(lines) - len(shown):
+    if more := len(run.cautions) + len(notes) - len(shown):
         flow.say(f"And {more:,} more, on the Estimates sheet.", styles.CAUTION)
     flow.say("The intervals assume that new projects are like the past ones.", styles.CAUTION)

@@ -19,7 +19,7 @@ def write_why(book: Book, run: Run) -> None:
     """Add the Why sheet, if any project was estimated."""
     if not (estimated := run.estimated):
         return
-    flow = Flow(book, "Why", "Why each estimate is what it is", (27, 13, 13, 12, 12), 420)
+    flow = Flow(book, "Why", "Why each estimate is what it is", (27, 13, 13, 12, 16), 420)
     if len(estimated) > MOST_PROJECTS:
         flow.say(
             f"The first {MOST_PROJECTS} of {len(estimated):,} projects. For any other, use "
@@ -86,6 +86,8 @@ def _what_if(flow: Flow, run: Run, project: Table, driver: str) -> None:
         return
     values = np.array(tried.values, dtype=float)[rows]
     bounds = {name: (values, end) for name, end in zip(run.bounds, ends, strict=True)}
-    y_axis = charts.amount_axis(run.target, run.number_format, np.concatenate(ends))
-    axes = value_axis(driver, shown, values), y_axis
+    x_axis, y_axis = value_axis(driver, shown, values), charts.axis(run.target, run.number_format)
+    if "log_base" in x_axis:  # one log axis alone would bend a straight line
+        y_axis = charts.amount_axis(run.target, run.number_format, np.concatenate(ends))
+    axes = x_axis, y_axis
     flow.chart(charts.lines(flow.book, title, {"Estimate": (values, estimate)}, *axes, bounds))
