@@ -21,7 +21,7 @@ from addin.calling.registry import Body, ErrorCells, error_cell, worksheet_funct
 from pyengine import InputError, Model
 from pyengine.core import DEFAULT_CONFIDENCE, plain_name, read_confidence
 from pyengine.selection import read_method, stated_settings
-from pyengine.table import Range, Table, pluralise, read_table
+from pyengine.table import Range, Table, parse_range, pluralise, read_table
 
 MAX_PROJECTS = 20_000
 
@@ -59,7 +59,12 @@ OPTIONAL_PROJECTS = replace(PROJECTS, optional=True)
 HEADERS = Argument(
     "headers", ROW, "The header row above the new projects. Anchor it with $ to fill down."
 )
-PROJECT = Argument("project", ROW, "One new project's cells, in the order of the headers.")
+PROJECT = Argument(
+    "project",
+    Kind(lambda name, given: given, reference=True),
+    "One new project's cells, in the order of the headers. A function that gives one value for a "
+    "project also takes many rows, and returns a column.",
+)
 DRIVER = Argument("driver", TEXT, 'The header of the driver to vary, such as "Weight".')
 CONFIDENCE = Argument(
     "confidence",
@@ -111,19 +116,22 @@ def model_function(
 
 
 def project_function(
-    *arguments: Argument, example: Example, on_error: ErrorCells = error_cell
+    *arguments: Argument, example: Example, on_error: ErrorCells = error_cell, many: bool = False
 ) -> Callable[[Body], Body]:
     """Declare NAME(history, target, headers, project, *arguments, [method], [columns]).
 
-    The decorated function receives the fitted model, a one-row table of the project, then the
-    values of `arguments`.
+    The decorated function receives the fitted model, a table of the project, then the values of
+    `arguments`. With `many`, the table may have several rows.
     """
     declare = model_function(HEADERS, PROJECT, *arguments, example=example, on_error=on_error)
 
     def with_project(body: Body) -> Body:
         @wraps(body)
         def on_model(model: Model, headers: Range, project: Range, **own: Any) -> Any:
-            return body(model, _one_project(headers, project), **own)
+            is_block = (
+                many and len(project.rows) > 1 and len(project.rows[0]) == len(headers.rows[0])
+            )
+            return body(model, (_block if is_block else _one_project)(headers, project), **own)
 
         return declare(on_model)
 
@@ -132,7 +140,7 @@ def project_function(
 
 def _one_project(headers: Range, project: Range) -> Table:
     """Join the headers and the project's cells, which need not be adjacent, into a table."""
-    names, cells = headers.rows[0], project.rows[0]
+    names, cells = headers.rows[0], ROW.read(PROJECT.name, project).rows[0]
     if len(names) != len(cells):
         raise InputError(
             f"The formula gives {pluralise(len(names), 'header')} but "
@@ -140,3 +148,16 @@ def _one_project(headers: Range, project: Range) -> Table:
         )
     cell_name = partial(cell_along, PROJECT.name, project.address)
     return replace(read_table([names, cells]), cell_name=cell_name)
+
+
+def _block(headers: Range, projects: Range) -> Table:
+    """Join the headers and rows of projects into a table that knows its cells' addresses."""
+    table = read_table(_projects(PROJECT.name, Range([*headers.rows, *projects.rows])))
+    if not (area := parse_range(projects.address)):
+        return table
+    return replace(
+        table,
+        sheet=area.sheet,
+        row_positions=[area.top + row - 1 for row in table.row_positions],
+        column_positions=[area.left + column for column in table.column_positions],
+    )

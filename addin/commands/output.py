@@ -1,4 +1,4 @@
-"""Output paths, the progress spinner and warnings."""
+"""Output paths, standard output and warnings."""
 
 import errno
 import os
@@ -32,21 +32,6 @@ def output_path(given: Path | None, source: Path, ending: str, overwrite: bool) 
         if given.samefile(source):
             raise InputError(f"{given} is the input, which is never changed. Choose another.")
     return workbook_path(given, overwrite)
-
-
-@contextmanager
-def progress(doing: str) -> Iterator[None]:
-    """Show a spinner and a clock while the block runs, if standard error is a terminal."""
-    if not sys.stderr.isatty():
-        yield
-        return
-    from rich.console import Console
-    from rich.progress import Progress, SpinnerColumn, TextColumn, TimeElapsedColumn
-
-    columns = SpinnerColumn(), TextColumn("{task.description}", markup=False), TimeElapsedColumn()
-    with Progress(*columns, console=Console(stderr=True), transient=True) as bar:
-        bar.add_task(doing, total=None)
-        yield
 
 
 @contextmanager

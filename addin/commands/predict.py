@@ -7,7 +7,8 @@ from typing import Annotated
 import typer
 
 from addin.commands import options
-from addin.commands.output import progress, warn
+from addin.commands.output import warn
+from addin.commands.progress import progress
 from addin.commands.reading import prepare
 from pyengine.across import at_every_level, lowest_first
 from pyengine.table import read_table

@@ -1,17 +1,18 @@
-"""Estimates for a table of projects, and one-cell forms for filling down."""
+"""Estimates for a table of projects, and one value for each of one project or many."""
 
-import math
 from collections.abc import Mapping
 
-from addin.calling.arguments import LEVEL, NUMBER, Argument
+import numpy as np
+
+from addin.calling.arguments import LEVEL, NUMBER, ROW, Argument, Kind, is_one_cell
 from addin.calling.dispatch import MAX_ROWS_OUT
 from addin.calling.examples import HEADINGS, ONE_PROJECT, PAST, PLANNED, Example, ExampleRange
 from addin.calling.model_functions import CONFIDENCE, PROJECTS, model_function, project_function
 from addin.calling.registry import Cells
-from pyengine import InputError, Model
+from pyengine import Model
 from pyengine.core import Floats
 from pyengine.prediction import failed_cells
-from pyengine.table import Range, Table, is_blank
+from pyengine.table import Cell, CellError, Range, Table, is_blank
 
 
 def _failed_rows(reason: str, given: Mapping[str, Range]) -> Cells:
@@ -42,49 +43,68 @@ def cost_predict(model: Model, projects: Range, confidence: float) -> Cells:
     return model.predict(projects, confidence).cells()
 
 
-def _one_number(found: Floats, model: Model, project: Table) -> float | None:
-    """Return the one value. For NaN, return None if the project is blank, or else raise."""
-    if not math.isnan(found.item()):
-        return found.item()
-    estimates = model.predict(project)
-    if estimates.blank[0]:
-        return None
-    raise InputError(estimates.notes[0])
+def _with_errors(found: Floats, model: Model, projects: Table) -> list[list[Cell]]:
+    """Return a row for each project. NaN becomes a blank, or an error that gives the cause."""
+    rows: list[list[Cell]] = [[*row] for row in found.reshape(len(found), -1).tolist()]
+    failed = np.flatnonzero(np.isnan(found).reshape(len(found), -1).any(axis=1))
+    if len(failed):
+        estimates = model.predict(projects)
+        for row in failed:
+            error = None if estimates.blank[row] else CellError("#VALUE!", estimates.notes[row])
+            rows[row] = [error] * len(rows[row])
+    return rows
+
+
+def _levels(name: str, given: Range) -> Floats:
+    """Read one percentile, or a row or column of them, keeping that shape."""
+    cells = ROW.read(name, given).rows[0]
+    each = [given] if is_one_cell(given) else [Range([[cell]]) for cell in cells]
+    return np.reshape([LEVEL.read(name, cell) for cell in each], (len(given.rows), -1))
 
 
 @project_function(
     example=Example(ONE_PROJECT, "45 tonnes of steel at 10 a tonne.", [[450]], within=0.1),
+    many=True,
 )
-def cost_estimate(model: Model, project: Table) -> float | None:
+def cost_estimate(model: Model, project: Table) -> Cells:
     """Estimates one project: the median, as likely to be exceeded as not, or a CER's value."""
-    return _one_number(model.predict(project).estimate, model, project)
+    return _with_errors(model.predict(project).estimate, model, project)
 
 
 @project_function(
     example=Example(
         ONE_PROJECT, "The scatter is small, so the mean is near the median.", [[450]], within=0.1
     ),
+    many=True,
 )
-def cost_mean(model: Model, project: Table) -> float | None:
+def cost_mean(model: Model, project: Table) -> Cells:
     """The mean outcome of one project. Means add up across projects; medians do not."""
-    return _one_number(model.mean(project), model, project)
+    return _with_errors(model.mean(project), model, project)
 
 
 @project_function(
-    Argument("percentile", LEVEL, "The chance of coming in under the result: 80, 0.8 or 80%."),
+    Argument(
+        "percentile",
+        Kind(_levels, numeric=True),
+        "The chance of coming in under the result: 80, 0.8 or 80%. Or a range of them.",
+    ),
     example=Example(
         (*ONE_PROJECT, 0.8),
         "Four in five past projects cost at most 1.1 times their rate, which here is 450.",
         [[495]],
         within=0.1,
     ),
+    many=True,
 )
-def cost_percentile(model: Model, project: Table, percentile: float) -> float | None:
+def cost_percentile(model: Model, project: Table, percentile: Floats) -> Cells:
     """The amount that one project comes in under with a given chance, such as its P80.
 
-    The 15th and 85th percentiles are the Low and High of a 70% interval.
+    The 15th and 85th percentiles are the Low and High of a 70% interval. A row or column of
+    percentiles gives a result of the same shape, such as an S-curve. With many projects, each
+    percentile gets a column.
     """
-    return _one_number(model.quantiles(project, [percentile]), model, project)
+    rows = _with_errors(model.distribution(project).quantiles(percentile.ravel()), model, project)
+    return [*zip(*rows, strict=True)] if len(rows) == 1 and len(percentile) > 1 else rows
 
 
 @project_function(
@@ -95,10 +115,11 @@ def cost_percentile(model: Model, project: Table, percentile: float) -> float | 
         [[1]],
         within=0.05,
     ),
+    many=True,
 )
-def cost_chance_under(model: Model, project: Table, budget: float) -> float | None:
+def cost_chance_under(model: Model, project: Table, budget: float) -> Cells:
     """The chance, from 0 to 1, that one project comes in at or under a budget."""
-    return _one_number(model.chance_under(project, budget), model, project)
+    return _with_errors(model.chance_under(project, budget), model, project)
 
 
 @project_function(
@@ -109,9 +130,10 @@ def cost_chance_under(model: Model, project: Table, budget: float) -> float | No
         [["Timber"]],
     ),
     on_error=lambda reason, given: [[reason]],
+    many=True,
 )
-def cost_note(model: Model, project: Table, confidence: float) -> str:
+def cost_note(model: Model, project: Table, confidence: float) -> Cells:
     """What to know about one project's estimate: an unseen category, a missing driver, a value
     outside the history, or why it has no estimate. Empty if there is nothing to say.
     """
-    return model.predict(project, confidence).notes[0]
+    return [[note] for note in model.predict(project, confidence).notes]

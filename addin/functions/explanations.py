@@ -1,6 +1,6 @@
 """Explanations of one project's estimate, and what-if tables."""
 
-from addin.calling.arguments import TEXT, Argument, Kind
+from addin.calling.arguments import NUMBER, TEXT, Argument, Kind
 from addin.calling.examples import HEADINGS, ONE_PROJECT, PAST, Example, ExampleRange
 from addin.calling.model_functions import CONFIDENCE, DRIVER, project_function
 from addin.calling.registry import Cells
@@ -48,6 +48,24 @@ def cost_analogies(model: Model, project: Table) -> Cells:
     for costs, EXP(SUMPRODUCT(Weight,Value)).
     """
     return model.evidence.analogies(project).cells()
+
+
+@project_function(
+    Argument("count", NUMBER, "How many to list. If left out, 5.", optional=True, default=5),
+    example=Example(
+        (PAST, "Cost", HEADINGS, _HULL, 1.0),
+        "One past project was also 80 tonnes of alloy. It cost 1,440, and needs no adjusting.",
+        [
+            ["Past project", "History row", "Similarity", "Actual", "Adjusted", "How it differs"],
+            [None, 17, 1, 1440, 1440],
+        ],
+    ),
+)
+def cost_similar(model: Model, project: Table, count: float) -> Cells:
+    """Lists the past projects most like this one, with each one's actual cost, that cost adjusted
+    to this project by the model, and how it differs.
+    """
+    return model.evidence.similar(project, int(count)).cells()
 
 
 @project_function(

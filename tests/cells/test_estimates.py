@@ -113,3 +113,33 @@ def test_an_error_in_the_history_is_named_where_each_caller_has_it():
     spoiled[2][2] = addin.CellError("#DIV/0!")
     for address, cell in ("Old!A1:C17", "Old!C3"), ("New!B11:D27", "New!D13"):
         assert cell in call("COST_PREDICT", spoiled, "Cost", PROJECTS, addresses=[address])[1][3]
+
+
+@pytest.mark.parametrize(
+    ("name", "more"),
+    [
+        ("ESTIMATE", ()),
+        ("MEAN", ()),
+        ("PERCENTILE", (0.8,)),
+        ("CHANCE_UNDER", (500,)),
+        ("NOTE", ()),
+    ],
+)
+def test_a_block_of_projects_gives_the_column_that_filling_down_would(name, more):
+    arguments = f"COST_{name}", PAST.rows, "Cost", [["Tonnes", "Material"]]
+    rows = [[45, "Steel"], [None, None], ["heavy", "Alloy"], [35, "Timber"], [None, None]]
+    block = addin.call(*arguments, rows, *more, addresses=["", "", "", "Plan!C1:D5"])
+    for number, (row, [found]) in enumerate(zip(rows, block, strict=True), 1):
+        where = ["", "", "", f"Plan!C{number}:D{number}"]
+        [[alone]] = addin.call(*arguments, [row], *more, addresses=where)
+        assert found == (pytest.approx(alone, rel=1e-9) if isinstance(alone, float) else alone)
+
+
+def test_a_range_of_percentiles_keeps_its_shape():
+    arguments = "COST_PERCENTILE", PAST.rows, "Cost", [["Tonnes", "Material"]]
+    one, other = [45, "Steel"], [35, "Alloy"]
+    _, first, second = addin.call("COST_PREDICT", PAST.rows, "Cost", [*arguments[3], one, other])
+    bounds = [pytest.approx(row[1:3]) for row in (first, second)]
+    assert addin.call(*arguments, [one, other], [[15, "85%"]]) == bounds
+    assert [cell for [cell] in addin.call(*arguments, [one], [[0.15], [0.85]])] == bounds[0]
+    assert "180" in addin.call(*arguments, [one], [[15, 180]])[0][0].reason

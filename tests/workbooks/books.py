@@ -94,7 +94,8 @@ def values(path, name):
 
 def input_cell(book, row, heading):
     """Row 1 is the first project."""
-    header = next(cell for cell in named(book, "Projects")[0] if cell.value == heading)
+    first = named(book, "Projects")[0][0]
+    header = next(cell for cell in first.parent[first.row] if cell.value == heading)
     return header.offset(row=row)
 
 
@@ -147,7 +148,7 @@ class Calculated:
     def _predict(*arguments):
         def for_engine(cell):
             if isinstance(cell, addin.CellError):
-                return formualizer.LiteralValue.error("Value")
+                return formualizer.LiteralValue.error("Value", cell.reason)
             return "" if cell is None else cell
 
         return [list(map(for_engine, row)) for row in addin.call("COST_PREDICT", *arguments)]

@@ -45,15 +45,15 @@ def test_greying_follows_columns_and_paused_results_are_errors(book, resave):
     with edited(book) as cells:
         fill(cells, [{"Method": method} for method in methods])
         column_row(cells, "Size")[4].value = "rcm,  DFV"
-        column_row(cells, "Site")[4].value = "all"
-        column_row(cells, "Name")[1].value = "ignore"
+        column_row(cells, "Method")[4].value = "all"
+        column_row(cells, "Site")[1].value = "ignore"
         named(cells, "Live")[0][0].value = "No"
         # Each greying rule is copied into a cell, where its result can be read.
-        sheet, first = cells["Inputs"], input_cell(cells, 1, "Name").coordinate
+        sheet, first = cells["Inputs"], named(cells, "Projects")[1][0].coordinate
         [rules] = [each.rules for each in sheet.conditional_formatting if first in each.sqref]
         either = f"=OR({','.join(rule.formula[0] for rule in rules)})"
         for row in range(1, len(methods) + 1):
-            for name in HEADER[:-1]:
+            for name in HEADER[1:-1]:
                 cell = input_cell(cells, row, name)
                 cell.offset(column=10).value = Translator(either, first).translate_formula(
                     cell.coordinate
@@ -62,13 +62,13 @@ def test_greying_follows_columns_and_paused_results_are_errors(book, resave):
     greyed = [
         [
             name
-            for name in HEADER[:-1]
+            for name in HEADER[1:-1]
             if input_cell(saved, row, name).offset(column=10).value in (1, True)
         ]
         for row in range(1, len(methods) + 1)
     ]
-    maturity = ["Name", "Maturity"]
-    assert greyed == [["Name", "Size"], maturity, maturity, ["Name"], ["Name"]]
+    maturity = ["Site", "Maturity"]
+    assert greyed == [["Site", "Size"], maturity, maturity, ["Site"], ["Site"]]
     results = values(path, "Results")
     assert results[:2] == [["Estimate", "Low", "High", "Note"], ["#N/A"] * 3 + ["Paused"]]
     assert not any(map(any, results[5:]))
@@ -86,12 +86,15 @@ def test_formulas_survive_calc_and_a_rebuild_and_give_the_same_estimates(book, r
         history["G38"] = "=SUM(G2:G37)"
         cells.create_sheet("Rates")["A1"] = 2
         named(cells, "Target")[0][0].value = "Escalated"
-        input_cell(cells, 1, "Size").value = "=I7-30"
-        input_cell(cells, 3, "Size").value = '=IF(I7>100,1,"")'
+        input_cell(cells, 1, "Size").value = "=J7-30"
+        input_cell(cells, 3, "Size").value = '=IF(J7>100,1,"")'
     saved = resave(book)
     assert (
         "add-in is not loaded" in openpyxl.load_workbook(saved, data_only=True)["Start"]["A3"].value
     )
+    header, first, *_ = values(saved, "Results")
+    assert (header, first[:3]) == (["Estimate", "Low", "High", "Note"], ["#N/A"] * 3)
+    assert values(saved, "Totals") == [["#N/A"] * 3]
     rebuilt = tmp_path / "rebuilt.xlsx"
     said = costgrove("new", saved, "-o", rebuilt).stdout
     assert len(said.splitlines()) == 2, said
@@ -100,7 +103,7 @@ def test_formulas_survive_calc_and_a_rebuild_and_give_the_same_estimates(book, r
     assert kept["Past projects"]["G9"].value == "=F9*Rates!$A$1"
     assert kept["Past projects"]["G38"].value == "=SUM(G2:G37)"
     assert kept["Past projects"].tables["HistoryTable"].ref == "A1:G37"
-    assert input_cell(kept, 1, "Size").value == "=I7-30"
+    assert input_cell(kept, 1, "Size").value == "=J7-30"
     doubled = [HEADER, *([*row[:-1], 2 * row[-1]] for row in past_rows())]
     expected = figures(pyengine.fit(doubled, "Cost").predict(as_rows(PROJECTS)))
     for path in (saved, rebuilt):

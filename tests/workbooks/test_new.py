@@ -54,6 +54,7 @@ def test_history_is_a_table_in_which_text_stays_text(empty_book):
         "Past projects",
         "Columns",
         "Inputs",
+        "Estimate",
     ]
     assert book["Past projects"].tables["HistoryTable"].ref == "A1:F37"
     assert [list(row) for row in book["Past projects"].values] == [HEADER, *past_rows()]

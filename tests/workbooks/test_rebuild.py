@@ -76,10 +76,10 @@ def test_a_new_column_of_dates_is_called_a_date_and_shown_as_one(book):
 
 
 def test_inputs_prints_a_page_of_rows_or_all_that_are_used(book):
-    assert openpyxl.load_workbook(book)["Inputs"].print_area == "'Inputs'!$A$1:$J$35"
+    assert openpyxl.load_workbook(book)["Inputs"].print_area == "'Inputs'!$A$1:$K$35"
     with edited(book) as cells:
         fill(cells, PROJECTS[:1], first_row=60)
-    assert openpyxl.load_workbook(rebuild(book)[0])["Inputs"].print_area == "'Inputs'!$A$1:$J$70"
+    assert openpyxl.load_workbook(rebuild(book)[0])["Inputs"].print_area == "'Inputs'!$A$1:$K$70"
 
 
 def test_a_new_driver_typed_beside_inputs_is_used_and_kept(book):
@@ -87,21 +87,21 @@ def test_a_new_driver_typed_beside_inputs_is_used_and_kept(book):
     with edited(book) as cells:
         for row, value in enumerate(["Crew", *crews], 1):
             cells["Past projects"].cell(row, 7, value)
-        cells["Inputs"]["K5"], cells["Inputs"]["K6"] = "crew", 4
+        cells["Inputs"]["L5"], cells["Inputs"]["L6"] = "crew", 4
         set_method(cells, "cer")
     output, said = rebuild(book)
     assert [row[-1] for row in values(output, "Projects")[:3]] == ["crew", 4, None]
     assert "Not carried" not in said
-    assert "K7 (Crew) is blank" in costgrove("predict", book, book).stdout
+    assert "L7 (Crew) is blank" in costgrove("predict", book, book).stdout
 
 
 @pytest.mark.parametrize("heading", ["Size", "Cost"])
 def test_the_analysts_own_column_beside_inputs_is_not_taken_for_a_driver(book, heading):
     with edited(book) as cells:
-        cells["Inputs"]["K5"], cells["Inputs"]["K6"] = heading, "=A6"
+        cells["Inputs"]["L5"], cells["Inputs"]["L6"] = heading, "=B6"
     output, _ = rebuild(book)
     assert values(output, "Projects")[:3] == as_rows(PROJECTS)
-    assert openpyxl.load_workbook(output)["Inputs"]["K6"].value == "=A6"
+    assert openpyxl.load_workbook(output)["Inputs"]["L6"].value == "=B6"
 
 
 def test_nothing_of_the_analysts_is_lost_unsaid_with_the_hidden_lists(book):
@@ -133,15 +133,42 @@ def test_rebuilding_an_unchanged_estimator_changes_no_cell(book):
     assert len(said.splitlines()) == 2
 
 
+def test_quantities_and_the_choices_on_estimate_survive_and_give_the_stored_figures(book, model):
+    typed = {"ChosenProject": "Tower", "ChosenBudget": 700, "TotalPercentile": 90}
+    with edited(book) as cells:
+        named(cells, "ProjectQuantities")[1][0].value = 3
+        for name, value in typed.items():
+            named(cells, name)[0][0].value = value
+        cells["Estimate"]["A30"] = "=B5*2"
+    output, said = rebuild(book)
+    assert len(said.splitlines()) == 2, said
+    assert {name: values(output, name)[0][0] for name in typed} == typed
+    assert openpyxl.load_workbook(output)["Estimate"]["A30"].value == "=B5*2"
+    total = model.total(as_rows(PROJECTS), [1, 3])
+    expected = [total.mean, total.percentile(50), total.percentile(90)]
+    assert values(output, "Totals") == [pytest.approx(expected)]
+    chance = model.chance_under(PROJECTS[1] | {"Maturity": None}, 700)
+    assert values(output, "CostgroveChance") == [pytest.approx(chance)]
+
+
+def test_start_lists_the_chosen_methods_options_and_keeps_those_that_are_set(book):
+    with edited(book) as cells:
+        named(cells, "Method")[0][0].value = "cer"
+        name, value = named(cells, "MethodOptions")[3]
+        name.value, value.value = "Form", "linear"
+    rows = values(rebuild(book)[0], "MethodOptions")[2:]
+    assert rows[:3] == [["fit", None], ["Form", "linear"], ["drivers", None]]
+
+
 def test_what_cannot_be_kept_is_named(book):
     with edited(book) as cells:
         cells["Past projects"]["E1"] = "Ripeness"
-        cells["Inputs"]["K7"] = "in the way"
+        cells["Inputs"]["L7"] = "in the way"
         cells["Start"].add_chart(BarChart(), "F2")
     output, said = rebuild(book)
-    assert '"Maturity" is no longer in History' in said
+    assert '"Maturity" is no longer in the history' in said
     assert "Low, Medium, High; opd" in said
-    assert "needs these cells: Inputs!K7." in said
+    assert "needs these cells: Inputs!L7." in said
     assert "charts" in said
     assert values(output, "Projects")[1] == [*PROJECTS[0].values(), None]
 
@@ -152,7 +179,7 @@ def test_the_analysts_own_cells_sheets_names_and_notes_are_kept(book):
         rates.append(["Confidence", 0.035])
         rates["B1"].number_format = "0.0%"
         cells.defined_names["Rate"] = DefinedName("Rate", attr_text="'My rates'!$B$1")
-        cells["Inputs"]["A207"] = "=SUM(A6:A205)*(1+Rate)"
+        cells["Inputs"]["B207"] = "=SUM(B6:B205)*(1+Rate)"
         cells["Start"]["E12"] = "Agreed on Monday"
         cells["Past projects"]["D2"].comment = Comment("From the contract", "")
     output, said = rebuild(book)
@@ -160,7 +187,7 @@ def test_the_analysts_own_cells_sheets_names_and_notes_are_kept(book):
     assert list(kept["My rates"].values) == [("Confidence", 0.035)]
     assert kept["My rates"]["B1"].number_format == "0.0%"
     assert kept.defined_names["Rate"].attr_text == "'My rates'!$B$1"
-    assert kept["Inputs"]["A207"].value == "=SUM(A6:A205)*(1+Rate)"
+    assert kept["Inputs"]["B207"].value == "=SUM(B6:B205)*(1+Rate)"
     assert kept["Start"]["E12"].value == "Agreed on Monday"
     assert kept["Past projects"]["D2"].comment.text == "From the contract"
     assert "Not carried" not in said
@@ -173,7 +200,7 @@ def test_a_formula_without_a_value_is_kept_and_is_never_taken_for_a_blank(book):
     assert input_cell(openpyxl.load_workbook(output), 1, "Size").value == "=20*2"
     assert values(output, "Results")[1][0] == "#VALUE!"
     for path in (book, output):
-        with pytest.raises(InputError, match=r"Inputs!I6 .*recalculate it and save"):
+        with pytest.raises(InputError, match=r"Inputs!J6 .*recalculate it and save"):
             costgrove("run", path)
 
 
@@ -182,11 +209,13 @@ def move_inputs(cells, down, across, results_across=0):
     sheet = cells["Inputs"]
     for merged in list(sheet.merged_cells):
         sheet.unmerge_cells(str(merged))
-    sheet.move_range("F5:J205", down, across)
-    sheet.move_range("A5:D205", down, results_across)
+    sheet.move_range("G5:K205", down, across)
+    sheet.move_range("A5:F205", down, results_across)
     for name, area, shift in (
-        ("Projects", "F5:J205", across),
-        ("Results", "A5:D205", results_across),
+        ("Projects", "G5:K205", across),
+        ("Results", "B5:E205", results_across),
+        ("ProjectNames", "A6:A205", results_across),
+        ("ProjectQuantities", "F6:F205", results_across),
     ):
         moved = CellRange(area)
         moved.shift(shift, down)
@@ -196,18 +225,18 @@ def move_inputs(cells, down, across, results_across=0):
 def test_inputs_stay_where_the_analyst_moved_them_so_formulas_still_hold(book):
     with edited(book) as cells:
         move_inputs(cells, 2, 1)
-        cells["Inputs"]["F8"] = "=A8/J8"
+        cells["Inputs"]["G8"] = "=B8/K8"
     output, said = rebuild(book)
     kept = openpyxl.load_workbook(output)
-    assert [kept["Inputs"][cell].value for cell in ("F8", "J8")] == ["=A8/J8", 40]
-    assert named(kept, "Results")[1][0].coordinate == "A8"
+    assert [kept["Inputs"][cell].value for cell in ("G8", "K8")] == ["=B8/K8", 40]
+    assert named(kept, "Results")[1][0].coordinate == "B8"
     assert len(said.splitlines()) == 2
 
 
 def test_a_formula_that_would_point_at_the_wrong_cell_is_not_kept_and_is_named(book):
     with edited(book) as cells:
         move_inputs(cells, -1, 0)
-        cells.create_sheet("Mine").append(["=Inputs!A5", "=[2]Rates!A1", "=Target"])
+        cells.create_sheet("Mine").append(["=Inputs!B5", "=[2]Rates!A1", "=Target"])
     output, said = rebuild(book)
     assert "only as values" in said
     assert "Mine!A1, Mine!B1." in said

@@ -6,9 +6,11 @@ from pathlib import Path
 
 import openpyxl
 import pytest
+from openpyxl.workbook.defined_name import DefinedName
 
 import addin
 import pyengine
+from pyengine import InputError
 from tests.workbooks.books import (
     HEADER,
     PROJECTS,
@@ -17,7 +19,9 @@ from tests.workbooks.books import (
     edited,
     figures,
     fill,
+    named,
     past_rows,
+    rebuild,
     reported,
     values,
 )
@@ -67,6 +71,36 @@ def test_reworded_help_is_replaced_and_only_the_analysts_text_is_listed(
     said = costgrove("new", source, "-o", rebuilt := tmp_path / "rebuilt.xlsx").stdout
     assert "needs these cells: Start!C11." in said
     assert openpyxl.load_workbook(rebuilt)["Start"]["C12"].value == "Reworded."
+
+
+def test_references_follow_the_cells_of_inputs_when_it_gains_its_column_of_names(estimator):
+    mine = ["=SUM(Inputs!$A$6:$C$7)", '=Inputs!I6&"Inputs!I6"', "=SUM(Inputs!I:I)+LOG10(A1)"]
+    with edited(estimator) as cells:
+        inputs = cells["Inputs"]
+        inputs["F7"], inputs["M6"], inputs["A210"] = '="Tower "&I7', "=A6/I6", "=SUM(A6:A205)"
+        inputs.column_dimensions["H"].hidden = True
+        cells.create_sheet("Estimate").append(mine)
+        cells.defined_names["First"] = DefinedName("First", attr_text="Inputs!$A$6")
+    output, said = rebuild(estimator)
+    assert len(said.splitlines()) == 2, said
+    kept = openpyxl.load_workbook(output)
+    assert kept.sheetnames[:5] == ["Start", "History", "Columns", "Inputs", "Estimate 2"]
+    moved = [kept["Inputs"][cell].value for cell in ("A7", "N6", "B210", "J6")]
+    assert moved == ['="Tower "&J7', "=B6/J6", "=SUM(B6:B205)", 40]
+    assert list(kept["Estimate"].values) == [
+        ("=SUM(Inputs!$B$6:$D$7)", '=Inputs!J6&"Inputs!I6"', "=SUM(Inputs!J:J)+LOG10(A1)")
+    ]
+    assert kept.defined_names["First"].attr_text == "Inputs!$B$6"
+    assert kept["Inputs"].column_dimensions["I"].hidden
+    assert kept["Start"].max_row == named(kept, "MethodOptions")[-1][0].row
+    assert len(rebuild(output)[1].splitlines()) == 2
+
+
+def test_a_name_of_the_analysts_is_not_taken_over(estimator):
+    with edited(estimator) as cells:
+        cells.defined_names["totals"] = DefinedName("totals", attr_text="Inputs!$A$6")
+    with pytest.raises(InputError, match="defines Totals"):
+        rebuild(estimator)
 
 
 def test_a_deployed_workbook_keeps_its_answers(tmp_path):

@@ -1,4 +1,4 @@
-"""The estimator workbook: Start, History, Columns and Inputs."""
+"""The estimator workbook: Start, Past projects, Columns, Inputs and Estimate."""
 
 from workbook_templates.estimator.building import create, rebuild, write_estimator
 from workbook_templates.estimator.content import EstimatorWorkbook

@@ -1,14 +1,23 @@
-"""Columns: how each column of History is read."""
+"""Columns: how each column of the history is read."""
 
-from pyengine.table import KINDS, ROLES, cell_text, name_key
+from pyengine.table import COLUMNS_HEADER, KINDS, ROLES, cell_text, name_key
 from workbook_templates.estimator.draft import Draft
 from workbook_templates.estimator.preparing import SEEN, column_indexes
 from workbook_templates.writing import SheetArea, TableColumn, styles
 
 AS_TEXT = styles.INPUT | styles.PROSE | styles.number("@")
-WIDTHS = {"Column": 28, "Role": 12, "Type": 12, "Order": 36, "Applies to": 20, SEEN: 62}
+BLANK_MEANS = "Blank means"
+CHOICES = {"Role": ROLES, "Type": KINDS, BLANK_MEANS: ("none", "unknown")}
+WIDTHS = {BLANK_MEANS: 13} | {
+    "Column": 28,
+    "Role": 12,
+    "Type": 12,
+    "Order": 36,
+    "Applies to": 20,
+    SEEN: 62,
+}
 HELP = {
-    "Column": "A heading of History. List a column that you add there, or it is guessed.",
+    "Column": "A heading of Past projects. List a column that you add there, or it is guessed.",
     "Role": "driver: affects the estimate. method: a driver that decides which others apply. "
     "group: its rows are tested together. label: a name or ID. weight: how much a row counts. "
     "exclude: a reason to leave a row out. ignore: not used.",
@@ -16,6 +25,8 @@ HELP = {
     "Order": "A rating's values from lowest to highest, with commas between: Low, Medium, High.",
     "Applies to": "The values of the method column for which this driver matters, with commas "
     "between. For other values it is greyed out on Inputs. Write all for every one.",
+    BLANK_MEANS: "What a blank cell means. none: the project had none of it. unknown: it was not "
+    "recorded. Leave this blank to have it chosen from the history.",
 }
 
 
@@ -34,7 +45,7 @@ def write_columns(draft: Draft) -> None:
     ]
     area = sheet.table(block.top, block.left, columns, styles.TEXT, styles.INPUT_HEADER)
     if block.top > 1:
-        sheet.title("How each column of History is read", block.left)
+        sheet.title("How each column of Past projects is read", block.left)
         about = (
             "These start as guesses, and any can be changed; a blank cell is guessed again. Set to "
             "ignore whatever is known only after a project ends. Select a cell for help."
@@ -45,10 +56,11 @@ def write_columns(draft: Draft) -> None:
     def cells(name: str) -> SheetArea:
         return area.body.column(column_indexes(block.header)[name_key(name)])
 
-    for name, choices in (("Role", ROLES), ("Type", KINDS)):
-        sheet.dropdown(cells(name), name, HELP[name], draft.add_list(name, choices))
-    for name in ("Column", "Order", "Applies to"):
-        sheet.guide(cells(name), name, HELP[name])
+    for name in COLUMNS_HEADER:
+        if name in CHOICES:
+            sheet.dropdown(cells(name), name, HELP[name], draft.add_list(name, CHOICES[name]))
+        else:
+            sheet.guide(cells(name), name, HELP[name])
     draft.book.define("ColumnsTable", area)
     draft.book.define("ColumnNames", cells("Column"))
     draft.book.define("ColumnRoles", cells("Role"))

@@ -21,6 +21,7 @@ from workbook_templates.writing import SheetArea, styles
 
 FORMAT_VERSION = 1
 HISTORY_TABLE = "HistoryTable"
+PROJECT_NAMES = "ProjectNames"  # which release 0.1.0 did not have
 PROJECT_ROWS = 200
 RESULT_COLUMNS = 4
 
@@ -53,8 +54,18 @@ class CellBlock:
 
 HISTORY = CellBlock("Past projects", 0, 0)
 COLUMNS = CellBlock("Columns", 3, 0)
-# The results come first, so that they stay in view, and new drivers never move a cell.
-INPUTS = CellBlock("Inputs", 4, RESULT_COLUMNS + 1)
+# Left of this range are the projects' names, their results and their quantities, so that those
+# stay in view and a new driver never moves a cell. Its first column is a hidden copy of the names.
+INPUTS = CellBlock("Inputs", 4, 1 + RESULT_COLUMNS + 1)
+
+
+@dataclass(frozen=True)
+class Choices:
+    """What the analyst has typed on Estimate, and the percentile of the total on Inputs."""
+
+    project: Cell = None
+    budget: Cell = None
+    percentile: Cell = 80.0
 
 
 @dataclass(frozen=True)
@@ -69,15 +80,26 @@ class EstimatorWorkbook:
     start_sheet: str = "Start"
     history_table: str = HISTORY_TABLE
     live_rows: int = PROJECT_ROWS  # how many rows of `inputs` the live formula covers
-    results_left: int = 0
+    results_left: int = 0  # the column of the names that the results start with
+    quantities: Sequence[Cell] = ()  # for the total, from the first row of `inputs`
+    choices: Choices = Choices()
+    estimate_sheet: str = "Estimate"
+
+    @property
+    def names(self) -> SheetArea:
+        """The column in which the projects' names are typed, with its header."""
+        return replace(self.inputs.area, left=self.results_left, width=1)
 
     @property
     def results(self) -> SheetArea:
         """The range of Estimate, Low, High and Note, with its header."""
-        inputs = self.inputs
-        return SheetArea(
-            inputs.sheet, inputs.top, self.results_left, len(inputs.rows), RESULT_COLUMNS
-        )
+        return replace(self.names, left=self.results_left + 1, width=RESULT_COLUMNS)
+
+    @property
+    def every_quantity(self) -> list[Cell]:
+        """A quantity or a blank for each row of `inputs`."""
+        count = len(self.inputs.rows) - 1
+        return [*self.quantities, *[None] * count][:count]
 
     def read_history(self, target: str | None = None, columns: Source | None = None) -> History:
         """Read History. `target` and `columns`, if given, replace the workbook's own."""

@@ -34,16 +34,22 @@ class Draft:
     def lists(self) -> SheetWriter:
         return self.book.sheets[LISTS]
 
-    def add_list(self, title: str, values: Sequence[Cell]) -> SheetArea:
-        """Write a dropdown's choices to the hidden sheet, and return their range."""
+    def add_list(self, title: str, values: Sequence[Cell | Formula]) -> SheetArea:
+        """Write a dropdown's or a chart's values to the hidden sheet, and return their range."""
         column = TableColumn(title, values, styles.LEFT)
         return self.lists.table(0, len(self.lists.widths), [column]).body
 
     def add_helper_cell(self, name: str, formula: Formula) -> None:
         """Write a single-cell array formula to the hidden sheet, and give it a defined name."""
-        cell = self.add_list(name, [None])
-        self.lists.array(cell, formula.text, [[formula.value]])
-        self.book.define(name, cell)
+        self.add_array(name, formula.text, [[formula.value]])
+
+    def add_array(self, name: str, formula: str, stored: Sequence[Sequence[Cell]]) -> SheetArea:
+        """Write an array formula of the size of `stored` to the hidden sheet, and name it."""
+        columns = [TableColumn(name, [None] * len(stored), styles.LEFT)] * len(stored[0])
+        area = self.lists.table(0, len(self.lists.widths), columns).body
+        self.lists.array(area, formula, stored)
+        self.book.define(name, area)
+        return area
 
     def find(self, name: Cell) -> int | None:
         """Return the index of the history's column with this heading, if there is one."""

@@ -1,4 +1,4 @@
-"""The History sheet: an Excel table, and formulas that find its extent as it grows."""
+"""The Past projects sheet: an Excel table, and formulas that find its extent as it grows."""
 
 from collections.abc import Mapping
 from dataclasses import replace
@@ -39,6 +39,7 @@ def write_history(draft: Draft, formulas: Mapping[str, str]) -> None:
     sheet.worksheet.hide_gridlines(1)  # on screen, but not in print
     sheet.freeze_header(block.top)
     _write_extent(draft)
+    draft.book.define("PastProjects", history_range(draft))
 
 
 def history_range(draft: Draft) -> str:

@@ -1,68 +1,86 @@
-"""Inputs: a row for each new project, and beside it the one live formula."""
+"""The layout of Inputs: a row for each new project, with its name and results on the left."""
 
 import math
 
-from pyengine.prediction import ESTIMATES_HEADER
-from pyengine.table import Cell, ColumnEncoder, cell_text, format_date, is_blank, join_names
-from workbook_templates.estimator.content import INPUTS, CellBlock
+from pyengine.prediction import ESTIMATES_HEADER, bound_labels
+from pyengine.table import (
+    UNSAVED,
+    Cell,
+    ColumnEncoder,
+    cell_text,
+    format_date,
+    is_blank,
+    join_names,
+)
+from workbook_templates.estimator.content import PROJECT_NAMES, EstimatorWorkbook
 from workbook_templates.estimator.draft import Draft
-from workbook_templates.estimator.history_sheet import history_range
-from workbook_templates.estimator.inapplicable_inputs import grey_out
 from workbook_templates.estimator.preparing import whole_numbers
-from workbook_templates.estimator.status import IS_LIVE, below, write_status
-from workbook_templates.writing import SheetArea, SheetWriter, TableColumn, shown_length, styles
+from workbook_templates.estimator.status import below, stored_confidence, write_bound_labels
+from workbook_templates.writing import (
+    Formula,
+    SheetArea,
+    SheetWriter,
+    TableColumn,
+    shown_length,
+    styles,
+)
 
-NOTE_WIDTH = 36
-NAME_WIDTH = 18
+NOTE_WIDTH = 30
+NAME_WIDTH = 17
+ROW_HEIGHT = 25  # points: two lines of a note. Estimate shows a longer one in full.
+FROZEN_PIXELS = 370  # with row numbers and Calc's wider columns, a third of a laptop's screen
 MOST_CHOICES = 32_767  # that a dropdown shows
 UNSEEN = "The history has no such value. You can keep it: it gets a note and a wider interval."
 PRINTED_ROWS, SPARE_PRINTED_ROWS = 30, 5
 PAGE_PIXELS = 2400  # the widest printed page that is still legible: about twenty drivers
 
 
-def write_inputs(draft: Draft, results: list[list[Cell]]) -> None:
-    """Write Inputs with its live formula. `results` are stored as that formula's values."""
-    sheet, above_results = lay_out_inputs(draft)
-    grey_out(draft, sheet)
-    _write_results(draft, sheet, results)
-    write_status(draft, sheet, above_results)
-
-
-def lay_out_inputs(draft: Draft) -> tuple[SheetWriter, range]:
-    """Write the entries and empty result cells. Return the sheet, and the columns for a banner."""
-    block = draft.estimator.inputs
-    sheet = draft.book.sheets[block.sheet]
-    columns = [_input_column(draft, index) for index in range(len(block.header))]
-    area = sheet.table(block.top, block.left, columns, styles.INPUT, styles.INPUT_HEADER)
+def lay_out_inputs(draft: Draft) -> SheetWriter:
+    """Write the entries, and empty cells for the results."""
+    estimator = draft.estimator
+    block, results = estimator.inputs, estimator.results
+    sheet, area = draft.book.sheets[block.sheet], block.area
+    names, *drivers = (_input_column(draft, index) for index in range(area.width))
+    _write_names(draft, sheet, names)
+    if drivers:
+        sheet.table(area.top, area.left + 1, drivers, styles.INPUT, styles.INPUT_HEADER)
     draft.book.define("Projects", area)
-    for index, name in enumerate(block.header):
+    for index, name in enumerate(block.header[1:], 1):
         _guide(draft, sheet, area.body.column(index), name)
     outside = below(area)
     sheet.highlight(outside, f"=NOT(ISBLANK({outside.first_cell}))", styles.FLAGGED)
 
-    results = draft.estimator.results
     _result_columns(draft, sheet, results)
     sheet.set_widths(1.5, left=results.right + 1)
-    above_results = range(results.left, area.left)
-    sheet.title("New projects", results.left)
+    sheet.title("New projects", estimator.names.left)
     about = "Fill in a yellow row for each project. Leave unknowns blank. Grey cells do not apply."
-    sheet.paragraph(1, above_results, about)
-    sheet.worksheet.set_row(3, 6 if area.top == INPUTS.top else None)
-    sheet.freeze_header(area.top, area.left + 1)
-    sheet.worksheet.set_selection(area.top + 1, area.left, area.top + 1, area.left)
-    _set_printing(sheet, block)
-    return sheet, above_results
+    sheet.caption(2, results.right, about)
+    for row in range(area.top + 1, area.bottom + 1):
+        sheet.heighten(row, ROW_HEIGHT)
+    columns = banner_columns(estimator)
+    # The name and the estimate always stay in view, and Low and High do if they fit.
+    fits = sheet.pixels_across(range(columns.stop)) <= FROZEN_PIXELS
+    sheet.freeze_header(area.top, columns.stop if fits else results.left + 1)
+    sheet.worksheet.set_selection(*[area.top + 1, columns.start] * 2)
+    _set_printing(sheet, estimator)
+    return sheet
 
 
-def _set_printing(sheet: SheetWriter, block: CellBlock) -> None:
+def banner_columns(estimator: EstimatorWorkbook) -> range:
+    """Return the columns of Inputs from the name to High."""
+    return range(estimator.names.left, estimator.results.right)
+
+
+def _set_printing(sheet: SheetWriter, estimator: EstimatorWorkbook) -> None:
     """Print a page of rows, or all those in use, with the projects' names on every page."""
+    block = estimator.inputs
     used = max(number for number, row in enumerate(block.rows) if not all(map(is_blank, row)))
     rows, columns = max(PRINTED_ROWS, used + SPARE_PRINTED_ROWS), block.area.right + 1
     if rows < len(block.rows) - 1:
         sheet.print_only(block.top + 1 + rows, columns, f"first {rows} projects")
     across = math.ceil(sheet.pixels_across(range(columns)) / PAGE_PIXELS)
     sheet.worksheet.fit_to_pages(across, 1 if rows == PRINTED_ROWS else 0)
-    sheet.worksheet.repeat_columns(block.left)
+    sheet.worksheet.repeat_columns(estimator.names.left)
 
 
 def _input_column(draft: Draft, index: int) -> TableColumn:
@@ -78,13 +96,28 @@ def _input_column(draft: Draft, index: int) -> TableColumn:
     return TableColumn(column.header, cells, column.style, min(28, column.fitting_width()))
 
 
+def _write_names(draft: Draft, sheet: SheetWriter, column: TableColumn) -> None:
+    """Write the names on the left, and a hidden copy so that the range Projects has them too."""
+    names, copy = draft.estimator.names, draft.estimator.inputs.area.column(0)
+    sheet.table(names.top, names.left, [column], styles.INPUT, styles.INPUT_HEADER)
+    draft.book.define(PROJECT_NAMES, names.body)
+    # By position, so that it survives cutting and pasting a name.
+    own = f"INDEX({PROJECT_NAMES},ROW()-ROW({copy.header.reference}))"
+    formulas = [
+        Formula(f'=IF({own}="","",{own})', UNSAVED if is_blank(cell) else cell)
+        for cell in column.cells
+    ]
+    sheet.table(copy.top, copy.left, [TableColumn(column.header, formulas, width=NAME_WIDTH)])
+    sheet.set_column_options(copy.left, {"hidden": True})
+
+
 def _guide(draft: Draft, sheet: SheetWriter, area: SheetArea, name: Cell) -> None:
     column = draft.column(name)
     encoder = next(
         (r for r in draft.history.schema.encoders if column and r.name == column.name), None
     )
     if column is None or encoder is None:
-        sheet.guide(area, cell_text(name), "For your own use: it does not affect the estimate.")
+        sheet.guide(area, cell_text(name), "For your own use: no effect on the estimate.")
     elif encoder.is_empty:
         sheet.guide(area, column.name, "It is blank throughout the history, so it has no effect.")
     elif column.kind in ("number", "date"):
@@ -123,32 +156,28 @@ def _natural(level: str) -> tuple[float, str]:
     return (int(level) if level.isdecimal() else float("inf")), level.casefold()
 
 
-def _result_columns(draft: Draft, sheet: SheetWriter, area: SheetArea) -> None:
-    estimator = draft.estimator
-    amount = styles.RIGHT | styles.number(number_format := estimator.target_format(draft.history))
+def amount_width(draft: Draft) -> int:
+    """Return a column width that fits ten times the largest past target."""
     largest = 10 * float(abs(draft.history.rows.target).max())
-    width = max(11, shown_length(largest, number_format) + 3)
+    return max(10, shown_length(largest, draft.estimator.target_format(draft.history)) + 2)
+
+
+def _result_columns(draft: Draft, sheet: SheetWriter, area: SheetArea) -> None:
+    amount = styles.RIGHT | styles.number(draft.estimator.target_format(draft.history))
+    width = amount_width(draft)
     empty = [None] * (area.height - 1)
     formats = [(amount | {"bold": True}, width), (amount, width), (amount, width)]
     columns = [
         TableColumn(name, empty, *style)
-        for name, style in zip(ESTIMATES_HEADER, [*formats, (styles.NOTE, NOTE_WIDTH)], strict=True)
+        for name, style in zip(
+            ESTIMATES_HEADER, [*formats, (styles.NOTE | {"valign": "top"}, NOTE_WIDTH)], strict=True
+        )
     ]
     sheet.table(area.top, area.left, columns, styles.RESULT)
     draft.book.define("Results", area)
+    write_bound_labels(draft)
+    low, high = bound_labels(stored_confidence(draft))
+    labels = None, Formula("=CostgroveLow", low), Formula("=CostgroveHigh", high), None
+    for column, label in enumerate(labels, area.left):
+        sheet.write(area.top - 1, column, label, styles.RIGHT | {"font_color": styles.GREY})
     sheet.guide(area, "Calculated", "These cells follow the inputs beside them. Do not type here.")
-
-
-def _write_results(draft: Draft, sheet: SheetWriter, stored: list[list[Cell]]) -> None:
-    # Errors rather than blanks, or a sum of paused estimates would show as 0.
-    header = ",".join(f'"{name}"' for name in ESTIMATES_HEADER)
-    filled = "MMULT(1-ISBLANK(Projects),TRANSPOSE(COLUMN(Projects)))>0"
-    draft.book.define(
-        "WhilePaused",
-        f"IF(ROW(Projects)=MIN(ROW(Projects)),{{{header}}},"
-        f'IF({filled},IF({{1,1,1,0}},NA(),"Paused"),""))',
-    )
-    arguments = "Target,Projects,Confidence,MethodOptions,ColumnsTable"
-    call = f"COST_PREDICT({history_range(draft)},{arguments})"
-    formula = f"=IF({IS_LIVE},{call},WhilePaused)"
-    sheet.array(draft.estimator.results, formula, stored, spills=True)

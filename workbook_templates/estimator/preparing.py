@@ -111,7 +111,7 @@ def _without_removed(columns: CellBlock, table: Table) -> tuple[CellBlock, list[
                 if name != SEEN
             ]
             notes.append(
-                f"{quote(row[at])} is no longer in History, so its row of Columns was cleared "
+                f"{quote(row[at])} is no longer in the history, so its row of Columns was cleared "
                 f"({'; '.join(filter(None, entries))})."
             )
             row = [None] * len(row)
@@ -173,7 +173,9 @@ def _with_every_driver(
             f"Inputs has {pluralise(len(added), 'new column')} to fill in: {join_names(added)}."
         )
     if unknown:
-        notes.append(f"Kept on Inputs, but not in History and so not used: {join_names(unknown)}.")
+        notes.append(
+            f"Kept on Inputs, but not in the history and so not used: {join_names(unknown)}."
+        )
     header += added
     return replace(inputs, rows=[header, *padded(inputs.rows[1:], height, len(header))]), notes
 

@@ -23,7 +23,9 @@ from workbook_templates.estimator.content import (
     HISTORY,
     HISTORY_TABLE,
     INPUTS,
+    PROJECT_NAMES,
     CellBlock,
+    Choices,
     EstimatorWorkbook,
 )
 from workbook_templates.estimator.preparing import column_indexes, padded
@@ -32,6 +34,11 @@ from workbook_templates.writing import SheetArea
 
 VERSION_NAME = "CostgroveFormat"
 MODEL_NAME = "CostgroveModel"  # which only a deployed workbook has
+CHOICE_NAMES = {
+    "project": "ChosenProject",
+    "budget": "ChosenBudget",
+    "percentile": "TotalPercentile",
+}
 LONGEST_GAP = 10_000  # blank rows, after which an entry is taken for a slip
 
 
@@ -69,7 +76,34 @@ def read_inputs(book: Workbook, drivers: Sequence[Cell] = ()) -> CellBlock:
     present = [None, *_block(book, projects.header).header]
     lacking = column_indexes(drivers).keys() - column_indexes(present).keys()
     area = _widened(book, projects, lambda name: name_key(cell_text(name)) in lacking)
-    return _block(book, _to_last_entry(book, area, range(area.left, area.right + 1)))
+    inputs = _block(book, _to_last_entry(book, area, range(area.left, area.right + 1)))
+    if not has_name_column(book):
+        return inputs
+    # The first column copies the names by formula, so its values may not have been saved.
+    rows = [
+        [name if is_blank(first) or error_in(first) else first, *others]
+        for name, (first, *others) in zip(
+            _beside(book, inputs, PROJECT_NAMES), inputs.rows[1:], strict=True
+        )
+    ]
+    return replace(inputs, rows=[inputs.header, *rows])
+
+
+def has_name_column(book: Workbook) -> bool:
+    """Return whether Inputs has its names left of its results, unlike in release 0.1.0."""
+    return "CostgroveConfidence" in book.names
+
+
+def read_quantities(book: Workbook, inputs: CellBlock) -> list[Cell]:
+    """Return the quantity, or a blank, for each row of Inputs."""
+    return _beside(book, inputs, "ProjectQuantities")
+
+
+def _beside(book: Workbook, inputs: CellBlock, name: str) -> list[Cell]:
+    """Read a named column for every row of Inputs. It is blank if the workbook lacks it."""
+    if not (column := has_name_column(book) and book.area(name)):
+        return [None] * (len(inputs.rows) - 1)
+    return _block(book, replace(inputs.area, left=column.left, width=1)).cells(0)
 
 
 def read_estimator(book: Workbook) -> EstimatorWorkbook:
@@ -85,17 +119,38 @@ def read_estimator(book: Workbook) -> EstimatorWorkbook:
     history = _block(book, _grown_history(book, table, settings.target))
     # A column named like the target may be the analyst's own formula on the results.
     drivers = [name for name in history.header if match_key(name) != match_key(settings.target)]
+    inputs = read_inputs(book, drivers)
+    # The results keep their place, if the names and quantities still fit beside them.
+    left = max(0, results.left - has_name_column(book)) if results else 0
+    fits = left + INPUTS.left - (not has_name_column(book)) <= projects.left
     return EstimatorWorkbook(
         settings,
         history,
         _block(book, named(book, "ColumnsTable")),
-        read_inputs(book, drivers),
+        inputs,
         formats=_formats(book, history.area),
         start_sheet=named(book, "MethodOptions").sheet,
         history_table=table_name,
         live_rows=projects.height - 1,
-        results_left=results.left if results and results.left + INPUTS.left <= projects.left else 0,
+        results_left=left if fits else 0,
+        quantities=read_quantities(book, inputs),
+        choices=read_choices(book),
+        estimate_sheet=_estimate_sheet(book),
     )
+
+
+def read_choices(book: Workbook) -> Choices:
+    """Read the chosen project, budget and percentile. A missing one has its default."""
+    names = {field: name for field, name in CHOICE_NAMES.items() if book.area(name)}
+    return Choices(**{f: _cell(book, name) for f, name in names.items() if has_name_column(book)})
+
+
+def _estimate_sheet(book: Workbook) -> str:
+    """Return the name of our Estimate sheet, or else one that the analyst has not used."""
+    if area := book.area("CostgroveEstimate"):
+        return area.sheet
+    names = ["Estimate", *(f"Estimate {number + 2}" for number in range(len(book.sheets)))]
+    return next(name for name in names if match_key(name) not in map(match_key, book.sheets))
 
 
 def _read_settings(book: Workbook) -> Settings:

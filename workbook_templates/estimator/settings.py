@@ -5,7 +5,8 @@ from dataclasses import dataclass
 from typing import Any
 
 import pyengine
-from pyengine.table import Cell, is_blank, match_key
+from pyengine.core import Option, plain_name
+from pyengine.table import Cell, cell_text, is_blank, match_key
 
 SPARE_OPTION_ROWS = 6
 
@@ -25,7 +26,7 @@ OPTION_ROWS = (
         "Method",
         next(iter(pyengine.METHODS)),
         tuple(pyengine.METHODS),
-        "How estimates are made from the history. Each method is described below.",
+        "How estimates are made from the history. The first suits most work.",
     ),
     OptionRow(
         "Select drivers",
@@ -51,8 +52,11 @@ class Settings:
         return self.live is True or (isinstance(self.live, str) and self.live.lower() == "yes")
 
     def option_rows(self) -> list[list[Cell]]:
-        """Return the rows of MethodOptions: OPTION_ROWS, the analyst's own, then blank ones."""
-        others = [list(row) for row in self.options if not all(map(is_blank, row))]
+        """Return the rows of MethodOptions: OPTION_ROWS, then the method's own options.
+
+        An option that is set stays in its row. Free rows list the others, with blank values.
+        """
+        others = [list(row) for row in self.options]
         rows: list[list[Cell]] = []
         for option in OPTION_ROWS:
             given = next(
@@ -61,8 +65,29 @@ class Settings:
             if given:
                 others.remove(given)
             rows.append([option.label, given[1] if given else option.default])
-        return rows + others + [[None, None] for _ in range(SPARE_OPTION_ROWS - len(others))]
+        others += [[None, None] for _ in range(SPARE_OPTION_ROWS - len(others))]
+        known = {option_label(o) for each in pyengine.METHODS.values() for o in each.options}
+        for row in others:
+            if is_blank(row[1]) and row[0] in known:
+                row[0] = None
+        method = pyengine.METHODS.get(cell_text(rows[0][1] or OPTION_ROWS[0].default).lower())
+        labels = map(option_label, method.options if method else ())
+        unset = [
+            label
+            for label in labels
+            if all(plain_name(label) != plain_name(row[0]) for row in others)
+        ]
+        # The last row is left free, for any option that has no row.
+        free = [row for row in others[:-1] if all(map(is_blank, row))]
+        for row, label in zip(free, unset, strict=False):
+            row[0] = label
+        return rows + others
 
     def method(self) -> tuple[str, dict[str, Any]]:
         """Return the estimating method's name and its options."""
         return pyengine.read_method(self.option_rows())
+
+
+def option_label(option: Option) -> str:
+    """Return an option's name as Start shows it."""
+    return option.name.replace("_", " ")

@@ -1,28 +1,30 @@
 """The Start sheet: instructions, settings and the status banner."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 
 import pyengine
-from pyengine.table import Cell
+from pyengine.table import Cell, cell_text
 from workbook_templates.estimator.content import FORMAT_VERSION
 from workbook_templates.estimator.draft import Draft
 from workbook_templates.estimator.reading import VERSION_NAME
-from workbook_templates.estimator.settings import OPTION_ROWS
-from workbook_templates.estimator.status import write_status
-from workbook_templates.writing import SheetArea, SheetWriter, Style, styles
+from workbook_templates.estimator.settings import OPTION_ROWS, option_label
+from workbook_templates.estimator.status import status, write_banner
+from workbook_templates.writing import Formula, SheetArea, SheetWriter, styles
 
 ABOUT_CONFIDENCE = "How often the outcome should fall between Low and High."
 AS_PERCENT = '[<2]0.0%;0.0"%"'  # shows 0.7 and 70 alike, as read_share reads them
-WIDTHS = (24, 20, 70)
+WIDTHS = (24, 20, 104)
 STEPS = {
-    "1  Check the history": "History holds your past projects; add new ones under the last row. "
-    "Columns shows how each column is read. Correct any guess that is wrong.",
-    "2  Pick a method": "Choose the method and the confidence below. The defaults suit most work.",
-    "3  Describe new projects": "Fill in one row of Inputs for each. Its estimate and interval "
-    "appear beside it. For a report, press Run on the Costgrove tab or use costgrove run, which "
-    "needs no add-in.",
+    "1  Check the history": "Past projects holds it: add new ones under the last row. Columns "
+    "shows how each column is read. Correct any guess that is wrong.",
+    "2  Describe new projects": "Fill in one row of Inputs for each. Its estimate and interval "
+    "appear beside it, and the total above.",
+    "3  See how sure, and why": "Pick a project on Estimate. For a report, press Run on the "
+    "Costgrove tab or use costgrove run, which needs no add-in.",
 }
 ENTRY = styles.INPUT | styles.LEFT
+OPTION = styles.TEXT | styles.LEFT | {"font_color": styles.INPUT["font_color"], "locked": False}
 EXPLANATION = styles.HELP | styles.LEFT
 
 
@@ -30,27 +32,21 @@ def write_start(draft: Draft) -> None:
     """Write Start, and define the names of its settings."""
     sheet = draft.book.sheets[draft.estimator.start_sheet]
     sheet.set_widths(*WIDTHS)
-    sheet.worksheet.set_portrait()
     sheet.title("Costgrove estimator")
     sheet.paragraph(1, range(3), draft.estimator.settings.about)
     draft.book.define("About", SheetArea(sheet.name, 1, 0))
-    write_status(draft, sheet, range(3))
+    write_banner(sheet, range(3), status(draft))
     sheet.write(4, 0, "Three steps", styles.HEADING)
-    _described(sheet, 5, STEPS, styles.WRAPPED)
+    for row, (label, text) in enumerate(STEPS.items(), 5):
+        sheet.paragraph(row, range(1), label, styles.LABEL)
+        sheet.paragraph(row, range(1, 3), text, styles.WRAPPED)
+    for row in (3, 8):
+        sheet.worksheet.set_row(row, 6)
     sheet.write(9, 0, "Settings", styles.HEADING)
     _write_settings(draft, sheet, 10)
-    row = _write_options(draft, sheet, 13) + 1
-    sheet.write(row, 0, "Methods", styles.HEADING)
-    methods = {name: method.summary for name, method in pyengine.METHODS.items()}
-    _described(sheet, row + 1, methods, styles.HELP)
+    _write_options(draft, sheet, 13)
     version = draft.add_list("Workbook format", [FORMAT_VERSION])
     draft.book.define(VERSION_NAME, version)
-
-
-def _described(sheet: SheetWriter, top: int, descriptions: dict[str, str], style: Style) -> None:
-    for row, (label, text) in enumerate(descriptions.items(), top):
-        sheet.write(row, 0, label, styles.LABEL)
-        sheet.paragraph(row, range(1, 3), text, style)
 
 
 def _entry(
@@ -66,41 +62,93 @@ def _entry(
 def _write_settings(draft: Draft, sheet: SheetWriter, top: int) -> None:
     book, settings = draft.book, draft.estimator.settings
 
-    about = "The column of History to estimate."
+    about = "The column of Past projects to estimate."
     book.define("Target", cell := _entry(sheet, top, "Target", settings.target, about, "@"))
     numbers: Sequence[Cell] = [c.name for c in draft.history.schema.columns if c.kind == "number"]
-    warning = "Keep this only if it is the name of a number column in History."
+    warning = "Keep this only if it is the name of a number column in Past projects."
     sheet.dropdown(cell, "Target", about, draft.add_list("Target", numbers), warning)
 
     cell = _entry(sheet, top + 1, "Confidence", settings.confidence, ABOUT_CONFIDENCE, AS_PERCENT)
     book.define("Confidence", cell)
     guide_confidence(sheet, cell)
 
-    about = "Choose No while you edit a long History, to stop the refitting."
+    about = "Choose No while you edit a long history, to stop the refitting."
     book.define("Live", cell := _entry(sheet, top + 2, "Live estimates", settings.live, about))
     sheet.dropdown(cell, "Live estimates", about, draft.add_list("Live", ["Yes", "No"]))
 
 
-def _write_options(draft: Draft, sheet: SheetWriter, top: int) -> int:
-    """Write the method and its options, and return the next free row."""
-    rows = draft.estimator.settings.option_rows()
-    draft.book.define("MethodOptions", SheetArea(sheet.name, top, 0, len(rows), 2))
-    draft.book.define("Method", SheetArea(sheet.name, top, 1))
+def _write_options(draft: Draft, sheet: SheetWriter, top: int) -> None:
+    """Write the method and its options, with help that follows the chosen method.
+
+    The options' names are not formulas, or a value would pass to another option with the method.
+    """
+    book, rows = draft.book, draft.estimator.settings.option_rows()
+    book.define("MethodOptions", SheetArea(sheet.name, top, 0, len(rows), 2))
+    book.define("Method", SheetArea(sheet.name, top, 1))
     for row, (option, (_, value)) in enumerate(zip(OPTION_ROWS, rows, strict=False), top):
         cell = _entry(sheet, row, option.label, value, option.help)
-        choices = draft.add_list(option.label, option.choices)
-        sheet.dropdown(cell, option.label, option.help, choices)
-    spare = rows[len(OPTION_ROWS) :]
-    area = SheetArea(sheet.name, top + len(OPTION_ROWS), 0, len(spare), 2)
-    for index in range(2):
-        sheet.write_down(area.top, index, [row[index] for row in spare], ENTRY)
-    about = "Optional: one of the method's options on the left, then its value."
-    sheet.paragraph(area.top, range(2, 3), about, EXPLANATION)
-    methods = pyengine.METHODS.values()
-    names = sorted({option.name.replace("_", " ") for each in methods for option in each.options})
-    warning = "No method has an option of this name."
-    sheet.dropdown(area.column(0), "Option", about, draft.add_list("Option", names), warning)
-    return area.bottom + 1
+        sheet.dropdown(
+            cell, option.label, option.help, draft.add_list(option.label, option.choices)
+        )
+    texts = _write_method_help(draft)
+    method = cell_text(rows[0][1] or OPTION_ROWS[0].default).lower()
+    summary = Formula(f'=IFERROR({_help_for("")},"")', texts.get(f"{method}:"))
+    sheet.write(top, 2, summary, EXPLANATION)
+
+    own = rows[len(OPTION_ROWS) :]
+    area = SheetArea(sheet.name, top + len(OPTION_ROWS), 0, len(own), 2)
+    for number, (name, value) in enumerate(own, 1):
+        row = area.top + number - 1
+        sheet.write(row, 0, name, OPTION | {"font_color": styles.SLATE})
+        sheet.write(row, 1, value, OPTION)
+        # The option that is named on this row or, failing that, the method's next one.
+        by_name = f'IF(A{row + 1}="",NA(),{_help_for(f"&A{row + 1}")})'
+        formula = f'=IFERROR({by_name},IFERROR({_help_for(f"&{number}")},""))'
+        stored = (name and texts.get(f"{method}:{name}")) or texts.get(f"{method}:{number}")
+        sheet.write(row, 2, Formula(formula, stored), EXPLANATION)
+        sheet.heighten(row, 30)
+    name, value, about = (f"${column}{area.top + 1}" for column in "ABC")
+    is_foreign = f'AND({name}<>"",ISERROR({_help_for(f"&{name}")}))'
+    sheet.highlight(area, f'=AND({is_foreign},{value}<>"")', styles.FLAGGED)
+    sheet.highlight(area, f'=AND({is_foreign},TRIM({about})="")', {"font_color": "#FFFFFF"})
+    sheet.highlight(area, f'=AND({is_foreign},TRIM({about})<>"")', styles.GREYED_OUT)
+    sheet.highlight(area, f'=TRIM({about})<>""', styles.YELLOW_BOX)
+    about = "Pick one of the method's options, then type its value. Blank is the default."
+    rule = {"validate": "list", "source": "=CostgroveOptions", "error_type": "warning"}
+    sheet.guide(
+        area.column(0), "Option", about, error_message="The method has no such option.", **rule
+    )
+
+
+def _help_for(suffix: str) -> str:
+    return f'VLOOKUP(CostgroveMethod&":"{suffix},CostgroveMethodHelp,2,FALSE)'
+
+
+def _write_method_help(draft: Draft) -> dict[str, str]:
+    """Write each method's help to the hidden sheet, by keys such as "cer:", "cer:form", "cer:1"."""
+    texts, owners, labels = {}, [], []
+    for name, method in pyengine.METHODS.items():
+        texts[f"{name}:"] = method.summary
+        for number, option in enumerate(method.options, 1):
+            label, default = option_label(option), cell_text(option.default).lower() or "blank"
+            default = {"true": "yes", "false": "no"}.get(default, default)
+            choices = f" One of: {', '.join(option.choices)}." * bool(option.choices)
+            texts[f"{name}:{label}"] = f"Default: {default}. {option.help}{choices}"
+            offer = (
+                f"{label} (default: {default}). {option.help} To change it, pick it on the left."
+            )
+            texts[f"{name}:{number}"] = offer
+            owners.append(name)
+            labels.append(label)
+    keys, _ = draft.add_list("Method", [*texts]), draft.add_list("Help", [*texts.values()])
+    draft.book.define("CostgroveMethodHelp", replace(keys, width=2))
+    draft.book.define("CostgroveMethod", f'IF(Method="","{OPTION_ROWS[0].default}",Method)')
+    methods, options = draft.add_list("Method", owners), draft.add_list("Option", labels)
+    first = f"MATCH(CostgroveMethod,{methods.reference},0)"
+    last = f"{first}+COUNTIF({methods.reference},CostgroveMethod)-1"
+    ends = (f"INDEX({options.reference},{end})" for end in (first, last))
+    draft.book.define("CostgroveOptions", ":".join(ends))
+    return texts
 
 
 def guide_confidence(sheet: SheetWriter, cell: SheetArea) -> None:

@@ -1,15 +1,18 @@
-"""The banner on Start and Inputs. It is made of ordinary formulas, so it needs no add-in."""
+"""The banner, and the state that it reports. Ordinary formulas show it without the add-in."""
 
+import math
 from dataclasses import replace
 
-from pyengine.core import read_share
+from pyengine import InputError
+from pyengine.core import DEFAULT_CONFIDENCE, read_confidence
+from pyengine.prediction import ESTIMATES_HEADER
 from workbook_templates.estimator.draft import Draft
 from workbook_templates.writing import SHEET_ROWS, Formula, SheetArea, SheetWriter, styles
 
 PAUSED = "Estimates are paused. Set Live estimates to Yes on Start. "
 NO_ADD_IN = (
-    "The Costgrove add-in is not loaded, so estimates show #NAME?. Install it with costgrove "
-    "install, or fill in Inputs and use costgrove run. "
+    "No estimates: the Costgrove add-in is not loaded. Install it with costgrove install, or fill "
+    "in Inputs, save, and use costgrove run. "
 )
 BROKEN = (
     "The estimates cannot calculate. Clear anything typed among them, then press Repair formulas "
@@ -19,7 +22,7 @@ BELOW = "Entries below the shaded rows of Inputs get no live estimate: costgrove
 NO_COLUMN = "A driver has no column on Inputs: costgrove new adds it. "
 IS_LIVE = 'OR(Live="Yes",Live=TRUE)'
 WARNINGS = "TRIM(Warnings)"
-_BANNER_ROW, _BANNER_HEIGHT = 2, 48  # the height is in points: three lines
+_BANNER_ROW, _BANNER_PIXELS = 2, 1040  # room for the longest warning
 _NAME_ERROR = 5
 
 
@@ -41,8 +44,33 @@ def below_warning(draft: Draft, message: str) -> str:
 def failure(draft: Draft) -> str:
     """Return a formula that says why the results do not calculate, or gives "" if they do."""
     first = draft.estimator.results.header.column(0).reference
-    cause = f'IF(ERROR.TYPE({first})={_NAME_ERROR},"{NO_ADD_IN}","{BROKEN}")'
-    return f'IF(ISERROR({first}),{cause},"")'
+    cause = f'IF(IFERROR(ERROR.TYPE(CostgroveAddIn),0)={_NAME_ERROR},"{NO_ADD_IN}","{BROKEN}")'
+    return f'IF(ISERROR(CostgroveAddIn),{cause},IF(ISERROR({first}),"{BROKEN}",""))'
+
+
+def write_switch(draft: Draft, is_live: str) -> None:
+    """Define CostgroveOn, which is true if the add-in answers and the formula `is_live` holds."""
+    # With no history this gives its header at once. It takes Projects, to be tried at each edit.
+    trial = Formula('=INDEX(COST_PREDICT(Target,"",Projects),1,1)', ESTIMATES_HEADER[0])
+    draft.add_helper_cell("CostgroveAddIn", trial)
+    is_on = f"=AND({is_live},NOT(ISERROR(CostgroveAddIn)))"
+    draft.add_helper_cell("CostgroveOn", Formula(is_on, draft.estimator.settings.is_live))
+
+
+def write_bound_labels(draft: Draft) -> None:
+    """Define the confidence as a share, and the percentiles of Low and High as text."""
+    share = f'=IF(TRIM(Confidence)="",{DEFAULT_CONFIDENCE},{share_formula("(1*Confidence)")})'
+    draft.add_helper_cell("CostgroveConfidence", Formula(share, stored_confidence(draft)))
+    for name, sign in (("CostgroveLow", "-"), ("CostgroveHigh", "+")):
+        draft.book.define(name, f'"P"&ROUND(50{sign}50*CostgroveConfidence,4)')
+
+
+def stored_confidence(draft: Draft) -> float:
+    """Return the confidence as a share, or the default if it cannot be read."""
+    try:
+        return read_confidence(draft.estimator.settings.confidence)
+    except InputError:
+        return DEFAULT_CONFIDENCE
 
 
 def write_warnings(draft: Draft) -> None:
@@ -59,25 +87,23 @@ def write_warnings(draft: Draft) -> None:
     draft.add_helper_cell("Warnings", Formula("=" + "&".join(parts), stored))
 
 
-def write_status(draft: Draft, sheet: SheetWriter, columns: range) -> None:
-    """Write a banner that shows any warnings, or else what is being estimated."""
+def status(draft: Draft) -> Formula:
+    """Return the banner's formula, which shows any warnings or else what is being estimated."""
     settings = draft.estimator.settings
-    given = settings.confidence or 0.7
-    percent = f"{100 * read_share(given):g}%" if isinstance(given, float | int) else given
-    method = settings.option_rows()[0][1] or ""
-    stored = f"Estimating {settings.target}. Method: {method}. Confidence: {percent}."
+    method, percent = settings.option_rows()[0][1] or "", 100 * stored_confidence(draft)
+    stored = f"Estimating {settings.target}. Method: {method}. Confidence: {percent:g}%."
     # T(NOW()) is empty text. It is volatile, so Calc recalculates the banner on opening.
     text = (
         f'=IF({WARNINGS}<>"",Warnings,"Estimating "&Target&". Method: "&Method&". Confidence: "&'
-        f"IF(ISTEXT(Confidence),Confidence,IF(Confidence=0,70,100*{share_formula('Confidence')})"
-        '&"%")&".")&T(NOW())'
+        'IFERROR(100*CostgroveConfidence&"%",Confidence)&".")&T(NOW())'
     )
-    write_banner(sheet, columns, Formula(text, stored if settings.is_live else PAUSED))
+    return Formula(text, stored if settings.is_live else PAUSED)
 
 
 def write_banner(sheet: SheetWriter, columns: range, formula: Formula) -> None:
     """Write the banner row, which changes colour while there are warnings."""
     sheet.paragraph(_BANNER_ROW, columns, formula, styles.BANNER)
-    sheet.heighten(_BANNER_ROW, _BANNER_HEIGHT)
+    lines = math.ceil(_BANNER_PIXELS / sheet.pixels_across(columns))
+    sheet.heighten(_BANNER_ROW, 15 * lines + 4)
     area = SheetArea(sheet.name, _BANNER_ROW, columns[0], 1, len(columns))
     sheet.highlight(area, f'={WARNINGS}<>""', styles.FLAGGED)

@@ -4,7 +4,7 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 
 from pyengine.table import COLUMNS_HEADER, Cell, read_history
-from workbook_templates.estimator.content import EstimatorWorkbook
+from workbook_templates.estimator.content import Choices, EstimatorWorkbook
 from workbook_templates.estimator.preparing import from_history, sync_with_history
 
 Records = Sequence[Mapping[str, str | float]]
@@ -22,6 +22,7 @@ class Sample:
     projects: Records
     columns: Records = field(default_factory=list)  # rows of the Columns sheet; the rest is guessed
     options: Sequence[Sequence[Cell]] = ()  # rows of the method's settings on Start
+    budget: float | None = None  # for the first project, on Estimate
 
     def estimator(self) -> EstimatorWorkbook:
         """Return the sample's workbook content, ready to write or run."""
@@ -34,6 +35,7 @@ class Sample:
             empty,
             settings=replace(empty.settings, about=self.about, options=self.options),
             inputs=replace(empty.inputs, rows=_rows(header, self.projects)),
+            choices=Choices(self.projects[0].get(header[0]), self.budget),
             formats=[self.target_format * (name == self.target) for name in history.table.names],
         )
 

@@ -71,6 +71,7 @@ SAVINGS = Sample(
     "BPD$aves model (Mourikas, King and Nelson, ICEAA 2017). A negative impact is a saving.",
     target="Cost impact",
     target_format="0.0%",
+    budget=-0.06,
     history=history,
     projects=[
         _new_project(

@@ -8,7 +8,7 @@ from pyengine.evidence import equation_text
 from pyengine.table import pluralise
 from workbook_templates.estimator.content import EstimatorWorkbook
 from workbook_templates.estimator.draft import LISTS, Draft
-from workbook_templates.estimator.inputs_sheet import lay_out_inputs
+from workbook_templates.estimator.inputs_sheet import banner_columns, lay_out_inputs
 from workbook_templates.estimator.start_sheet import ABOUT_CONFIDENCE, AS_PERCENT, guide_confidence
 from workbook_templates.estimator.status import write_banner
 from workbook_templates.runs import Run
@@ -19,13 +19,14 @@ _ALL = range(3)
 _EQUATION_ROW = 7  # under the settings
 
 
-def begin(book: Book, run: Run, estimator: EstimatorWorkbook, title: str) -> Draft:
-    """Add Start, Inputs and the hidden lists.
+def begin(book: Book, run: Run, estimator: EstimatorWorkbook, title: str, *more: str) -> Draft:
+    """Add Start, Inputs, `more` empty sheets and the hidden lists.
 
     The caller writes the results, then calls `finish`.
     """
     start = book.add_sheet(START)
-    book.add_sheet(estimator.inputs.sheet)
+    for name in (estimator.inputs.sheet, *more):
+        book.add_sheet(name)
     book.add_sheet(LISTS).worksheet.hide()
     start.set_widths(24, 24, 82)
     start.title(title)
@@ -33,7 +34,7 @@ def begin(book: Book, run: Run, estimator: EstimatorWorkbook, title: str) -> Dra
     book.define("About", SheetArea(START, 1, 0))
     _write_settings(start, run)
     draft = Draft(book, estimator, run.history)
-    sheet, _ = lay_out_inputs(draft)
+    sheet = lay_out_inputs(draft)
     _grey_out(draft, sheet)
     return draft
 
@@ -73,20 +74,21 @@ def _grey_out(draft: Draft, sheet: SheetWriter) -> None:
 
 def finish(
     draft: Draft, warning: str, ok_text: str, how: Sequence[str], reveals: Sequence[str]
-) -> None:
-    """Write the banners and the rest of Start.
+) -> Formula:
+    """Write the banners and the rest of Start, and return the banners' formula.
 
     The banners show the formula `warning`, or `ok_text` if that is empty. `how` and `reveals` are
     the paragraphs under "How to use it" and "What this file reveals".
     """
     book, inputs = draft.book, draft.estimator.inputs
     draft.add_helper_cell("Warnings", Formula(f"={warning}", ""))
-    text = f'=IF(TRIM(Warnings)="","{ok_text}",Warnings)'
-    for name, columns in ((START, _ALL), (inputs.sheet, range(inputs.left))):
-        write_banner(book.sheets[name], columns, Formula(text, ok_text))
+    banner = Formula(f'=IF(TRIM(Warnings)="","{ok_text}",Warnings)', ok_text)
+    for name, columns in ((START, _ALL), (inputs.sheet, banner_columns(draft.estimator))):
+        write_banner(book.sheets[name], columns, banner)
     sheet, row = book.sheets[START], _EQUATION_ROW + 2
     for heading, lines in (("How to use it", how), ("What this file reveals", reveals)):
         sheet.write(row, 0, heading, styles.HEADING)
         for offset, line in enumerate(lines, 1):
             sheet.paragraph(row + offset, _ALL, line, styles.WRAPPED)
         row += len(lines) + 2
+    return banner

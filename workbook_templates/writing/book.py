@@ -211,6 +211,11 @@ class SheetWriter:
         self.prose.add(text)
         self.heighten(0, 30)
 
+    def caption(self, row: int, column: int, text: str) -> None:
+        """Write one line of help, which runs on over the empty cells to its right."""
+        self.write(row, column, text, styles.TEXT | styles.LEFT | {"font_color": styles.GREY})
+        self.prose.add(text)
+
     def paragraph(
         self, row: int, columns: range, text: str | Formula, style: Style = styles.HELP
     ) -> None:

@@ -3,10 +3,11 @@
 from collections.abc import Iterable
 from typing import Any
 
+from workbook_templates.estimator.rebuilding.inserted_column import InsertedColumn
 from workbook_templates.writing import SheetWriter
 
 
-def copy_hiding(source: Any, sheet: SheetWriter) -> None:
+def copy_hiding(source: Any, sheet: SheetWriter, inserted: InsertedColumn) -> None:
     """Hide and group the same rows and columns, and hide the sheet if it was hidden."""
     if source.sheet_state == "hidden":
         sheet.worksheet.hide()
@@ -20,7 +21,7 @@ def copy_hiding(source: Any, sheet: SheetWriter) -> None:
     for columns in source.column_dimensions.values():
         if options := _outline(columns):
             for column in range(columns.min - 1, columns.max):
-                sheet.set_column_options(column, options)
+                sheet.set_column_options(inserted.column(sheet.name, column), options)
 
 
 def _outline(line: Any) -> dict[str, Any]:

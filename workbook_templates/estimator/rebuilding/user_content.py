@@ -1,7 +1,8 @@
 """Copies the analyst's own formulas, cells, sheets and names into a rebuilt estimator.
 
-Rebuilding normally leaves cells where they were, so formulas are copied unchanged. If a sheet's
-cells did move, formulas that refer to it are replaced by their values, and listed in a note.
+Rebuilding normally leaves cells where they were, so formulas are copied unchanged. Inputs from
+release 0.1.0 gains a column, and references follow. If a sheet's cells moved in any other way,
+formulas that refer to it are replaced by their values, and listed in a note.
 """
 
 import re
@@ -18,9 +19,10 @@ from xlsxwriter.utility import quote_sheetname
 
 from pyengine import InputError
 from pyengine.table import Cell, Workbook, join_names, match_key
-from workbook_templates.estimator.content import EstimatorWorkbook
+from workbook_templates.estimator.content import PROJECT_NAMES, EstimatorWorkbook
 from workbook_templates.estimator.draft import LISTS
-from workbook_templates.estimator.reading import VERSION_NAME, named
+from workbook_templates.estimator.reading import CHOICE_NAMES, VERSION_NAME, has_name_column, named
+from workbook_templates.estimator.rebuilding.inserted_column import InsertedColumn
 from workbook_templates.estimator.rebuilding.protection import copy_hiding, copy_protection
 from workbook_templates.estimator.settings import Settings
 from workbook_templates.estimator.status import WARNINGS
@@ -28,8 +30,9 @@ from workbook_templates.writing import Book, Formula, SheetArea, SheetWriter, st
 
 HELP_NAME = "CostgroveHelp"
 SETTINGS = ("About", "Target", "Confidence", "Live", "MethodOptions")
+ENTRIES = (PROJECT_NAMES, "ProjectQuantities", *CHOICE_NAMES.values())
+NEW_NAMES = (*ENTRIES, "PastProjects", "InputHeaders", "ChosenInputs", "Totals")  # since 0.1.0
 UNCOPIED_PARTS = {
-    "xl/drawings/drawing": "charts, pictures or shapes",
     "xl/pivotTables/": "pivot tables",
     "xl/vbaProject": "macros",
 }
@@ -37,6 +40,9 @@ VALUES_ONLY = "Formulas kept only as values, since they refer to other files or 
 LOST = "Not carried over, since the rebuilt sheet needs these cells"
 FIXED_SIZE = "Array formulas kept at their present size"
 NAMES_LOST = "Names not carried over, since they refer to other files or to cells that moved"
+_OURS = re.compile(rf"{re.escape(WARNINGS)}|\bCostgrove[A-Z]")
+_DRAWING = re.compile(rb"<(?:\w+:)?(?:twoCell|oneCell|absolute)Anchor\b")
+_OUR_CHARTS = 2
 _OTHER_FILE = re.compile(r"\[\d+\][^\[\]]*!")
 _ADD_IN_LINK = re.compile(r"(\[\d+\]!|_xludf\.)(?=COST_)", re.IGNORECASE)
 
@@ -51,6 +57,8 @@ class OldWorkbook:
             self.source = openpyxl.load_workbook(file)
         with ZipFile(path) as archive:
             self.parts = " ".join(archive.namelist())
+            drawings = (part for part in archive.namelist() if "xl/drawings/drawing" in part)
+            self.drawings = sum(len(_DRAWING.findall(archive.read(part))) for part in drawings)
         self.cells, self.estimator = cells, estimator
         self.lists = named(cells, VERSION_NAME).sheet  # this sheet is rewritten, not copied
         if any(
@@ -59,7 +67,15 @@ class OldWorkbook:
             if name != self.lists
         ):
             raise InputError(f"A rebuilt estimator needs the sheet name {LISTS}. Rename your own.")
-        self.moved = {self.lists}
+        self.moved, self.inserted = {self.lists}, InsertedColumn()
+        if not has_name_column(cells):
+            self.inserted = InsertedColumn(estimator.inputs.sheet, estimator.results_left)
+            used = set(map(match_key, [*cells.names, *cells.tables]))
+            if clashes := [name for name in NEW_NAMES if match_key(name) in used]:
+                raise InputError(
+                    f"A rebuilt estimator defines {join_names(clashes)}. Rename your own, in the "
+                    "Name Manager."
+                )
         self.help_text = _help_text(cells)
         self.remarks: dict[str, list[str]] = defaultdict(list)
 
@@ -68,7 +84,7 @@ class OldWorkbook:
         tables = self.source[self.estimator.history.sheet].tables
         table = tables.get(self.estimator.history_table)
         return {
-            column.name: text
+            column.name: self.inserted.formula(text, self.estimator.history.sheet)
             for column in (table.tableColumns if table else ())
             if (formula := column.calculatedColumnFormula) and formula.attr_text
             if not _OTHER_FILE.search(text := _ADD_IN_LINK.sub("", formula.attr_text))
@@ -80,7 +96,7 @@ class OldWorkbook:
         results = named(self.cells, "Results") if self.cells.area("Results") else before.results
         kept = self._kept_areas(book, rebuilt)
         for old, new in (*kept.items(), (results, rebuilt.results)):
-            if (old.top, old.left) != (new.top, new.left):
+            if (old.top, self.inserted.area(old).left) != (new.top, new.left):
                 self.moved.add(old.sheet)
         if _settings_moved(before.settings, rebuilt.settings):
             self.moved.add(before.start_sheet)
@@ -97,7 +113,8 @@ class OldWorkbook:
     def _kept_areas(self, book: Book, rebuilt: EstimatorWorkbook) -> dict[SheetArea, SheetArea]:
         """Map the old settings and tables, which are already written, to their new ranges."""
         before = self.estimator
-        settings = [name for name in SETTINGS if self.cells.area(name)]
+        names = SETTINGS + ENTRIES * has_name_column(self.cells)
+        settings = [name for name in names if self.cells.area(name)]
         return {
             before.history.area: rebuilt.history.area,
             before.columns.area: rebuilt.columns.area,
@@ -107,7 +124,10 @@ class OldWorkbook:
 
     def _notes(self) -> list[str]:
         notes = [f"{what}: {join_names(where, 8)}." for what, where in self.remarks.items()]
-        if uncopied := sorted(what for part, what in UNCOPIED_PARTS.items() if part in self.parts):
+        uncopied = [what for part, what in UNCOPIED_PARTS.items() if part in self.parts]
+        if self.drawings > _OUR_CHARTS * bool(self.cells.area("CostgroveEstimate")):
+            uncopied.insert(0, "charts, pictures or shapes of your own")
+        if uncopied:
             notes.append(f"Not carried over: any {join_names(uncopied)}. Copy them across.")
         if self.source.security and self.source.security.lockStructure:
             notes.append("The workbook's structure is no longer protected. Protect it again.")
@@ -120,19 +140,20 @@ class OldWorkbook:
         for table in source.tables.values():
             if table.displayName != self.estimator.history_table:
                 try:
-                    _copy_table(sheet, table)
+                    _copy_table(sheet, table, self.inserted)
                 except OverlappingRange:
                     self.remarks[LOST].append(f"the table {table.displayName}")
         arrays = []
         # iter_rows would create every blank cell up to the furthest stray one.
-        cells = [(cell.row - 1, cell.column - 1, cell) for cell in source._cells.values()]
+        cells = [(cell.row - 1, self._new_column(cell), cell) for cell in source._cells.values()]
         for row, column, cell in cells:
             if cell.comment:
                 sheet.worksheet.write_comment(row, column, cell.comment.text)
-            if cell.value is None or (results.sheet == sheet.name and results.holds(row, column)):
+            was = row, cell.column - 1
+            if cell.value is None or (results.sheet == sheet.name and results.holds(*was)):
                 continue
-            is_kept = any(area.holds(row, column) for area in kept)
-            if is_kept or self._should_copy(sheet, cell):
+            is_kept = any(area.holds(*was) for area in kept)
+            if not self._is_our_formula(cell) and (is_kept or self._should_copy(sheet, cell)):
                 formula = self._copy_cell(sheet, cell, is_kept)
                 if formula and hasattr(cell.value, "ref"):
                     arrays.append((_area(sheet.name, cell.value.ref), formula))
@@ -140,18 +161,33 @@ class OldWorkbook:
         for area, formula in arrays:
             columns, rows = range(area.left, area.right + 1), range(area.top, area.bottom + 1)
             stored = [[self._value(sheet, row, column) for column in columns] for row in rows]
-            sheet.array(area, formula, stored)
+            sheet.array(area := self.inserted.area(area), formula, stored)
             if area.height * area.width > 1:
                 self.remarks[FIXED_SIZE].append(area.address)
-        copy_hiding(source, sheet)
+        copy_hiding(source, sheet, self.inserted)
         copy_protection(source, sheet, cells)
+
+    def _new_column(self, cell: Any) -> int:
+        sheet, row, column = cell.parent.title, cell.row - 1, cell.column - 1
+        if sheet == self.inserted.sheet and self.estimator.inputs.area.body.column(0).holds(
+            row, column
+        ):
+            return self.inserted.at  # the names go to the inserted column
+        return self.inserted.column(sheet, column)
+
+    def _is_our_formula(self, cell: Any) -> bool:
+        if cell.data_type != "f":
+            return False
+        text, inputs = str(getattr(cell.value, "text", cell.value)), self.estimator.inputs
+        is_copied_name = (cell.parent.title, cell.column - 1) == (inputs.sheet, inputs.left)
+        return bool(_OURS.search(text)) or (is_copied_name and PROJECT_NAMES in text)
 
     def _should_copy(self, sheet: SheetWriter, cell: Any) -> bool:
         """Return whether a cell is the analyst's and its place is free. Note it if it is lost."""
-        is_taken = sheet.style_at(cell.row - 1, cell.column - 1) is not None
+        is_taken = sheet.style_at(cell.row - 1, self._new_column(cell)) is not None
         # Sheets that are the analyst's own have no prose of ours.
         is_help = bool(sheet.prose) and cell.value in self.help_text
-        if is_help or (cell.data_type == "f" and WARNINGS in str(cell.value)):
+        if is_help:
             return False
         if (is_taken or sheet.name in self.moved) and cell.value in sheet.texts:
             return False
@@ -161,11 +197,11 @@ class OldWorkbook:
 
     def _copy_cell(self, sheet: SheetWriter, cell: Any, is_kept: bool) -> str | None:
         """Copy one cell, and return its formula if that was kept."""
-        row, column = cell.row - 1, cell.column - 1
-        value, formula = self._value(sheet, row, column), None
+        row, column = cell.row - 1, self._new_column(cell)
+        value, formula = self._value(sheet, row, cell.column - 1), None
         if cell.data_type == "f":
             text = getattr(cell.value, "text", cell.value)
-            formula = None if sheet.name in self.moved else self._portable(text)
+            formula = None if sheet.name in self.moved else self._portable(text, sheet.name)
             if formula is None:
                 self.remarks[VALUES_ONLY].append(f"{sheet.name}!{cell.coordinate}")
         has_own_format = isinstance(value, float | int) and cell.number_format != "General"
@@ -179,13 +215,15 @@ class OldWorkbook:
         rows = self.cells.sheets[sheet.name].rows
         return rows[row][column] if row < len(rows) and column < len(rows[row]) else None
 
-    def _portable(self, formula: object) -> str | None:
+    def _portable(self, formula: object, home: str = "") -> str | None:
         """Return the formula to write, or None if it refers to moved cells or another file."""
         if not isinstance(formula, str):  # a what-if data table
             return None
         text = _ADD_IN_LINK.sub("", formula)
         touches_moved = any(f"{quote_sheetname(name)}!" in text for name in self.moved)
-        return None if touches_moved or _OTHER_FILE.search(text) else text
+        return (
+            None if touches_moved or _OTHER_FILE.search(text) else self.inserted.formula(text, home)
+        )
 
     def _copy_names(self, book: Book) -> None:
         names = dict(self.source.defined_names)
@@ -212,7 +250,7 @@ def _help_text(cells: Workbook) -> set[Cell]:
 
 def _settings_moved(before: Settings, after: Settings) -> bool:
     rows = after.option_rows()
-    filled = [(index, list(row)) for index, row in enumerate(before.options) if any(row)]
+    filled = [(index, list(row)) for index, row in enumerate(before.options) if row[1]]
     return match_key(before.target) != match_key(after.target) or any(
         rows[i : i + 1] != [r] for i, r in filled
     )
@@ -234,9 +272,9 @@ def _blank_copy(book: Book, source: Any) -> SheetWriter:
     return sheet
 
 
-def _copy_table(sheet: SheetWriter, table: Any) -> None:
+def _copy_table(sheet: SheetWriter, table: Any, inserted: InsertedColumn) -> None:
     """Define the table, without its cells. A totals row becomes ordinary cells under it."""
-    area = _area(sheet.name, table.ref)
+    area = inserted.area(_area(sheet.name, table.ref))
     options = {
         "name": table.displayName,
         "header_row": table.headerRowCount != 0,

@@ -1,11 +1,14 @@
 """Writes a deployed workbook."""
 
+from dataclasses import replace
 from pathlib import Path
 
-from pyengine.prediction import ESTIMATES_HEADER
-from workbook_templates.estimator.content import FORMAT_VERSION, PROJECT_ROWS
+from workbook_templates.estimator.content import FORMAT_VERSION, PROJECT_ROWS, Choices
+from workbook_templates.estimator.estimate import write_estimate
+from workbook_templates.estimator.live import Calculate, LiveModel, sized
 from workbook_templates.estimator.preparing import SPARE_ROWS
 from workbook_templates.estimator.reading import MODEL_NAME, VERSION_NAME
+from workbook_templates.estimator.results import write_results
 from workbook_templates.estimator.status import below_warning, failure
 from workbook_templates.report.basis import write_basis
 from workbook_templates.sharing.deployed.changes import Changes, write_changes
@@ -15,36 +18,51 @@ from workbook_templates.sharing.release import Release
 from workbook_templates.sharing.sheets import begin, finish
 from workbook_templates.writing import Book, SheetArea, new_book, styles
 
-_CALL = f"=COST_PREDICT({MODEL_NAME},Target,Projects,Confidence,Method)"
 _BELOW = "Entries below the shaded rows of Inputs get no live estimate: use costgrove run. "
 _HOW = (
     "Fill in one row of Inputs for each project. With the Costgrove add-in, its estimate and "
-    "interval appear beside it. Without it, save the workbook and give it to costgrove run.",
+    "interval appear beside it, and Estimate shows its S-curve. Without it, "
+    "save the workbook and give it to costgrove run.",
     f"In your own formulas, write {MODEL_NAME} in place of the history, as in "
     f"COST_PERCENTILE({MODEL_NAME}, Target, headers, project, 80%).",
 )
 
 
 def write_deployed(
-    release: Release, lines: list[str], moved: Changes | None, path: Path, overwrite: bool
+    release: Release,
+    lines: list[str],
+    moved: Changes | None,
+    path: Path,
+    overwrite: bool,
+    calculate: Calculate,
 ) -> None:
     """Write a deployed workbook.
 
     `lines` is the saved model, from `to_lines`. `moved`, if given, adds the Changes sheet.
+    `calculate` is `addin.call`.
     """
     run = release.run
     estimator = release.with_rows(max(PROJECT_ROWS, len(run.projects) + SPARE_ROWS))
+    # The chosen project and budget are not shared.
+    estimator = replace(
+        estimator,
+        settings=replace(estimator.settings, live="Yes"),
+        choices=Choices(percentile=estimator.choices.percentile),
+    )
+    cells = [[HEADING], *([line] for line in lines)]
+    model = LiveModel(calculate, MODEL_NAME, cells, run.target, "Method")
     with new_book(path, overwrite) as book:
-        draft = begin(book, run, estimator, "Costgrove estimator, deployed")
+        title = "Costgrove estimator, deployed"
+        draft = begin(book, run, estimator, title, estimator.estimate_sheet)
         book.define(VERSION_NAME, draft.add_list("Workbook format", [FORMAT_VERSION]))
-        results, stored = estimator.results, run.estimates.cells()
-        stored += [[None] * len(ESTIMATES_HEADER)] * (results.height - len(stored))
-        book.sheets[results.sheet].array(results, _CALL, stored, spills=True)
+        stored = sized(run.estimates.cells(), estimator.results.height, estimator.results.width)
+        write_results(draft, model, stored, is_live="TRUE")
         status = "The model is fixed: it gives the same numbers every time."
         # T(NOW()) is empty text. It is volatile, so Calc recalculates the banner on opening.
         warning = f"{failure(draft)}&{below_warning(draft, _BELOW)}&T(NOW())"
-        finish(draft, warning, status, _HOW, disclosure(release))
-        write_basis(book, run, release.kept, run.contest)
+        banner = finish(draft, warning, status, _HOW, disclosure(release))
+        write_estimate(draft, model, stored, banner)
+        write_basis(book, run, release.kept)
         if moved:
             write_changes(book, run, moved)
         _write_model(book, lines)
