@@ -2,9 +2,9 @@
 
 from pyengine.core import read_confidence
 from pyengine.errors import InputError, argument, naming_flags
-from pyengine.fitting import FEWEST_ROWS, fit
+from pyengine.fitting import fit
 from pyengine.model import Model, load
-from pyengine.prediction import Estimates, HeldOut, Total, failed_cells
+from pyengine.prediction import FEWEST_ROWS, Estimates, HeldOut, Total, failed_cells
 from pyengine.production import ProductionCurve, fit_lots
 from pyengine.selection import METHODS, read_method
 from pyengine.version import VERSION

@@ -127,7 +127,7 @@ class Run:
     @property
     def estimate_is(self) -> str:
         """Either "median" or, for a CER fitted so that its equation gives the mean, "mean"."""
-        return "mean" if self.model.estimator.excess else "median"
+        return "mean" if self.model.estimator.estimates_mean else "median"
 
     @cached_property
     def entered(self) -> list[int]:

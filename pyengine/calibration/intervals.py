@@ -1,11 +1,14 @@
 """The one calibration layer: held-out errors in, quantiles out, for every method."""
 
 from dataclasses import dataclass, field
+from functools import cached_property
 
 import numpy as np
 
+from pyengine.calibration.mixture import COMPONENT_LEVELS, Component, fit_component
 from pyengine.calibration.reversals import OUTLIER_RATIO, find_reversals
-from pyengine.core import LEVELS, MEDIAN, Flags, Floats, WorkingScale, log_odds
+from pyengine.calibration.sample import HIGH, LOW, ORDINARY
+from pyengine.core import LEVELS, MEDIAN, Flags, Floats, Integers, WorkingScale, log_odds
 
 _PRIOR_ROWS = 40  # Student's t counts for this many rows
 _PRIOR_DF = 6
@@ -29,40 +32,54 @@ class CalibratedForecast:
     centre: Floats
     deviation: Floats  # of an ordinary project's error: projects x 1, or projects x LEVELS
     novelty: Floats  # further variance, for what the history has not seen
-    excess: float = 0.0  # of the centre over the median, where the centre is a mean
+    excess: Floats | float = 0.0  # of the centre over an ordinary project's median
 
     @property
     def median(self) -> Floats:
         return self.centre - self.excess
 
     def take(self, chosen: Flags) -> "CalibratedForecast":
+        """Return the forecasts of the chosen projects."""
+        excess = np.broadcast_to(self.excess, len(chosen))[chosen]
         return CalibratedForecast(
-            self.centre[chosen], self.deviation[chosen], self.novelty[chosen], self.excess
+            self.centre[chosen], self.deviation[chosen], self.novelty[chosen], excess
         )
 
 
 @dataclass(frozen=True)
 class Tails:
-    """Limits on the outer quantiles. By default there are none."""
+    """Limits on the outer quantiles, and the components below and above ordinary projects."""
 
     steepest: float = np.inf  # the most that they move for each unit of log odds past the edge
     # A quantile lies at least as far out as this times the median: see reversals.py.
     reversal: Floats = field(default_factory=lambda: np.ones(len(LEVELS)))
+    low: Component | None = None
+    high: Component | None = None
 
-    @property
+    @cached_property
+    def levels(self) -> Floats:
+        """The levels of the quantiles that `forecast_quantiles` gives."""
+        low, high = (each.share if each else 0.0 for each in (self.low, self.high))
+        parts = [low * COMPONENT_LEVELS] * bool(low) + [low + (1 - low - high) * LEVELS]
+        return np.concatenate(parts + [1 - high + high * COMPONENT_LEVELS] * bool(high))
+
+    @cached_property
     def room(self) -> Floats:
         """How far each quantile may lie past its edge."""
         return np.where(PAST_EDGE > 0, self.steepest, 0) * PAST_EDGE
 
 
 def learn_shape(
-    target: Floats, held_out: CalibratedForecast, groups: int, scale: WorkingScale
+    target: Floats, held_out: CalibratedForecast, kind: Integers, groups: int, scale: WorkingScale
 ) -> tuple[Floats, Tails]:
-    """Return the multipliers and tails that `forecast_quantiles` takes."""
+    """Return the multipliers and tails that `forecast_quantiles` takes. `kind` is each row's."""
     reversals = find_reversals(target, held_out.median, scale)
-    ordinary = ~reversals.rows
+    ordinary, errors = (kind == ORDINARY) & ~reversals.rows, target - held_out.median
     multipliers = _multipliers(target[ordinary], held_out.take(ordinary), groups)
-    return reversals.with_room(multipliers), Tails(_STEEPEST, reversals.factors())
+    usual = float(held_out.deviation[ordinary].mean())
+    sides = ((kind == side) & ~reversals.rows for side in (LOW, HIGH))
+    low, high = (fit_component(errors[rows], float(rows.mean()), usual) for rows in sides)
+    return reversals.with_room(multipliers), Tails(_STEEPEST, reversals.factors(), low, high)
 
 
 def outlier_threshold(errors: Floats) -> Floats:
@@ -110,13 +127,18 @@ def _student(levels: Floats) -> Floats:
 def forecast_quantiles(
     calibrated_forecast: CalibratedForecast, multipliers: Floats, tails: Tails
 ) -> Floats:
-    """Return projects x LEVELS: the quantiles, on the working scale."""
+    """Return projects x `tails.levels`: the quantiles, on the working scale."""
     median, reach = (
         calibrated_forecast.median[:, None],
         quantile_distances(calibrated_forecast, multipliers),
     )
     reach = np.minimum(reach, reach[:, EDGE] + tails.room)
-    return median + SIDE * np.maximum(reach, SIDE * median * (tails.reversal - 1))
+    found = median + SIDE * np.maximum(reach, SIDE * median * (tails.reversal - 1))
+    if tails.low:
+        found = np.hstack([np.minimum(median + tails.low.quantiles, found[:, :1]), found])
+    if tails.high:
+        found = np.hstack([found, np.maximum(median + tails.high.quantiles, found[:, -1:])])
+    return found
 
 
 def quantile_distances(calibrated_forecast: CalibratedForecast, multipliers: Floats) -> Floats:

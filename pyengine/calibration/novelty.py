@@ -1,54 +1,95 @@
-"""Extra variance for a project with an unknown driver, an unseen category or an extreme value."""
+"""Extra variance for a project that lacks a driver, has a new category or lies past the history."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from typing import Self
 
 import numpy as np
 
 from pyengine.core import (
+    FEWEST_SUMMARISED,
+    FOLLOWED_SLOPE_ERROR,
+    SCREENED_ROWS,
     UNKNOWN,
     UNSEEN,
     Fitted,
     Flags,
     Floats,
+    Integers,
+    Matrix,
     Rows,
     Standardiser,
+    WorkingScale,
     are_categories,
     are_gaps,
+    drivers_used,
     fit_standardiser,
+    round_outward,
 )
 
 _SAMPLE = 40  # rows on which the cost of not knowing each driver is measured
-_CHANCY_ROWS = 100  # past which a fall in spread is ever less likely to be chance
-_LEAST_WIDENING = 0.15  # of the usual error variance
-# How wrong the slope past the history may be, for a method that follows it and one that does not.
-_SLOPE_ERROR = {True: 0.35, False: 0.8}
+_SHORT_HISTORY = 100  # rows, past which a fall in spread is ever less likely to be chance
+LEAST_WIDENING = 0.15  # of the usual error variance, for any novelty
+FULL_WIDENING_AT = 0.25  # standard deviations outside the history
+_MOST_COMBINED = 12  # drivers whose combination is checked
+_MARGIN = 1.5  # times the most unusual combination in the history
+
+
+@dataclass(frozen=True)
+class Combinations:
+    """The range of each numeric driver given the others: its residual in a regression on them."""
+
+    columns: Integers  # of the standardised drivers
+    residuals: Matrix  # those columns times this are the residuals
+    limit: Floats
+
+    def outside(self, standardised: Floats) -> Floats:
+        """Return how far each residual is past its limit: 0 if any driver is unknown."""
+        residuals = standardised[:, self.columns] @ self.residuals
+        return np.fmax(np.abs(residuals) - self.limit, 0)
 
 
 @dataclass(frozen=True)
 class Novelty:
+    """What a history covers, and the error to expect outside it."""
+
     standardiser: Standardiser
     least: Floats
     most: Floats
-    slope_error: Floats  # for each axis: working-scale error per standard deviation outside
+    slope_error: Floats  # for each numeric driver: the error per standard deviation outside
     is_category: Flags
     gap_variance: Floats  # for each driver
+    unused: Integers = field(default_factory=lambda: np.zeros(0, dtype=int))  # drivers
+    combinations: Combinations | None = None
+    centres: tuple[float, float] = (-np.inf, np.inf)  # past which an estimate is far from any cost
 
-    def variance(self, values: Floats, usual: Floats) -> Floats:
-        """What to add to each project's usual error variance."""
+    def assess(self, values: Floats, centre: Floats, usual: Floats) -> tuple[Floats, Flags, Flags]:
+        """Return what to add to each project's `usual` error variance, and two reasons for it.
+
+        Those are an unusual combination of drivers, and an estimate far from every past target.
+        """
         gaps = are_gaps(values, self.is_category)
-        place = self.standardiser.standardise(values)
-        outside = np.fmax(np.fmax(self.least - place, place - self.most), 0)
+        gaps[:, self.unused] = False
+        standardised = self.standardiser.standardise(values)
+        outside = np.fmax(np.fmax(self.least - standardised, standardised - self.most), 0)
         # Correlated drivers leave the history together, so only the worst one counts.
-        extra = (outside * self.slope_error).max(axis=1, initial=0) ** 2
-        extra += (gaps * self.gap_variance).sum(axis=1)
-        novel = np.maximum(gaps.any(axis=1), np.minimum(4 * outside.max(axis=1, initial=0), 1))
-        return extra + _LEAST_WIDENING * novel * usual
+        error = (outside * self.slope_error).max(axis=1, initial=0)
+        farthest, is_unusual = outside.max(axis=1, initial=0), np.zeros(len(values), dtype=bool)
+        if self.combinations:
+            apart = self.combinations.outside(np.clip(standardised, self.least, self.most))
+            worst = (apart * self.slope_error[self.combinations.columns]).max(axis=1)
+            error, is_unusual = np.maximum(error, worst), apart.max(axis=1) > 0
+            farthest = np.maximum(farthest, apart.max(axis=1))
+        beyond = np.fmax(np.fmax(self.centres[0] - centre, centre - self.centres[1]), 0)
+        novel = np.maximum(gaps.any(axis=1), np.minimum(farthest / FULL_WIDENING_AT, 1))
+        # Where a driver is outside its range, that already accounts for the estimate's distance.
+        error = np.maximum(error, FOLLOWED_SLOPE_ERROR * beyond * ~outside.any(axis=1))
+        variance = error**2 + (gaps * self.gap_variance).sum(axis=1)
+        return variance + LEAST_WIDENING * novel * usual, is_unusual, beyond > 0
 
     def within(self, values: Floats) -> Self:
-        """With these rows as the history."""
-        place = np.nan_to_num(self.standardiser.standardise(values))
-        return replace(self, least=place.min(axis=0), most=place.max(axis=0))
+        """Return the same, with the ranges of these rows."""
+        least, most = self.standardiser.bounds(values)
+        return replace(self, least=least, most=most)
 
 
 def held_out_values(rows: Rows, held: Flags) -> Floats:
@@ -61,44 +102,77 @@ def held_out_values(rows: Rows, held: Flags) -> Floats:
 
 
 def learn_novelty(
-    rows: Rows, target: Floats, fitted: Fitted, extrapolates: bool, unit: float
+    rows: Rows, scale: WorkingScale, fitted: Fitted, slope_error: float, unit: float
 ) -> Novelty:
-    """`unit` turns the method's spread into a standard deviation."""
-    standardiser = fit_standardiser(rows)
-    place = standardiser.standardise(rows.values)
-    filled, known = np.nan_to_num(place), np.maximum(np.isfinite(place).sum(axis=0), 1)
-    slope = (target - target.mean()) @ filled / known
-    # Among many drivers, some slope by chance alone.
+    """Measure what each driver is worth. `unit` turns the method's spread into an SD."""
+    target, used = scale.forward(rows.target), drivers_used(fitted, len(rows.drivers))
+    standardiser = fit_standardiser(rows.with_drivers(used))
+    standardiser = replace(standardiser, drivers=used[standardiser.drivers])
+    standardised = standardiser.standardise(rows.values)
+    known = np.maximum(np.isfinite(standardised).sum(axis=0), 1)
+    slope = (target - target.mean()) @ np.nan_to_num(standardised) / known
+    # Among many drivers, some have a slope by chance alone.
     chance = target.var() * np.log(2 * len(slope) or 1) / known
     slope = np.sqrt(np.maximum(slope**2 - chance, 0))
     is_category = are_categories(rows.drivers)
-    moved, narrowed = _withheld(rows, fitted, is_category)
+    moved, narrowed = _withheld(rows, fitted, is_category, used)
     # The model's own slope shows a drift in time that the spread between programmes hides.
     slope = np.maximum(slope, np.sqrt(moved[standardiser.drivers]))
+    gap_variance = np.maximum(moved, unit**2 * narrowed * min(1, _SHORT_HISTORY / len(rows)))
+    ends = round_outward(rows.target.min(keepdims=True), rows.target.max(keepdims=True))
+    low, high = scale.forward(np.concatenate(ends)).tolist()
+    room = np.log(2) if scale.form == "log" else (high - low) / 2
     return Novelty(
         standardiser,
-        filled.min(axis=0),
-        filled.max(axis=0),
-        slope * _SLOPE_ERROR[extrapolates],
+        *standardiser.bounds(rows.values),
+        slope * slope_error,
         is_category,
-        np.maximum(moved, unit**2 * narrowed * min(1, _CHANCY_ROWS / len(rows))),
+        gap_variance,
+        np.setdiff1d(np.arange(len(rows.drivers)), used),
+        _combinations(standardised[: SCREENED_ROWS * 10], slope),
+        (low - room, high + room) if high > low else (-np.inf, np.inf),
     )
 
 
-def _withheld(rows: Rows, fitted: Fitted, is_category: Flags) -> tuple[Floats, Floats]:
-    """Withholds each driver in turn: how far centres move, and spreads fall, both squared.
+def _combinations(standardised: Floats, slope: Floats) -> Combinations | None:
+    """Of the drivers that matter most, among those that nearly every row has."""
+    is_filled = np.isfinite(standardised).mean(axis=0) >= 0.9
+    ranked = np.argsort(-slope.round(9), kind="stable")
+    columns = ranked[(is_filled & (slope > 0))[ranked]][
+        : min(_MOST_COMBINED, len(standardised) // 5)
+    ]
+    matrix = standardised[:, columns]
+    matrix = matrix[np.isfinite(matrix).all(axis=1)]
+    if len(columns) < 2 or len(matrix) < 2 * len(columns) + FEWEST_SUMMARISED:
+        return None
+    precision = np.linalg.inv(matrix.T @ matrix + 1e-3 * len(matrix) * np.eye(len(columns)))
+    residuals = precision / precision.diagonal()
+    leverage = ((matrix @ precision) * matrix).sum(axis=1)
+    largest = np.abs(matrix @ residuals / (1 - np.minimum(leverage, 0.5))[:, None]).max(axis=0)
+    return Combinations(columns, residuals, np.ceil(np.round(10 * _MARGIN * largest, 6)) / 10 + 0.1)
 
-    A project without a driver may land among quieter ones by chance, but must not seem surer.
+
+def _withheld(
+    rows: Rows, fitted: Fitted, is_category: Flags, used: Integers
+) -> tuple[Floats, Floats]:
+    """Withhold each driver in turn, and return how far centres move and spreads fall, squared.
+
+    A project without a driver may land among steadier ones by chance, but must not seem surer.
     """
     sample = rows.values[np.linspace(0, len(rows) - 1, min(len(rows), _SAMPLE)).astype(int)]
-    count = len(rows.drivers)
-    withheld = np.repeat(sample[None], count + 1, axis=0)
-    each = np.arange(count)
-    withheld[each, :, each] = np.where(is_category, UNSEEN, UNKNOWN)[:, None]
-    forecast = fitted.forecast(np.concatenate(withheld))
-    centres = forecast.centre.reshape(count + 1, -1)
-    variances = forecast.spread.mean(axis=1).reshape(count + 1, -1) ** 2
-    known = np.isfinite(sample).T
-    moved = np.nan_to_num(centres[:-1] - centres[-1]) * known
-    fallen = (variances[-1] - variances[:-1]) * known
-    return (moved**2).sum(axis=1) / np.maximum(known.sum(axis=1), 1), np.quantile(fallen, 0.9, 1)
+    whole, (moved, narrowed) = fitted.forecast(sample), np.zeros((2, len(rows.drivers)))
+    # In batches, since drivers x sample x drivers is large for a wide table.
+    for part in np.array_split(used, len(used) // 25 + 1) if len(used) else ():
+        withheld = np.repeat(sample[None], len(part), axis=0)
+        withheld[np.arange(len(part)), :, part] = np.where(is_category[part], UNSEEN, UNKNOWN)[
+            :, None
+        ]
+        forecast, known = fitted.forecast(np.concatenate(withheld)), np.isfinite(sample[:, part]).T
+        change = np.nan_to_num(forecast.centre.reshape(len(part), -1) - whole.centre) * known
+        moved[part] = (change**2).sum(axis=1) / np.maximum(known.sum(axis=1), 1)
+        fall = (
+            whole.spread.mean(axis=1) ** 2
+            - forecast.spread.mean(axis=1).reshape(len(part), -1) ** 2
+        )
+        narrowed[part] = np.quantile(fall * known, 0.9, axis=1)
+    return moved, narrowed

@@ -1,6 +1,16 @@
 """Numeric rows, transforms, folds, distributions, options, and the protocol of a method."""
 
-from pyengine.core.distribution import LEVELS, MEDIAN, MIDDLE, TAIL, Distribution, log_odds
+from pyengine.core.disclosure import FEWEST_SUMMARISED, round_outward
+from pyengine.core.distribution import (
+    LEVELS,
+    MEDIAN,
+    MIDDLE,
+    TAIL,
+    Distribution,
+    joined,
+    log_odds,
+    quadrature,
+)
 from pyengine.core.explanations import (
     Block,
     Decomposer,
@@ -25,6 +35,8 @@ from pyengine.core.options import (
     read_share,
 )
 from pyengine.core.protocol import (
+    FLAT_SLOPE_ERROR,
+    FOLLOWED_SLOPE_ERROR,
     MOST_LEVERAGE,
     Fit,
     Fitted,
@@ -32,10 +44,13 @@ from pyengine.core.protocol import (
     Fitter,
     Forecast,
     Method,
+    drivers_used,
+    error_loadings,
     limit_rows,
     plain_forecast,
     refusal_reason,
 )
+from pyengine.core.ridge import RIDGE_PENALTIES, SCREENED_ROWS, fit_ridge, out_of_sample_errors
 from pyengine.core.rows import (
     NOT_APPLICABLE,
     UNKNOWN,
@@ -51,11 +66,13 @@ from pyengine.core.rows import (
     are_gaps,
     column_names,
     column_numbers,
+    distinct_rows,
+    span,
 )
 from pyengine.core.scale_formulas import forward_text, inverse_text, origin
 from pyengine.core.splits import FEWEST_GROUPS, FOLDS, folds, in_row_order
 from pyengine.core.standardiser import Standardiser, fit_standardiser, log_shift
-from pyengine.core.target_transform import RIDGE_PENALTIES, WIDEST
+from pyengine.core.stepwise import choose_terms
 from pyengine.core.terms import (
     FIRST_LEVEL,
     GAP,

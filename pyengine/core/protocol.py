@@ -1,19 +1,21 @@
 """What an estimating method supplies. Intervals, evidence and saving come from shared code."""
 
-from collections.abc import Callable, Mapping, Sequence
-from dataclasses import KW_ONLY, dataclass, field
-from typing import Protocol, TypeVar
+from collections.abc import Callable, Sequence
+from dataclasses import KW_ONLY, dataclass
+from typing import Any, Protocol, TypeVar
 
 import numpy as np
 
 from pyengine.core.explanations import Block, Decomposer, FitContext, NewProjects
-from pyengine.core.options import Option, Setting
-from pyengine.core.rows import Driver, Floats, Rows
+from pyengine.core.options import Option
+from pyengine.core.rows import Driver, Floats, Integers, Rows
 from pyengine.core.target_transform import scale_for
 from pyengine.core.working_scale import WorkingScale
 from pyengine.errors import InputError
 
-# A near-perfect fit makes leverage huge for anything new, which would shrink all other intervals.
+# The share of a slope that is in doubt beyond the history: if a method follows it, and if not.
+FOLLOWED_SLOPE_ERROR, FLAT_SLOPE_ERROR = 0.35, 0.8
+# A near-perfect fit makes leverage huge for anything new. Novelty widens such a project instead.
 MOST_LEVERAGE = 4.0
 
 
@@ -37,8 +39,12 @@ def plain_forecast(centre: Floats) -> Forecast:
 class Fitted(Protocol):
     """A fitted method: a frozen dataclass of plain data, which numpy alone evaluates.
 
-    It may also define `is_consistent()`, which validates a loaded copy, and `refusal(project,
-    drivers)`, which says why a project has no estimate.
+    It may also define:
+    - `is_consistent()`, which validates a loaded copy.
+    - `refusal(project, drivers)`, which says why a project has no estimate.
+    - `drivers_used()`, the indices of the drivers that can move a forecast. The default is all.
+    - `error_loadings(values)`, projects x factors: the errors in its coefficients, which projects
+      share, in residual standard deviations.
     """
 
     def forecast(self, values: Floats) -> Forecast: ...
@@ -51,7 +57,7 @@ class Fit:
     fitted: Fitted
     # Out-of-sample forecasts of the rows, such as out-of-bag ones. If None, calibration refits.
     held_out: Forecast | None = None
-    extrapolates: bool | None = None  # where that depends on the fit, and not on the method alone
+    slope_error: float | None = None  # where that depends on the fit, and not on the method alone
     gives_mean: bool = False  # if not, the centre is the median
 
 
@@ -77,12 +83,20 @@ class Method:
     resists_outliers: bool = False
     estimates_effort: bool = False  # its target is usually person-months, and not money
     is_quick: bool = False  # enough to enter a contest on any number of rows
-    contest_options: Mapping[str, Setting] = field(default_factory=dict)  # for the contest's folds
+    # Zeros and outlying rows are usually kept from a method, and added to its intervals. An
+    # equation that a reviewer must reproduce gets every row, and its value is the estimate.
+    fits_every_row: bool = False
     # How it explains itself. Each is optional.
     equation: Callable[[FitContext], str] | None = None
+    findings: Callable[[Any, Sequence[Driver]], list[str]] | None = None  # on what its fit chose
     workings: Callable[[FitContext, NewProjects, float], list[Block]] | None = None
     diagnostics: Callable[[FitContext], list[Block]] | None = None  # shown in the report only
     analogies: Callable[[FitContext], Decomposer] | None = None
+
+    @property
+    def slope_error(self) -> float:
+        """The share of a driver's slope that is in doubt beyond the history."""
+        return FOLLOWED_SLOPE_ERROR if self.extrapolates else FLAT_SLOPE_ERROR
 
     def scale(self, rows: Rows) -> WorkingScale:
         """Return the working scale on which this method fits these rows."""
@@ -102,3 +116,15 @@ def limit_rows(most: int, rows: Rows, what: str) -> None:
             f"{what} takes at most {most:,} past projects, and the history has {len(rows):,}. "
             "Use the forest or a CER."
         )
+
+
+def drivers_used(fitted: Fitted, count: int) -> Integers:
+    """Return which of `count` drivers can move a fitted method's forecast."""
+    declared = getattr(fitted, "drivers_used", None)
+    return np.asarray(declared(), dtype=int) if declared else np.arange(count)
+
+
+def error_loadings(fitted: Fitted, values: Floats) -> Floats | None:
+    """Return the errors that a fitted method's forecasts share, or None if it does not say."""
+    declared = getattr(fitted, "error_loadings", None)
+    return declared(values) if declared else None

@@ -32,6 +32,8 @@ class Driver:
     column: str
     kind: Literal["number", "rating", "category", "word"]
     levels: tuple[str, ...] = ()
+    blank: str = ""  # what a blank means: "none", "unknown", or "" if the history is to decide
+    derived: bool = False  # it is the span between two columns, and not a column itself
     is_date: bool = field(default=False, compare=False)  # read only when fitting
 
 
@@ -92,3 +94,21 @@ class Rows:
             weight=self.weight[chosen],
             group=self.group[chosen],
         )
+
+
+def distinct_rows(rows: Rows) -> tuple[Rows, Integers]:
+    """Return the rows with each set of duplicates merged, and each row's place among them."""
+    if rows.groups == len(rows):
+        return rows, np.arange(len(rows))
+    content = np.ascontiguousarray(np.column_stack([rows.group, rows.target, rows.values]))
+    _, first, member = np.unique(content.view(f"V{content[0].nbytes}").ravel(), True, True)
+    place = np.argsort(np.argsort(first))[member]
+    weight = np.bincount(place, rows.weight)
+    return replace(rows.take(np.sort(first)), weight=weight / weight.mean()), place
+
+
+def span(start: Floats, end: Floats) -> Floats:
+    """Return the distance between two drivers' values. It is unknown if either is."""
+    with np.errstate(invalid="ignore"):
+        distance = np.abs(end - start)
+    return np.where(np.isfinite(distance), distance, np.minimum(start, end))

@@ -12,6 +12,8 @@ def origin(scale: WorkingScale) -> float:
 
 def forward_text(scale: WorkingScale, amount: str) -> str:
     """Return the formula, without its equals sign, that transforms `amount`."""
+    if scale.form == "linear":
+        return amount
     return f"LN({amount})" if scale.form == "log" else f"ASINH({amount}/{scale.unit:.15G})"
 
 
@@ -19,5 +21,5 @@ def inverse_text(scale: WorkingScale, working: str) -> str:
     """Return the formula, without its equals sign, that turns `working` back into an amount."""
     if scale.form == "log":
         return f"EXP({working})"
-    amount = f"{scale.unit:.15G}*SINH({working})"
+    amount = f"{scale.unit:.15G}*SINH({working})" if scale.form == "asinh" else working
     return f"MAX(0,{amount})" if scale.never_negative else amount

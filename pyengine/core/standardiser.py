@@ -4,6 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from pyengine.core.disclosure import round_figure, round_outward
 from pyengine.core.rows import Flags, Floats, Integers, Rows, are_categories
 
 
@@ -29,6 +30,16 @@ class Standardiser:
     def is_consistent(self) -> bool:
         return bool((self.floor > 0).all())
 
+    def bounds(self, values: Floats) -> tuple[Floats, Floats]:
+        """Return each numeric driver's range, rounded outward and standardised."""
+        known = np.isfinite(values)
+        is_known = np.asarray(known.any(axis=0))
+        low = values.min(axis=0, where=known, initial=np.inf)
+        high = values.max(axis=0, where=known, initial=-np.inf)
+        ends = round_outward(*np.where(is_known, [low, high], 0))
+        least, most = np.where(is_known[self.drivers], self.standardise(np.array(ends)), 0)
+        return least, most
+
 
 def _log_where(numbers: Floats, logged: Flags, shift: Floats, floor: Floats) -> Floats:
     shifted = numbers + shift
@@ -39,7 +50,7 @@ def _log_where(numbers: Floats, logged: Flags, shift: Floats, floor: Floats) -> 
 def log_shift(sizes: Floats) -> float:
     """Return what to add to sizes that include 0, so that they can be logged."""
     positive = sizes[sizes > 0]
-    return float(max(positive.min(), np.median(positive) / 16))
+    return round_figure(max(positive.min(), np.median(positive) / 16), 1)
 
 
 def fit_standardiser(rows: Rows) -> Standardiser:
@@ -53,7 +64,7 @@ def fit_standardiser(rows: Rows) -> Standardiser:
             logged[column] = True
             if known.min() == 0:
                 shift[column] = log_shift(known)
-            floor[column] = (known.min() + shift[column]) / 2
+            floor[column] = round_figure((known.min() + shift[column]) / 2, 1)
     transformed = _log_where(rows.values[:, drivers], logged, shift, floor)
     counts = np.maximum(np.isfinite(transformed).sum(axis=0), 1)
     mean = np.nansum(transformed, axis=0) / counts

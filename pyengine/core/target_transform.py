@@ -4,15 +4,15 @@ from dataclasses import replace
 
 import numpy as np
 
+from pyengine.core.ridge import fit_ridge
 from pyengine.core.rows import Floats, Rows
 from pyengine.core.terms import learn_terms, tree_matrix
 from pyengine.core.working_scale import MIXED, WorkingScale, choose_scale, minority_sign_share
 
-RIDGE_PENALTIES = 10.0 ** np.arange(-1, 3.5, 0.5)
 _MOST_ROWS = 2000
 # The 90th percentile of sizes over their median, past which they spread too far for a sum of
 # effects. A bell curve centred on zero has 2.4.
-WIDEST = 3.0
+_WIDEST = 3.0
 # Cut off at zero, the other rows favour logs by about this times the share that is cut off.
 _CUT_OFF = 0.6
 
@@ -25,7 +25,7 @@ def scale_for(rows: Rows, resists_outliers: bool) -> WorkingScale:
     """
     logarithmic, sample = choose_scale(rows.target, resists_outliers), rows.take(slice(_MOST_ROWS))
     middle, large = np.quantile(np.abs(sample.target), [0.5, 0.9])
-    if logarithmic.form == "log" or not middle < large < WIDEST * middle:
+    if logarithmic.form == "log" or not middle < large < _WIDEST * middle:
         return logarithmic
     linear = replace(logarithmic, unit=2 * float(large))
     minority = minority_sign_share(sample.target)
@@ -40,8 +40,6 @@ def scale_for(rows: Rows, resists_outliers: bool) -> WorkingScale:
 
 def _box_cox_loss(matrix: Floats, target: Floats, scale: WorkingScale) -> float:
     """Box and Cox's criterion, on the leave-one-out errors of a ridge regression."""
-    from sklearn.linear_model import RidgeCV
-
-    ridge = RidgeCV(RIDGE_PENALTIES, store_cv_results=True).fit(matrix, scale.forward(target))
-    usual_error = np.sqrt(ridge.cv_results_).mean(axis=0).min()
+    working = scale.forward(target)
+    usual_error = np.abs(fit_ridge(matrix, working).loo_errors(working)).mean()
     return float(np.log(usual_error + 1e-12) + np.log(np.hypot(target, scale.unit)).mean())

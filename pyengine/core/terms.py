@@ -57,6 +57,12 @@ class Terms:
     def is_consistent(self) -> bool:
         return len(self.driver) <= _MOST_TERMS
 
+    def sources(self, chosen: Integers) -> Integers:
+        """Return the drivers that the chosen terms depend on, for imputation too."""
+        numbers = chosen[chosen < len(self.impute_from)]
+        imputing = self.impute_from[numbers[self.impute_slope[numbers] != 0]]
+        return np.unique(self.driver[np.append(chosen, imputing)])
+
 
 def learn_terms(
     rows: Rows, min_rows: int = 1, levels: int = 30, indicators: int = 300, skip: int = -1
@@ -86,9 +92,18 @@ def learn_terms(
         _LEAST_CAP,
         _MOST_CAP,
     )
-    least, most = filled.min(axis=0) - cap, filled.max(axis=0) + cap
+    least, most = standardiser.bounds(rows.values)
     impute_from, slope = _imputations(filled, np.isfinite(standardised).astype(float))
-    return Terms(standardiser, least, most, impute_from, slope, categories, indicator_driver, state)
+    return Terms(
+        standardiser,
+        least - cap,
+        most + cap,
+        impute_from,
+        slope,
+        categories,
+        indicator_driver,
+        state,
+    )
 
 
 def _imputations(filled: Floats, known: Floats) -> tuple[Integers, Floats]:

@@ -11,24 +11,26 @@ MIXED = 1 / 3  # the minority-sign share from which a target has no usual sign
 # How far the unit lies below the median size, in multiples of ln(P90 / median). A small unit makes
 # outliers of zeros and losses, so a method that is not robust takes fewer. Set on synthetic tables.
 _STEPS, _FEWER_STEPS = 4.5, 1
+_FORWARD = {"log": np.log, "asinh": np.arcsinh, "linear": np.positive}
+_INVERSE = {"log": np.exp, "asinh": np.sinh, "linear": np.positive}
 
 
 @dataclass(frozen=True)
 class WorkingScale:
-    """ln(target / unit), or asinh(target / unit) for a target that can be zero or negative."""
+    """ln(target / unit) or, for a target that can be zero or negative, its asinh or itself."""
 
-    form: Literal["log", "asinh"]
+    form: Literal["log", "asinh", "linear"]
     unit: float
     never_negative: bool
 
     def forward(self, target: Floats) -> Floats:
         """Transform amounts to the working scale."""
-        return (np.log if self.form == "log" else np.arcsinh)(target / self.unit)
+        return _FORWARD[self.form](target / self.unit)
 
     def inverse(self, working: Floats) -> Floats:
         """Transform working-scale values back to amounts."""
         with np.errstate(over="ignore"):
-            target = self.unit * (np.exp if self.form == "log" else np.sinh)(working)
+            target = self.unit * _INVERSE[self.form](working)
         return np.maximum(target, 0.0) if self.never_negative else target
 
 
@@ -45,7 +47,7 @@ def choose_scale(target: Floats, resists_outliers: bool = False) -> WorkingScale
     are treated.
     """
     if target.min() > 0:
-        return WorkingScale("log", float(np.median(target)), never_negative=True)
+        return WorkingScale("log", float(np.exp(np.log(target).mean())), never_negative=True)
     sizes = np.abs(target[target != 0]) if target.any() else np.ones(1)
     (middle, large), minority = np.quantile(sizes, [0.5, 0.9]), minority_sign_share(target)
     # Noise that carries some rows past zero spreads the sizes too, which is no reason for logs.

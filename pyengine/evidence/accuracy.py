@@ -27,7 +27,7 @@ class FitStatistics:
 def fit_statistics(model: Predictor) -> FitStatistics:
     rows = model.history.rows
     seen = rows.take(slice(MOST_TRAINING_ROWS))
-    fitted = model.estimator.scale.inverse(model.estimator.fitted.forecast(seen.values).centre)
+    fitted = model.estimator.distribution(seen.values)[0].interval(0.5)[0]
     # A refusal counts as an estimate of 0, so that refusing cannot improve the figures.
     training = statistics(seen.target, np.nan_to_num(fitted))
     return FitStatistics(
@@ -99,7 +99,7 @@ def _subsets(model: Predictor) -> list[tuple[str, Flags]]:
 
 
 @dataclass(frozen=True)
-class Calibration:
+class CalibrationCurve:
     """The coverage of held-out projects at each of CONFIDENCES."""
 
     names: list[str]  # as in IntervalRecord
@@ -110,7 +110,7 @@ class Calibration:
         return [["Confidence", *self.names], *rows]
 
 
-def calibration(model: Predictor) -> Calibration:
+def calibration(model: Predictor) -> CalibrationCurve:
     records = [interval_record(model, confidence).tallies for confidence in CONFIDENCES]
     shares = [[tally.covered / tally.count for tally in tallies] for tallies in records]
-    return Calibration([tally.name for tally in records[0]], np.array(shares))
+    return CalibrationCurve([tally.name for tally in records[0]], np.array(shares))

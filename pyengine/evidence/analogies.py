@@ -6,6 +6,7 @@ import numpy as np
 
 from pyengine.core import Decomposer, Integers, WeightedSum, WorkingScale, inverse_text
 from pyengine.errors import InputError
+from pyengine.evidence.driver_values import median_shift
 from pyengine.evidence.method_workings import fit_context
 from pyengine.prediction import Predictor
 from pyengine.table import Cell, History, Projects, pluralise
@@ -19,6 +20,7 @@ class Analogies:
     sum: WeightedSum
     estimate: float
     scale: WorkingScale
+    if_not_zero: bool = False  # the estimate is zero, and the sum is the amount otherwise
 
     @property
     def rows(self) -> Integers:
@@ -45,14 +47,22 @@ class Analogies:
             weight = float(parts.weight[rest].sum())
             value = float(parts.weight[rest] @ parts.value[rest]) / weight
             table.append([pluralise(len(rest), "other project"), None, None, weight, value])
-        return [*table, [f"Estimate: {self.formula()}", None, self.estimate, None, None]]
+        label = "Amount if not zero" if self.if_not_zero else "Estimate"
+        return [*table, [f"{label}: {self.formula()}", None, self.estimate, None, None]]
 
 
 def analogies(model: Predictor, decompose: Decomposer, project: Projects) -> Analogies:
-    fitted, scale = model.estimator.fitted, model.estimator.scale
-    estimate = float(scale.inverse(fitted.forecast(project.values).centre)[0])
-    parts = decompose(project.values[:, model.unwrapped.kept])
-    return Analogies(model.history, parts, estimate, scale)
+    """Split one project's estimate among the past projects."""
+    estimator, values = model.estimator, project.values
+    parts, shift = decompose(values[:, model.unwrapped.kept]), median_shift(model, values)
+    # Rows that the method was not fitted to have no weight.
+    (weight, value), size = np.zeros((2, model.rows_used)), float(estimator.sizes(values)[0])
+    is_fitted = model.require_training().calibration.sample.is_fitted
+    weight[is_fitted], value[is_fitted] = parts.weight, size * parts.value
+    name = parts.base_name + ", allowing for zeros and outliers" * bool(shift)
+    whole = WeightedSum(name, size * parts.base + (shift or 0), weight, value, parts.about)
+    estimate = float(estimator.scale.inverse(estimator.centres(values) + (shift or 0))[0])
+    return Analogies(model.history, whole, estimate, estimator.scale, shift is None)
 
 
 def decomposer(model: Predictor) -> Decomposer:

@@ -11,7 +11,8 @@ from pyengine.errors import InputError
 from pyengine.evidence.backtest import Backtest, column_cells
 from pyengine.evidence.driver_values import DOES_NOT_APPLY
 from pyengine.evidence.refits import sample
-from pyengine.prediction import Estimates, HeldOut, Predictor
+from pyengine.prediction import Estimates, HeldOut, Predictor, train
+from pyengine.selection import find_method
 from pyengine.table import (
     Cell,
     History,
@@ -64,7 +65,7 @@ class RollingOrigin:
 
 def rolling_origin(model: Predictor, column: int) -> RollingOrigin:
     """Refit the model at several dates in the history's column number `column`."""
-    history, described = model.history, model.schema.columns[column]
+    history, described = model.require_training().as_read, model.schema.columns[column]
     dates = _dates(history, column, sample(history.rows))
     rows = np.argsort(dates, kind="stable")[: np.isfinite(dates).sum()]
     starts = _starts(dates[rows])
@@ -137,9 +138,8 @@ def _knowing_only(model: Predictor, table: Table, earlier: int) -> Predictor:
     schema, target = model.schema, table.index(model.schema.target)
     known = [*table.columns[target][:earlier], *[None] * (len(table) - earlier)]
     table = table.with_column(target, known)
-    refit = model.require_training().refit
-    assert refit
-    return refit(read_history(table, schema.target, schema.columns_table()))
+    history = read_history(table, schema.target, schema.columns_table())
+    return train(history, find_method(model.method), dict(model.options))
 
 
 def finish_column(history: History) -> str | None:

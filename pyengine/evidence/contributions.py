@@ -8,7 +8,7 @@ import numpy as np
 
 from pyengine.core import Flags, Floats, WorkingScale, origin
 from pyengine.errors import InputError
-from pyengine.evidence.driver_values import DOES_NOT_APPLY, DriverValues, readable
+from pyengine.evidence.driver_values import DOES_NOT_APPLY, DriverValues, median_shift, readable
 from pyengine.table import Cell, Projects
 
 _MOST_EXACT = 11  # columns that differ, for which every combination is tried
@@ -26,6 +26,7 @@ class Contributions:
     start: float
     steps: Floats
     scale: WorkingScale
+    if_not_zero: bool = False  # the estimate is zero, and the steps lead to the amount otherwise
 
     @property
     def running(self) -> Floats:
@@ -58,7 +59,7 @@ class Contributions:
             "This project": [None, *self.own],
             "Working scale": added.tolist(),
             "Factor": [None, *np.exp(self.steps).tolist()],
-            "Estimate so far": self.running.tolist(),
+            "Amount if not zero" if self.if_not_zero else "Estimate so far": self.running.tolist(),
         }
         if self.scale.form != "log":
             del table["Factor"]
@@ -96,7 +97,10 @@ def contributions(past: DriverValues, project: Projects) -> Contributions:
         usual.append(readable(column, past.cell(column, past.typical_rows[number])))
         entered.append(readable(column, past.entry(column, project.values[0], typed)))
     names = [columns[number].name for number in order]
-    return Contributions(names, usual, entered, start, steps[order], past.model.estimator.scale)
+    shift, scale = median_shift(past.model, project.values), past.model.estimator.scale
+    return Contributions(
+        names, usual, entered, start + (shift or 0), steps[order], scale, shift is None
+    )
 
 
 def _exact(value_of: Callable[[Flags], Floats], count: int) -> tuple[float, Floats]:

@@ -50,7 +50,7 @@ class DriverValues:
         kinds = {column.name: column.kind for column in model.schema.columns}
         numbers = column_numbers(model.schema.drivers)
         self.columns = [
-            DriverColumn(name, kinds[name], np.flatnonzero(numbers == number))
+            DriverColumn(name, kinds.get(name, "number"), np.flatnonzero(numbers == number))
             for number, name in enumerate(column_names(model.schema.drivers))
         ]
 
@@ -92,13 +92,17 @@ class DriverValues:
 
     def centres(self, values: Floats) -> Floats:
         """Return the working-scale estimate of each row of driver values."""
-        return self.model.estimator.fitted.forecast(self.model.schema.grey_out(values)).centre
+        return self.model.estimator.centres(self.model.schema.grey_out(values))
 
     def cell(self, column: DriverColumn, row: int) -> Cell:
         """A past project's value, as it would be entered."""
+        return self.entry(column, self.history.rows.values[row], self._typed(column, row))
+
+    def _typed(self, column: DriverColumn, row: int) -> Cell:
+        if self.model.schema.drivers[column.drivers[0]].derived:
+            return None
         table = self.history.table
-        text = table.columns[table.index(column.name)][self.history.positions[row]]
-        return self.entry(column, self.values[row], text)
+        return table.columns[table.index(column.name)][self.history.positions[row]]
 
     def entry(self, column: DriverColumn, values: Floats, typed: Cell) -> Cell:
         value = float(values[column.drivers[0]])
@@ -114,3 +118,20 @@ class DriverValues:
 def readable(column: DriverColumn, entry: Cell) -> Cell:
     """Return an entry with any date as text, for a list that mixes several drivers."""
     return format_date(entry) if column.kind == "date" and isinstance(entry, float) else entry
+
+
+def median_shift(model: Predictor, values: Floats) -> float | None:
+    """Return one project's working-scale estimate less its centre, or None if the estimate is zero.
+
+    They differ where zeros or outlying projects move the median.
+    """
+    estimator = model.estimator
+    estimate = estimator.distribution(values)[0].interval(0.5)[0]
+    if estimator.zero_chance and estimate[0] == 0:
+        return None
+    is_plain = not (estimator.zero_chance or estimator.tails.low or estimator.tails.high)
+    return (
+        0.0
+        if is_plain
+        else float((estimator.scale.forward(estimate) - estimator.centres(values))[0])
+    )

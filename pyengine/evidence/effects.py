@@ -9,7 +9,7 @@ from pyengine.core import Floats
 from pyengine.errors import InputError
 from pyengine.evidence.driver_values import DriverColumn, DriverValues, inapplicable
 from pyengine.prediction import Estimates, only_row, variants
-from pyengine.table import Cell, Source
+from pyengine.table import Cell, Projects, Schema, Source, Table
 
 POINTS = 12
 MOST_VALUES = 1000
@@ -80,5 +80,16 @@ def what_if(
         values = [past.cell(column, row) for row in past.examples(column, POINTS)]
     if not 0 < len(values) <= MOST_VALUES:
         raise InputError(f"Give from 1 to {MOST_VALUES:,} values to try, not {len(values):,}.")
-    found = model.predict(variants(read.table, column.name, values), confidence)
+    found = model.predict(_varied(model.schema, read, column, values), confidence)
     return WhatIf(column, list(values), found)
+
+
+def _varied(schema: Schema, read: Projects, column: DriverColumn, values: Sequence[Cell]) -> Table:
+    """The project at each value. A span is varied by moving its end."""
+    if not schema.drivers[slot := int(column.drivers[0])].derived:
+        return variants(read.table, column.name, values)
+    ends = schema.spans[slot - len(schema.drivers)]
+    start = float(np.nan_to_num(read.values[0, ends.start], neginf=0))
+    tried = [start + each if isinstance(each, float | int) else each for each in values]
+    started = variants(read.table, schema.drivers[ends.start].column, [start])
+    return variants(started, schema.drivers[ends.end].column, tried)

@@ -16,7 +16,7 @@ from pyengine.evidence.driver_values import DriverValues
 from pyengine.evidence.importance import Importance, importance
 from pyengine.evidence.projects.similar import Similar, SimilaritySearch
 from pyengine.evidence.selected import Selection, selection
-from pyengine.evidence.workbench import Workbench, workbench_of
+from pyengine.evidence.workbench.workbench import Workbench, workbench_of
 from pyengine.prediction import Predictor, only_row
 from pyengine.table import Cell, Projects, Source
 
@@ -39,7 +39,7 @@ class Evidence:
         """Return how often the interval covered held-out past projects."""
         return accuracy.interval_record(self._model, read_confidence(confidence))
 
-    def calibration(self) -> accuracy.Calibration:
+    def calibration(self) -> accuracy.CalibrationCurve:
         """Return the coverage of held-out projects at each confidence from 10% to 95%."""
         return accuracy.calibration(self._model)
 

@@ -70,7 +70,8 @@ def _squared_errors(refits: Refits, variants: list[Floats]) -> Floats:
     centres = []
     for held, fitted in zip(refits.splits, refits.fitted, strict=True):
         stacked = np.concatenate([refits.read_as_new(values, held) for values in variants])
-        centres.append(fitted.forecast(stacked).centre.reshape(len(variants), -1))
+        found = (fitted.forecast(stacked).centre * refits.sizes(stacked)).reshape(len(variants), -1)
+        centres.append(found / refits.sizes(refits.rows.values[held]))
     # A linear CER has no estimate where it turns negative, which counts as the lowest actual.
     estimates = np.nan_to_num(np.hstack(centres), nan=refits.target.min())
     return ((estimates - refits.target[refits.scored]) ** 2).mean(axis=0)

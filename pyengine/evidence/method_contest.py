@@ -4,27 +4,29 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from pyengine.calibration import calibrate, penalise_refusals, refit_forecast
+from pyengine.calibration import ORDINARY, CalibratedEstimator, Sample, calibrate, penalise_refusals
 from pyengine.core import (
+    FLAT_SLOPE_ERROR,
     Fit,
+    Fitted,
     Floats,
     Forecast,
+    Method,
     Rows,
+    Setting,
     WorkingScale,
     folds,
-    one_thread,
     plain_forecast,
     read_options,
 )
 from pyengine.errors import InputError
 from pyengine.evidence.metrics import median, relative
-from pyengine.prediction import Predictor, Training
+from pyengine.methods import CONTENDERS
+from pyengine.prediction import Estimates, Predictor, train
 from pyengine.selection import (
     DEFAULT_METHOD,
     MOST_CONTEST_ROWS,
     SIGNIFICANCE,
-    Contender,
-    enter_all,
     find_method,
     lead_p_value,
     options_of,
@@ -34,7 +36,7 @@ from pyengine.table import Cell, CellError, Source, pluralise
 OF_METHODS, OF_HISTORY = "average of the methods", "average of past projects"
 CONTEST_HEADER = ("Method", "Log error", "Typical error", "Bias", "Coverage", "Width", "Chance")
 MOST_PROJECTS = 20
-MOST_REFITTED = 500  # rows, past which the forests save time by using their out-of-bag errors
+
 _TIE = 1e-9
 
 
@@ -51,17 +53,10 @@ class Standing:
     def record(self, confidence: float) -> list[float]:
         """Return the median error, bias, coverage and interval width, as shares."""
         past = self.model.held_out(confidence)
-        errors, held = (
-            relative(np.nan_to_num(past.estimate) - past.actual, past.actual),
-            past.sides == 0,
-        )
+        errors = relative(np.nan_to_num(past.estimate) - past.actual, past.actual)
         widths = relative(past.high - past.low, past.estimate)
-        return [
-            median(abs(errors)),
-            median(errors),
-            float(held.mean()),
-            median(widths[~np.isnan(widths)]),
-        ]
+        coverage = float((past.sides == 0).mean())
+        return [median(abs(errors)), median(errors), coverage, median(widths[~np.isnan(widths)])]
 
 
 @dataclass(frozen=True)
@@ -70,25 +65,25 @@ class Contest:
 
     standings: list[Standing]  # the best first
     absent: dict[str, str]  # each method that could not take part, and why
+    own: Standing  # of the model that is being reported
 
     @property
     def verdict(self) -> str:
-        best, second, *_ = self.standings
-        forest = next(each for each in self.standings if each.name == DEFAULT_METHOD)
-        if forest is best:
-            return f"The forest wins. Its lead over {second.name} is {_noise(second.chance)}."
-        if forest.error - best.error < _TIE:
-            return f"The forest ties with {best.name}."
-        lead = 1 - best.error / forest.error
+        """How the reported model did against the best, or against the next if it is the best."""
+        (best, second, *_), own = self.standings, self.own
+        name = "The forest" if own.name == DEFAULT_METHOD else f"This model ({own.name})"
+        if own is best:
+            return f"{name} wins. Its lead over {second.name} is {_noise(second.chance)}."
+        rival = best.name + ", with its default options" * (own.model.method == best.name)
+        if own.error - best.error < _TIE:
+            return f"{name} ties with {rival}."
+        lead = 1 - best.error / own.error
         less = f"{lead:.0%}" if lead >= 0.01 else "under 1%"
-        return (
-            f"The forest loses to {best.name}, whose error is {less} less. "
-            f"That is {_noise(forest.chance)}."
-        )
+        return f"{name} loses to {rival}, whose error is {less} less. That is {_noise(own.chance)}."
 
     def cells(self, confidence: float, projects: Source | None = None) -> list[list[Cell]]:
         """Return the table, with a column of estimates for each project that is not blank."""
-        estimates = [_estimates(each.model, projects) for each in self.standings]
+        estimates = [_estimates(each.model, self.own.model, projects) for each in self.standings]
         count = len(estimates[0])
         names = ["Estimate"] if count == 1 else [f"Estimate {n + 1}" for n in range(count)]
         table: list[list[Cell]] = [[*CONTEST_HEADER, *names, "Note"]]
@@ -101,7 +96,7 @@ class Contest:
         return table
 
     def _note(self, standing: Standing) -> str:
-        if standing.name == DEFAULT_METHOD:
+        if standing is self.own:
             return self.verdict
         level = standing.error - self.standings[0].error < _TIE
         behind = "by more than noise" if standing.chance < SIGNIFICANCE else "but within the noise"
@@ -114,10 +109,14 @@ def _noise(chance: float) -> str:
     return "more than noise" if chance < SIGNIFICANCE else "within the noise"
 
 
-def _estimates(model: Predictor, projects: Source | None) -> list[Cell]:
+def _estimates(model: Predictor, reported: Predictor, projects: Source | None) -> list[Cell]:
     if projects is None:
         return []
-    result = model.predict(projects)
+    try:
+        result = model.predict(projects)
+    except InputError as refusal:  # it needs a column that the reported model does not
+        blank = reported.schema.read_projects(projects).blank
+        result = Estimates.failed(blank, str(refusal))
     rows = np.flatnonzero(~result.blank)
     if len(rows) > MOST_PROJECTS:
         raise InputError(f"A contest estimates at most {MOST_PROJECTS} projects. Select fewer.")
@@ -132,32 +131,55 @@ def contest(model: Predictor) -> Contest:
 
     A model with options of its own competes too, beside its method's defaults.
     """
-    rows = model.history.rows
-    scale = find_method(DEFAULT_METHOD).scale(rows)  # so that the model in use sways no score
+    history, rows = model.require_training().as_read, model.history.rows
     if len(rows) > MOST_CONTEST_ROWS:
         raise InputError(
             f"A contest takes at most {MOST_CONTEST_ROWS:,} past projects, and the history has "
             f"{len(rows):,}. Hold it on a sample of them."
         )
-    with one_thread():
-        entries, absent = enter_all(rows, lambda m: m.scale(rows), len(rows) <= MOST_REFITTED)
-        entries += [_average_of_methods(entries, scale), _average_of_history(rows, scale)]
-        models = {entry.name: _calibrated(entry, model) for entry in entries}
-    if dict(model.options) != read_options(options_of(find_method(model.method)), {}):
-        models[f"{model.method}, with your options"] = model
-    models.setdefault(model.method, model)
-    return Contest(_standings(models, rows, scale), absent)
-
-
-def _standings(models: dict[str, Predictor], rows: Rows, scale: WorkingScale) -> list[Standing]:
-    centres = {name: model.require_training().held_out.centre for name, model in models.items()}
+    is_default = dict(model.options) == _defaults(find_method(model.method))
+    name = model.method + ", with your options" * (not is_default)
+    models, absent = {}, {}
+    for method in CONTENDERS:
+        try:
+            models[method.name] = (
+                model if method.name == name else train(history, method, _defaults(method))
+            )
+        except InputError as refusal:
+            absent[method.name] = str(refusal)
+    scale = find_method(DEFAULT_METHOD).scale(rows)  # so that the model in use sways no score
     estimates = {
-        name: own.inverse(penalise_refusals(centres[name], rows, own))
-        for name, model in models.items()
-        for own in [model.estimator.scale]
+        each: found.held_out().estimate for each, found in (models | {name: model}).items()
     }
+    complete = [each for each in models if not np.isnan(estimates[each]).any()]
+    mean = np.mean([estimates[each] for each in complete], axis=0)
+    members = _Average([models[each].estimator for each in complete], scale)
+    models[OF_METHODS] = _calibrated(model, scale, members, mean)
+    level = _Level(
+        scale.forward(np.average(rows.target, weights=rows.weight, keepdims=True)).item()
+    )
+    others = np.empty(len(rows))
+    for held in folds(rows.group):
+        others[held] = np.average(rows.target[~held], weights=rows.weight[~held])
+    models[OF_HISTORY] = _calibrated(model, scale, level, others)
+    standings = _standings(
+        models | {name: model}, estimates | {OF_METHODS: mean, OF_HISTORY: others}, rows, scale
+    )
+    return Contest(standings, absent, next(each for each in standings if each.name == name))
+
+
+def _defaults(method: Method) -> dict[str, Setting]:
+    return read_options(options_of(method), {})
+
+
+def _standings(
+    models: dict[str, Predictor], estimates: dict[str, Floats], rows: Rows, scale: WorkingScale
+) -> list[Standing]:
     target = scale.forward(rows.target)
-    errors = {name: abs(scale.forward(each) - target) for name, each in estimates.items()}
+    errors = {
+        name: abs(penalise_refusals(scale.forward(each), rows, scale) - target)
+        for name, each in estimates.items()
+    }
     means = {name: float(np.average(each, weights=rows.weight)) for name, each in errors.items()}
     ranked = sorted(models, key=lambda name: round(means[name], 9))
 
@@ -165,44 +187,34 @@ def _standings(models: dict[str, Predictor], rows: Rows, scale: WorkingScale) ->
         # The leader was picked from many, any of which might have been the lucky one.
         alone = lead_p_value(errors[name] - errors[ranked[0]], rows)
         chance = np.nan if name == ranked[0] else min(alone * (len(ranked) - 1), 1.0)
-        return Standing(name, models[name], means[name], chance, int(np.isnan(centres[name]).sum()))
+        return Standing(
+            name, models[name], means[name], chance, int(np.isnan(estimates[name]).sum())
+        )
 
     return [standing(name) for name in ranked]
 
 
-def _calibrated(entry: Contender, like: Predictor) -> Predictor:
-    history, fitted = like.history, Fit(entry.fitted, entry.held_out, None, entry.gives_mean)
-    estimator, held_out = calibrate(
-        history.rows, entry.scale, entry.fitter, entry.extrapolates, fitted
+def _calibrated(
+    like: Predictor, scale: WorkingScale, fitted: Fitted, held_out: Floats
+) -> Predictor:
+    """A model of one of the two averages, given its held-out estimates."""
+    history = like.history
+    sample = Sample(history.rows, scale, np.full(len(held_out), ORDINARY), fits_every_row=True)
+    calibration = calibrate(
+        sample, Fit(fitted, plain_forecast(scale.forward(held_out))), FLAT_SLOPE_ERROR, None
     )
-    training = Training(history, held_out, entry.fitter)
-    return Predictor(entry.name, {}, like.schema, estimator, like.rows_used, training)
+    training = replace(like.require_training(), calibration=calibration)
+    return replace(like, schema=history.schema, estimator=calibration.estimator, training=training)
 
 
 @dataclass(frozen=True)
 class _Average:
-    members: list[Contender]
+    members: list[CalibratedEstimator]
     scale: WorkingScale
 
     def forecast(self, values: Floats) -> Forecast:
-        return self.of([member.fitted.forecast(values) for member in self.members])
-
-    def of(self, forecasts: list[Forecast]) -> Forecast:
-        pairs = zip(self.members, forecasts, strict=True)
-        estimates = [member.scale.inverse(forecast.centre) for member, forecast in pairs]
+        estimates = [each.distribution(values)[0].interval(0.5)[0] for each in self.members]
         return plain_forecast(self.scale.forward(np.nanmean(estimates, axis=0)))
-
-
-def _average_of_methods(entries: list[Contender], scale: WorkingScale) -> Contender:
-    members = [entry for entry in entries if not entry.refused]
-
-    def fitter(rows: Rows, scale: WorkingScale) -> Fit:
-        refitted = [replace(each, fitted=each.fitter(rows, each.scale).fitted) for each in members]
-        return Fit(_Average(refitted, scale))
-
-    average = _Average(members, scale)
-    held_out = average.of([member.held_out for member in members])
-    return Contender(OF_METHODS, scale, fitter, average, held_out, extrapolates=False)
 
 
 @dataclass(frozen=True)
@@ -211,14 +223,3 @@ class _Level:
 
     def forecast(self, values: Floats) -> Forecast:
         return plain_forecast(np.full(len(values), self.centre))
-
-
-def _average_of_history(rows: Rows, scale: WorkingScale) -> Contender:
-    def fitter(rows: Rows, scale: WorkingScale) -> Fit:
-        mean = np.average(rows.target, weights=rows.weight, keepdims=True)
-        return Fit(_Level(scale.forward(mean).item()))
-
-    held_out = refit_forecast(rows, scale, fitter, folds(rows.group))
-    return Contender(
-        OF_HISTORY, scale, fitter, fitter(rows, scale).fitted, held_out, extrapolates=False
-    )

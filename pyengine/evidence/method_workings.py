@@ -3,11 +3,12 @@
 import textwrap
 from collections.abc import Callable, Iterable, Mapping
 from functools import cache
+from itertools import compress
 from typing import Any
 
 import numpy as np
 
-from pyengine.core import Block, FitContext, Floats, Integers, NewProjects, PastProjects
+from pyengine.core import Block, FitContext, NewProjects, PastProjects
 from pyengine.methods import METHOD as CER
 from pyengine.prediction import Predictor, one_note
 from pyengine.table import MAX_TEXT, Cell, History, Schema, Source
@@ -16,12 +17,18 @@ from pyengine.table import MAX_TEXT, Cell, History, Schema, Source
 def fit_context(model: Predictor) -> FitContext:
     """Return what the model's method may use to explain itself."""
     own, schema = model.unwrapped, model.schema
+    target = f"{schema.target} / size" if model.estimator.size else schema.target
 
     def past() -> PastProjects:
-        return _past(model.history, own.kept, model.held_out().estimate)
+        history, sample = model.history, model.require_training().calibration.sample
+        labels, rows = list(compress(history.labels, sample.is_fitted)), sample.fitted_rows
+        held_out = (model.held_out().estimate / sample.sizes)[sample.is_fitted]
+        return PastProjects(
+            rows.with_drivers(own.kept), labels, history.positions[sample.is_fitted], held_out
+        )
 
     return FitContext(
-        own.fitted, own.kept, own.drivers, model.estimator.scale, model.options, schema.target,
+        own.fitted, own.kept, own.drivers, model.estimator.scale, model.options, target,
         _date_columns(schema), model.rows_used, model.training is not None, cache(past),
     )  # fmt: skip
 
@@ -29,16 +36,11 @@ def fit_context(model: Predictor) -> FitContext:
 def regression_context(history: History, options: Mapping[str, Any]) -> FitContext:
     """Return the context of a CER on too few rows to calibrate, which has no held-out figures."""
     rows, schema, kept = history.rows, history.schema, np.arange(len(history.rows.drivers))
+    past = PastProjects(rows, history.labels, history.positions, None)
     return FitContext(
         None, kept, rows.drivers, CER.scale(rows), options, schema.target,
-        _date_columns(schema), len(rows), True, lambda: _past(history, kept, None),
+        _date_columns(schema), len(rows), True, lambda: past,
     )  # fmt: skip
-
-
-def _past(history: History, kept: Integers, held_out: Floats | None) -> PastProjects:
-    return PastProjects(
-        history.rows.with_drivers(kept), history.labels, history.positions, held_out
-    )
 
 
 def _date_columns(schema: Schema) -> frozenset[str]:

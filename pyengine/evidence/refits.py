@@ -1,5 +1,6 @@
 """The method fitted again without each fold, for evidence that must probe held-out models."""
 
+from collections.abc import Callable
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -32,6 +33,7 @@ class Refits:
     target: Floats  # on the working scale
     splits: list[Flags]
     fitted: list[Fitted]
+    sizes: Callable[[Floats], Floats] = lambda values: np.ones(len(values))  # as the estimator's
 
     @property
     def scored(self) -> Integers:
@@ -51,7 +53,8 @@ def sample(rows: Rows) -> Integers:
 
 def refit(model: Predictor) -> Refits:
     """Fit the model's method without each fold in turn."""
-    rows, scale = model.history.rows.take(sample(model.history.rows)), model.estimator.scale
+    rows = model.require_training().fitted_rows
+    rows, scale = rows.take(sample(rows)), model.estimator.scale
     splits = folds(rows.group, _FEWER_FOLDS if rows.groups > _MANY_ROWS else FOLDS)
     scored = np.cumsum([rows.take(held).groups for held in splits])
     splits = splits[: np.searchsorted(scored, _ENOUGH_SCORED) + 1]
@@ -60,4 +63,4 @@ def refit(model: Predictor) -> Refits:
     fitter = fitter_of(method, read_options(options_of(method), model.options))
     with one_thread():
         fitted = [fitter(rows.take(~held), scale).fitted for held in splits]
-    return Refits(rows, scale.forward(rows.target), splits, fitted)
+    return Refits(rows, scale.forward(rows.target), splits, fitted, model.estimator.sizes)

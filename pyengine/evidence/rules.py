@@ -52,7 +52,7 @@ def tree_rules(model: Predictor, tree: int, depth: int) -> Rules:
     rows = model.history.rows.take(sample(model.history.rows))
     values, alone = rows.values[:, kept], with_trees(forest, slice(int(tree) - 1, int(tree)))
     matrix = forest.terms.matrix(values)
-    estimates = scale.inverse(alone.forecast(values).centre)
+    estimates = scale.inverse(alone.forecast(values).centre * model.estimator.sizes(rows.values))
     wording = SplitWording(fit_context(model))
 
     def branches(node: int, reached: Integers, path: list[Split]) -> Iterator[Rule]:

@@ -44,6 +44,6 @@ def selection(model: Predictor) -> Selection:
     else:
         with one_thread():
             seed = int(model.options.get("seed", 0))
-            steps = select(model.history.rows, model.estimator.scale, seed)
+            steps = select(model.require_training().fitted_rows, model.estimator.scale, seed)
     names = column_names(model.schema.drivers)
     return Selection([names[column] for column in steps.ranked], steps)

@@ -11,6 +11,7 @@ from pyengine.methods.trees import Trees, flatten_trees, on_grid
 
 _THREADS_FROM = 500  # rows. Smaller trees spend their time in Python, which threads only slow.
 LARGE = 10_000  # rows, past which each tree takes a third of them and has larger leaves
+_PARTS = 5  # each tree leaves out one part of the groups
 _MOST_LEAVES = 5000
 
 
@@ -37,11 +38,11 @@ class Bag:
 
 
 def draw(group: Integers, trees: int, seed: int) -> Flags:
-    """Return trees x rows: which rows are in bag. Each group is out of one tree in every three."""
+    """Return trees x rows: which rows are in bag. Each group is left out of one tree in five."""
     random = np.random.RandomState(seed)
     _, member = np.unique(group, return_inverse=True)
     groups = member.max() + 1
-    parts = min(3, groups)
+    parts = min(_PARTS if len(group) <= LARGE else 3, groups, trees)
     part = np.array([random.permutation(groups) % parts for _ in range(0, trees, parts)], np.int8)
     tree = np.arange(trees)
     own = (part[tree // parts] == (tree % parts)[:, None])[:, member]
@@ -53,7 +54,9 @@ def _leaf_share(weight: Floats) -> float:
     return min(0.5, 0.99 * float(weight @ weight / weight.sum() ** 2))
 
 
-def grow(matrix: Floats, target: Floats, rows: Rows, trees: int, seed: int) -> Bag:
+def grow(
+    matrix: Floats, target: Floats, rows: Rows, trees: int, seed: int, leaf_rows: int = 1
+) -> Bag:
     """Grow `trees` trees that estimate `target` from `matrix`."""
     from sklearn import config_context
     from sklearn.tree import ExtraTreeRegressor
@@ -61,7 +64,7 @@ def grow(matrix: Floats, target: Floats, rows: Rows, trees: int, seed: int) -> B
     drawn = draw(rows.group, trees, seed)
     by_row = np.ascontiguousarray(matrix, dtype=np.float32)
     rounded, weighted = on_grid(target), np.ptp(rows.weight) > 0
-    leaf = 1 + (len(rows) > LARGE) + len(rows) // (6 * _MOST_LEAVES)
+    leaf = max(leaf_rows, 1 + (len(rows) > LARGE) + len(rows) // (6 * _MOST_LEAVES))
     tried = min(matrix.shape[1], 15 + matrix.shape[1] // 4)
 
     def grow_some(numbers: range) -> list[tuple[Any, Integers]]:

@@ -147,7 +147,5 @@ METHOD = Method(
     (Option("trees", 200, "Trees in the forest.", (1, 2000)), SEED),
     holds_past_projects=True,
     reveals="It holds every past cost, and its small leaves tie each to its drivers.",
-    # With all its trees, it would take longer over the folds than the other methods together.
-    contest_options={"trees": 50},
     analogies=analogies,
 )

@@ -61,6 +61,10 @@ class RegressionTree:
     def is_consistent(self) -> bool:
         return self.trees.suit(self.terms, self.centre)
 
+    def drivers_used(self) -> Integers:
+        is_split = self.trees.children[:, 0] != np.arange(len(self.centre))
+        return self.terms.sources(self.trees.term[is_split])
+
 
 def grow(matrix: Floats, target: Floats, weight: Floats, leaves: int, leaf_rows: int) -> Any:
     """Grow a tree best split first, so that any smaller tree is a prefix of its nodes."""

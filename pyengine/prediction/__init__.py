@@ -10,3 +10,4 @@ from pyengine.prediction.estimates import (
 from pyengine.prediction.predictor import HeldOut, Predictor, Training
 from pyengine.prediction.project_variants import only_row, variants
 from pyengine.prediction.totals import Total
+from pyengine.prediction.training import FEWEST_ROWS, train

@@ -18,7 +18,7 @@ def factor_loadings(
     of each category that the history lacks. What they leave is each project's own error.
     """
     values, table = projects.values[rows], projects.table
-    forecast = estimator.calibrated_forecast(values)
+    forecast, *_ = estimator.calibrated_forecast(values)
     usual = forecast.deviation.mean(axis=1) ** 2
     variance = np.maximum(usual + forecast.novelty, 1e-300)
     coefficients = estimator.error_loadings(values)

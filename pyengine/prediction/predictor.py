@@ -1,20 +1,21 @@
 """A calibrated estimator joined to the schema that reads its projects."""
 
-from collections.abc import Callable, Iterable, Mapping
-from dataclasses import dataclass, fields
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, fields, replace
 from functools import cached_property
-from typing import Any
+from typing import Any, Self
 
 import numpy as np
 
-from pyengine.calibration import CalibratedEstimator, CalibratedForecast, held_out_distribution
+from pyengine.calibration import CalibratedEstimator, Calibration
 from pyengine.core import (
     DEFAULT_CONFIDENCE,
-    LEVELS,
     Distribution,
     Fitter,
+    Flags,
     Floats,
     Integers,
+    Rows,
     Setting,
     column_names,
     read_confidence,
@@ -25,11 +26,13 @@ from pyengine.core import (
 from pyengine.errors import InputError
 from pyengine.prediction.dependence import factor_loadings
 from pyengine.prediction.estimates import Estimates, one_note
+from pyengine.prediction.findings import error_findings, history_findings, recoding_findings
 from pyengine.prediction.totals import Total, read_quantities, simulate_total
 from pyengine.selection import Unwrapped, unwrap
 from pyengine.table import History, Projects, Schema, Source, join_names, pluralise
 
 _TOO_FAR = "This project lies too far outside the history to estimate. Check its units."
+_FAR_ESTIMATE = "The estimate lies far outside the history, so the interval is wide."
 _UNUSUAL_MIX = "The history says little about this mix of drivers, so the interval is wide."
 
 
@@ -58,10 +61,14 @@ class Training:
     """What a newly fitted model has and a saved one lacks."""
 
     history: History
-    held_out: CalibratedForecast
+    calibration: Calibration
     fitter: Fitter  # for evidence that refits
-    # Fits the same method, with the same options, to another history.
-    refit: Callable[[History], "Predictor"] | None = None
+    as_read: History  # before any recoding
+
+    @property
+    def fitted_rows(self) -> Rows:
+        """The rows that the method was fitted to, with the target as it saw it."""
+        return self.calibration.sample.fitted_rows
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -87,15 +94,16 @@ class Predictor:
         """
         confidence = read_confidence(confidence)
         read = self.schema.read_projects(projects)
-        distribution = self.distribution(read)
+        distribution, is_unusual, is_far = self._assessed(read)
         estimate, low, high = distribution.interval(confidence)
         caution = self._tail_caution(confidence)
         notes = [
             "" if blank else one_note([*remarks, *caution])
             for blank, remarks in zip(read.blank, read.notes, strict=True)
         ]
-        for row in np.flatnonzero(distribution.width > self.estimator.unusual_width).tolist():
-            notes[row] = one_note([*(read.notes[row] or [_UNUSUAL_MIX]), *caution])
+        for row in np.flatnonzero(is_unusual | is_far).tolist():
+            remark = _FAR_ESTIMATE if is_far[row] else _UNUSUAL_MIX
+            notes[row] = one_note([*(read.notes[row] or [remark]), *caution])
         for row in np.flatnonzero(np.isnan(estimate) & ~read.blank).tolist():
             notes[row] = one_note([read.problems[row] or self._refusal(read.values[row])])
         # A DataFrame's index. A Series is one project, and a list's `index` is a method.
@@ -158,22 +166,33 @@ class Predictor:
     def distribution(self, projects: Source | Projects) -> Distribution:
         """Return each project's predictive distribution."""
         read = projects if isinstance(projects, Projects) else self.schema.read_projects(projects)
-        usable = ~np.asarray(read.blank, dtype=bool)
-        usable &= np.array([not problem for problem in read.problems], dtype=bool)
-        scale = self.estimator.scale
-        working_quantiles = np.full((len(usable), len(LEVELS)), np.nan)
-        working_quantiles[usable] = self.estimator.distribution(
+        return self._assessed(read)[0]
+
+    def _assessed(self, read: Projects) -> tuple[Distribution, Flags, Flags]:
+        usable = ~read.blank & np.array([not problem for problem in read.problems], dtype=bool)
+        flags = np.zeros((2, len(usable)), dtype=bool)
+        distribution, flags[0, usable], flags[1, usable] = self.estimator.distribution(
             read.values[usable]
-        ).working_quantiles
-        working_quantiles[
-            ~np.isfinite(scale.inverse(working_quantiles[:, [0, -1]])).all(axis=1)
-        ] = np.nan
-        return Distribution(working_quantiles, scale, self.estimator.excess)
+        )
+        return distribution.placed(usable), flags[0], flags[1]
 
     def _refusal(self, project: Floats) -> str:
         fitted = self.estimator.fitted
         refused = np.isnan(fitted.forecast(project[None]).centre[0])
         return (refusal_reason(fitted, project, self.schema.drivers) if refused else "") or _TOO_FAR
+
+    def shared(self) -> Self:
+        """Return the model as it is saved or shared, with its ranges rounded outward."""
+        return replace(self, schema=self.schema.rounded())
+
+    def findings(self) -> list[str]:
+        """Return plain sentences on what the fit chose, such as that a blank means none."""
+        own = self.unwrapped
+        found = own.method.findings(own.fitted, own.drivers) if own.method.findings else []
+        found += [*recoding_findings(self.schema), *error_findings(self.estimator, self.schema)]
+        if past := self.training:
+            found += history_findings(past.history, past.as_read.rows, past.calibration.sample.kind)
+        return found
 
     def __repr__(self) -> str:
         drivers = join_names(column_names(self.schema.drivers), 6) or "none"
@@ -214,9 +233,7 @@ class Predictor:
     @cached_property
     def held_out_distribution(self) -> Distribution:
         """Each past project's predictive distribution, from a fit that left it out."""
-        return held_out_distribution(
-            self.history.rows, self.estimator.scale, self.require_training().held_out
-        )
+        return self.require_training().calibration.held_out_distribution()
 
     def held_out(self, confidence: object = DEFAULT_CONFIDENCE) -> HeldOut:
         """Return each past project's actual, and its held-out estimate and interval."""

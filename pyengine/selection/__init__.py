@@ -8,6 +8,7 @@ from pyengine.selection.contenders import (
     lead_p_value,
 )
 from pyengine.selection.drivers import SELECT_DRIVERS, STEPS, Selected, SelectionSteps, select
+from pyengine.selection.recoding import Recoding, choose_recoding
 from pyengine.selection.registry import (
     DEFAULT_METHOD,
     METHODS,

@@ -14,6 +14,7 @@ from pyengine.core import (
     Method,
     Rows,
     WorkingScale,
+    error_loadings,
     folds,
     refusal_reason,
 )
@@ -41,6 +42,9 @@ class ChosenMethod:
     def refusal(self, project: Floats, drivers: Sequence[Driver]) -> str:
         return refusal_reason(self.chosen, project, drivers)
 
+    def error_loadings(self, values: Floats) -> Floats | None:
+        return error_loadings(self.chosen, values)
+
 
 # The winner is in the field of its name. A field for each method lets storage tell its type.
 Winner = make_dataclass(
@@ -63,10 +67,10 @@ def choose(entries: list[Contender], rows: Rows, target: Floats) -> tuple[Conten
 
 def fit(rows: Rows, scale: WorkingScale) -> Fit:
     """Cross-validate every method, and keep the winner."""
-    entries = [entry for entry in enter_all(rows, lambda _: scale)[0] if not entry.refused]
-    won, centre = choose(entries, rows, scale.forward(rows.target))
-    choice = Winner(won.name, **{_field(won.name): won.fitted})
-    return Fit(choice, replace(won.held_out, centre=centre), won.extrapolates, won.gives_mean)
+    won, centre = choose(enter_all(rows, scale), rows, scale.forward(rows.target))
+    name, slope_error = won.method.name, won.fit.slope_error or won.method.slope_error
+    choice = Winner(name, **{_field(name): won.fit.fitted})
+    return Fit(choice, replace(won.held_out, centre=centre), slope_error, won.fit.gives_mean)
 
 
 METHOD = Method(

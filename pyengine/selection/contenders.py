@@ -1,6 +1,6 @@
 """Each method's held-out forecasts, and the significance test between two methods."""
 
-from collections.abc import Callable
+from contextlib import suppress
 from dataclasses import dataclass
 from functools import partial
 
@@ -8,8 +8,7 @@ import numpy as np
 
 from pyengine.calibration import refit_forecast
 from pyengine.core import (
-    Fitted,
-    Fitter,
+    Fit,
     Floats,
     Forecast,
     Method,
@@ -32,46 +31,29 @@ SIGNIFICANCE = 0.05  # a lead that chance would give more often than this is noi
 class Contender:
     """A method fitted with its default options, and its held-out forecasts."""
 
-    name: str
-    scale: WorkingScale
-    fitter: Fitter
-    fitted: Fitted
+    method: Method
+    fit: Fit
     held_out: Forecast
-    extrapolates: bool
-    gives_mean: bool = False
-
-    @property
-    def refused(self) -> int:
-        """How many held-out rows got no estimate."""
-        return int(np.isnan(self.held_out.centre).sum())
 
 
-def enter(method: Method, rows: Rows, scale: WorkingScale, refit: bool) -> Contender:
-    """Fit and cross-validate one method. With `refit`, out-of-bag forecasts are not used."""
+def _enter(method: Method, rows: Rows, scale: WorkingScale) -> Contender:
     if not method.is_quick:
         limit_rows(MOST_CONTEST_ROWS, rows, "In a contest, this method")
     fitter = partial(method.fit, **read_options(method.options, {}))
-    fitted = fitter(rows, scale)
-    traits = method.extrapolates, fitted.gives_mean
-    if fitted.held_out and not refit:
-        return Contender(method.name, scale, fitter, fitted.fitted, fitted.held_out, *traits)
-    in_folds = partial(fitter, **method.contest_options)
-    held_out = refit_forecast(rows, scale, in_folds, folds(rows.group))
-    return Contender(method.name, scale, fitter, fitted.fitted, held_out, *traits)
+    fit = fitter(rows, scale)
+    return Contender(
+        method, fit, fit.held_out or refit_forecast(rows, scale, fitter, folds(rows.group))
+    )
 
 
-def enter_all(
-    rows: Rows, scale_of: Callable[[Method], WorkingScale], refit: bool = False
-) -> tuple[list[Contender], dict[str, str]]:
-    """Return every method that can be fitted, the forest first, and why each other cannot."""
+def enter_all(rows: Rows, scale: WorkingScale) -> list[Contender]:
+    """Return every method that estimates all the held-out rows, the forest first."""
     first, *challengers = CONTENDERS
-    entries, absent = [enter(first, rows, scale_of(first), refit)], {}
+    entries = [_enter(first, rows, scale)]
     for method in challengers:
-        try:
-            entries.append(enter(method, rows, scale_of(method), refit))
-        except InputError as refusal:
-            absent[method.name] = str(refusal)
-    return entries, absent
+        with suppress(InputError):
+            entries.append(_enter(method, rows, scale))
+    return [entry for entry in entries if not np.isnan(entry.held_out.centre).any()]
 
 
 def lead_p_value(lead: Floats, rows: Rows) -> float:

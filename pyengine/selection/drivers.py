@@ -23,6 +23,8 @@ from pyengine.core import (
     WorkingScale,
     column_names,
     column_numbers,
+    drivers_used,
+    error_loadings,
     refusal_reason,
 )
 from pyengine.errors import InputError
@@ -73,6 +75,12 @@ class Selected(Generic[FittedType]):
 
     def refusal(self, project: Floats, drivers: Sequence[Driver]) -> str:
         return refusal_reason(self.inner, project[self.kept], [drivers[i] for i in self.kept])
+
+    def drivers_used(self) -> Integers:
+        return self.kept[drivers_used(self.inner, len(self.kept))]
+
+    def error_loadings(self, values: Floats) -> Floats | None:
+        return error_loadings(self.inner, values[:, self.kept])
 
 
 def three_steps(scorer: ColumnScorer) -> SelectionSteps:

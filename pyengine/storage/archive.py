@@ -43,7 +43,7 @@ class _Contents(Generic[FittedType]):
 
 def to_bytes(model: Predictor) -> bytes:
     """Return the saved form of a model. The same model always gives the same bytes."""
-    packed = io.BytesIO()
+    model, packed = model.shared(), io.BytesIO()
     with zipfile.ZipFile(packed, "w") as archive:
 
         def write(name: str, data: bytes) -> None:

@@ -20,7 +20,9 @@ def _is_encoder(encoder: ColumnEncoder) -> bool:
 def _is_schema(schema: Schema) -> bool:
     used = [encoder for encoder in schema.encoders if encoder.slots]
     slots = sorted(slot for encoder in used for slot in encoder.slots)
-    return slots == list(range(len(schema.drivers))) and all(
+    if not all(0 <= end < len(slots) for each in schema.spans for end in (each.start, each.end)):
+        return False
+    return slots == list(range(len(schema.drivers) - len(schema.spans))) and all(
         [schema.drivers[slot] for slot in encoder.slots] == encoder.drivers() for encoder in used
     )
 
@@ -58,4 +60,4 @@ def probe_quantiles(model: Predictor) -> Floats:
             ends = {"category": (0, len(driver.levels) - 1), "word": (0, 1)}
             values[:2, slot] = ends.get(driver.kind, (encoder.low, encoder.high))
     with np.errstate(all="ignore"):
-        return model.estimator.distribution(values).working_quantiles
+        return model.estimator.distribution(values)[0].working_quantiles

@@ -53,4 +53,4 @@ from pyengine.table.schema.column_cells import ColumnCells
 from pyengine.table.schema.columns import COLUMNS_HEADER, KINDS, ROLES, Column, read_column_settings
 from pyengine.table.schema.encoders import ColumnEncoder
 from pyengine.table.schema.quantities import read_dates, read_numbers
-from pyengine.table.schema.schema import NO_DRIVER, Projects, Schema
+from pyengine.table.schema.schema import NO_DRIVER, Projects, Schema, Span

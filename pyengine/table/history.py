@@ -15,7 +15,7 @@ from pyengine.table.checks.findings import list_findings, list_warnings
 from pyengine.table.layout.sources import Source, read_table
 from pyengine.table.schema.canonical_order import group_numbers, hash_mix, order_by_content, ranks
 from pyengine.table.schema.column_cells import ColumnCells
-from pyengine.table.schema.columns import read_column_settings
+from pyengine.table.schema.columns import ColumnSettings, read_column_settings
 from pyengine.table.schema.drivers import fit_columns, varying_drivers
 from pyengine.table.schema.history_columns import FittedColumn, HistoryColumn
 from pyengine.table.schema.parsed_history import ParsedHistory
@@ -97,12 +97,20 @@ def read_history(source: Source, target: str, columns: Source | None = None) -> 
         HistoryColumn(ColumnCells.of(table, index, used.positions), settings, target_ranks)
         for index, settings in enumerate(per_column)
     ]
-    fitted = fit_columns(unfitted, used)
+    fitted = list(map(_with_blank, fit_columns(unfitted, used), per_column))
     fitted[target_index] = replace(fitted[target_index], warnings=used.warnings)
     rows, positions = _ordered_rows(fitted, used, _named_groups(unfitted))
     schema = _schema(table.names[target_index], fitted, rows.drivers)
     without_values = tuple(replace(column, values=()) for column in fitted)
     return History(table, schema, rows, positions, used.left_out, without_values)
+
+
+def _with_blank(fitted: FittedColumn, settings: ColumnSettings) -> FittedColumn:
+    if not (settings.blank and fitted.encoder):
+        return fitted
+    column = replace(fitted.column, blank=settings.blank)
+    encoder = replace(fitted.encoder, blank=settings.blank)
+    return replace(fitted, column=column, encoder=encoder)
 
 
 def _named_groups(columns: Sequence[HistoryColumn]) -> Floats:
@@ -119,7 +127,9 @@ def _ordered_rows(
     """The rows and drivers in order of content, and each row's position in the table."""
     drivers, values = varying_drivers(fitted)
     driver_order, row_hashes = order_by_content(drivers, values, ranks(used.target))
-    group = group_numbers(named_groups, row_hashes, used.weight)
+    group = group_numbers(
+        named_groups, row_hashes, used.weight, any(d.kind == "number" for d in drivers)
+    )
     order = np.lexsort((group, hash_mix(ranks(used.weight), row_hashes)))
     matrix = np.empty((len(order), len(drivers)))
     for slot, index in enumerate(driver_order):

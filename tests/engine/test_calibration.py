@@ -6,8 +6,8 @@ from numpy.testing import assert_allclose
 from scipy import stats
 
 import pyengine
+from pyengine.calibration import Sample, calibrate
 from pyengine.calibration.cross_validation import refit_forecast
-from pyengine.calibration.estimator import calibrate
 from pyengine.core import Driver, Fit, Rows, WorkingScale, folds, plain_forecast
 
 LOG = WorkingScale("log", 1.0, never_negative=True)
@@ -26,6 +26,13 @@ def fit_median(rows, scale):
     return Fit(Constant(np.median(scale.forward(rows.target))))
 
 
+def calibrated(rows):
+    held_out = refit_forecast(rows, LOG, fit_median, folds(rows.group))
+    sample = Sample(rows, LOG, np.zeros(len(rows), dtype=int), fits_every_row=False)
+    fit = Fit(fit_median(rows, LOG).fitted, held_out)
+    return calibrate(sample, fit, 0.8, None).estimator.distribution(NEW)[0]
+
+
 def rows_with(errors, group=None):
     count = len(errors)
     values = np.linspace(1, 2, count)[:, None]
@@ -37,17 +44,17 @@ def rows_with(errors, group=None):
     "truth", [stats.norm(0, 0.3), stats.laplace(0, 0.2), stats.gumbel_r(0, 0.2)]
 )
 def test_quantiles_approach_those_of_the_errors(truth):
-    estimator, _ = calibrate(rows_with(truth.rvs(8000, random_state=0)), LOG, fit_median, False)
+    distribution = calibrated(rows_with(truth.rvs(8000, random_state=0)))
     levels = np.array([0.05, 0.15, 0.5, 0.85, 0.95])
-    found = np.log(estimator.distribution(NEW).quantiles(levels))[0]
+    found = np.log(distribution.quantiles(levels))[0]
     assert_allclose(truth.cdf(found), levels, atol=0.015)
 
 
 def test_a_short_history_covers_as_claimed_on_average():
     random, covered = np.random.default_rng(0), []
     for _ in range(150):
-        estimator, _ = calibrate(rows_with(random.normal(0, 0.3, 15)), LOG, fit_median, False)
-        _, low, high = estimator.distribution(NEW).interval(0.7)
+        distribution = calibrated(rows_with(random.normal(0, 0.3, 15)))
+        _, low, high = distribution.interval(0.7)
         covered.append(np.diff(stats.norm(0, 0.3).cdf(np.log([low[0], high[0]]))))
     assert np.mean(covered) == pytest.approx(0.7, abs=0.035)
 

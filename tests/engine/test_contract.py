@@ -197,7 +197,9 @@ def test_an_unfamiliar_project_gets_a_note_and_a_wider_interval(model, change, m
     usual, unfamiliar = model.predict(TYPICAL), model.predict(changed(TYPICAL, 1, **change))
     assert usual.notes == [""]
     assert mentioned in unfamiliar.notes[0]
-    assert log_width(unfamiliar) > log_width(usual)
+    is_used = next(each.is_used for each in model.schema.encoders if each.name in change)
+    assert is_used or (model.method, *change) == ("cocomo", "Unit")
+    assert (log_width(unfamiliar) > log_width(usual)) == is_used
 
 
 def test_blank_is_not_zero(model):

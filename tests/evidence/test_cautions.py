@@ -1,5 +1,3 @@
-import numpy as np
-
 import pyengine
 from pyengine.evidence.cautions import history_cautions
 from tests.engine import synthetic
@@ -12,14 +10,3 @@ def test_a_cost_that_lacks_a_zero_is_named_though_it_lies_within_its_column():
     slipped = synthetic.changed(history, dearest, Cost=history[dearest][-1] / 10)
     [caution] = history_cautions(pyengine.fit(slipped, "Cost"))
     assert caution.startswith(f"F{dearest + 1}: Cost is")
-
-
-def test_overruns_draw_a_caution_as_amounts_and_none_as_shares():
-    random = np.random.default_rng(0)
-    budget, share = random.lognormal(10, 1.3, 80), random.normal(0.05, 0.1, 80)
-    amounts, shares = (
-        pyengine.fit([["Budget", "Overrun"], *zip(budget, overrun, strict=True)], "Overrun")
-        for overrun in (budget * share, share)
-    )
-    assert "as a share" in history_cautions(amounts)[-1]
-    assert history_cautions(shares) == []

@@ -12,7 +12,7 @@ from scipy.optimize import curve_fit, minimize
 
 import pyengine
 from addin import CellError, call
-from pyengine.methods.stepwise import choose_terms
+from pyengine.core.stepwise import choose_terms
 from tests.engine import synthetic
 from tests.methods.tables import cer, fitted, labelled, reason, table
 

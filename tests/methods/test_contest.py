@@ -9,6 +9,7 @@ from addin import call
 from pyengine.core.protocol import plain_forecast
 from pyengine.core.rows import Rows
 from pyengine.core.splits import folds
+from pyengine.evidence import method_contest
 from pyengine.evidence.method_contest import OF_HISTORY, OF_METHODS, contest
 from pyengine.methods import CONTENDERS, neighbours
 from pyengine.methods.cer import METHOD as CER
@@ -17,7 +18,7 @@ from pyengine.selection.contenders import Contender, lead_p_value, winner
 from pyengine.table import read_history
 from tests.engine import synthetic
 from tests.methods.tables import labelled, reason, table
-from workbook_templates.report.method import write_method, write_method_sheets
+from workbook_templates.report.method import write_contest, write_method
 from workbook_templates.runs import run, run_estimator
 from workbook_templates.samples.software import SOFTWARE
 from workbook_templates.writing.book import new_book
@@ -85,7 +86,8 @@ def test_it_says_when_the_forest_loses_and_auto_then_leaves_it():
 
 @pytest.fixture
 def quick_contest(monkeypatch):
-    monkeypatch.setattr(contenders, "CONTENDERS", (CER, neighbours.METHOD))
+    for module in (contenders, method_contest):
+        monkeypatch.setattr(module, "CONTENDERS", (CER, neighbours.METHOD))
 
 
 def test_the_method_in_use_does_not_change_the_scores_of_savings(quick_contest):
@@ -124,7 +126,7 @@ def test_autos_error_includes_having_chosen():
     rows, own = bare_rows(40), np.ones(40)
     lead = np.random.default_rng(0).normal(size=40)
     lead = 0.1 * ((lead - lead.mean()) / lead.std(ddof=1) + 1.72 / np.sqrt(40))
-    entries = [Contender("", None, None, None, plain_forecast(c), True) for c in (own, own - lead)]
+    entries = [Contender(None, None, plain_forecast(c)) for c in (own, own - lead)]
     won, centre = auto.choose(entries, rows, np.zeros(40))
     assert won is entries[1]
     assert centre.mean() > (own - lead).mean() + 0.01
@@ -144,8 +146,10 @@ def written(path, write, done):
 
 def test_the_sample_shows_its_calibration_and_the_contest(tmp_path):
     done = run_estimator(SOFTWARE.estimator())
-    sheets, text = written(tmp_path, write_method_sheets, done)
-    assert "Person-months = " in text["Method"] and "The forest loses to cocomo" in text["Contest"]
+    sheets, text = written(
+        tmp_path, lambda *given: (write_method(*given), write_contest(*given)), done
+    )
+    assert "Person-months = " in text["Method"] and "This model (cocomo) wins" in text["Contest"]
     row = next(row for row in sheets["Contest"].values if row[0] == "cocomo")
     assert_allclose(row[7:10], done.estimates.estimate[done.entered])
 

@@ -102,8 +102,4 @@ def number_rule(encoder: ColumnEncoder) -> list[tuple[str, str]]:
         return []
     if encoder.kind == "date" and encoder.low >= EARLIEST_SERIAL:
         return [(f">={EARLIEST_SERIAL}", "must be a whole date")]
-    return [
-        (">=0", "must be zero or more")
-        if encoder.zero_is_possible
-        else (">0", "must be above zero")
-    ]
+    return [(">=0", "must be zero or more")]

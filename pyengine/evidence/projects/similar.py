@@ -120,17 +120,16 @@ class SimilaritySearch:
     def _differences(self, project: Projects, row: int, parts: Floats) -> str:
         largest = np.argsort(-np.round(parts, 9), kind="stable")[:_MOST_DIFFERENCES]
         named = [self._past.columns[n] for n in largest if parts[n] > _LEAST_SHARE * parts.sum()]
-        history, phrases = self._past.history, []
+        phrases = []
         for column in named:
-            typed = history.table.columns[history.table.index(column.name)][history.positions[row]]
-            theirs = self._text(column, history.rows.values[row], typed)
+            theirs = self._text(column, self._past.cell(column, row))
             typed = project.table.columns[project.driver_columns[column.drivers[0]]][0]
-            own = self._text(column, project.values[0], typed)
+            own = self._text(column, self._past.entry(column, project.values[0], typed))
             phrases.append(f"{column.name} {theirs}, not {own}")
         return truncate("; ".join(phrases)) or "The same in every driver that matters"
 
-    def _text(self, column: DriverColumn, values: Floats, typed: Cell) -> str:
-        entry = readable(column, self._past.entry(column, values, typed))
+    def _text(self, column: DriverColumn, entry: Cell) -> str:
+        entry = readable(column, entry)
         return format_number(entry) if isinstance(entry, float) else truncate(cell_text(entry), 30)
 
 

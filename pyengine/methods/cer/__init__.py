@@ -24,6 +24,7 @@ METHOD = Method(
     OPTIONS,
     extrapolates=True,
     is_quick=True,
+    fits_every_row=True,
     holds_past_projects=False,
     reveals="Its coefficients show how cost follows the drivers, and what a rare category cost.",
     equation=lambda context: context.fitted.text(context.target, context.drivers),

@@ -12,13 +12,14 @@ from pyengine.core import (
     Floats,
     Integers,
     Rows,
+    choose_terms,
     log_shift,
 )
 from pyengine.errors import InputError
 from pyengine.methods.cer.bounds import Bounds
 from pyengine.methods.cer.equation import PRODUCTS, Form, Variables
 from pyengine.methods.cer.regression import LEAST_SQUARES
-from pyengine.methods.stepwise import choose_terms, named_drivers
+from pyengine.methods.stepwise import named_drivers
 
 _MOST_LEVELS = 100  # of one category, the commonest first
 _NEARLY_NOTHING = 0.01  # of the median: the next project may well have none of such a driver
@@ -51,7 +52,7 @@ def offer_terms(
         elif form == "exponential":
             is_far = abs(known.mean()) > _FAR * known.std()
             terms.append((index, PLAIN, False, -float(f"{known.mean():.4g}") if is_far else 0, 1))
-        elif is_named and known.min() <= 0:
+        elif is_named and known.min() <= 0 and not (known.min() == 0 and driver.blank == "none"):
             raise InputError(
                 f"{driver.column} is {known.min():g} on some row, and a {form} CER takes its "
                 "logarithm. Exclude such rows, leave the driver out, or use a linear CER."

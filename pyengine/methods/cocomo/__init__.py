@@ -35,6 +35,7 @@ METHOD = Method(
     extrapolates=True,
     estimates_effort=True,
     is_quick=True,
+    fits_every_row=True,
     holds_past_projects=False,
     reveals="Its constant and exponent show the history's overall productivity.",
     workings=workings,

@@ -6,7 +6,17 @@ from typing import Literal
 
 import numpy as np
 
-from pyengine.core import Driver, Fit, Floats, Forecast, Option, Rows, WorkingScale, plain_forecast
+from pyengine.core import (
+    Driver,
+    Fit,
+    Floats,
+    Forecast,
+    Integers,
+    Option,
+    Rows,
+    WorkingScale,
+    plain_forecast,
+)
 from pyengine.errors import InputError
 from pyengine.methods.cocomo import boehm
 from pyengine.methods.cocomo.boehm import COST_DRIVERS, MODES, SCALE_FACTORS, letters
@@ -94,6 +104,9 @@ class Cocomo:
                     factor.name, COST_DRIVERS[self.version][factor.name], given
                 )
         return f"{drivers[self.size].column} is {project[self.size]:g}. Give a size above zero."
+
+    def drivers_used(self) -> Integers:
+        return np.unique([self.size, *(factor.driver for factor in self.factors)])
 
 
 _Parts = tuple[list[Factor], float, float]  # with the constant and the exponent

@@ -3,10 +3,9 @@
 from pyengine.core import SEED, Method, Option
 from pyengine.methods.bagging import LARGE
 from pyengine.methods.forest.analogy_weights import analogies
-from pyengine.methods.forest.bayesian_regression import Design, PosteriorCovariance
+from pyengine.methods.forest.bayesian_regression import PosteriorCovariance
 from pyengine.methods.forest.fitting import Forest, fit, winsorised_residuals
-from pyengine.methods.forest.kernel import MaternKernel
-from pyengine.methods.forest.trend import Surface, Trend, fit_trend
+from pyengine.methods.forest.trend import Surface, Trend
 
 METHOD = Method(
     "forest",
@@ -20,8 +19,9 @@ METHOD = Method(
     extrapolates=True,
     resists_outliers=True,
     is_quick=True,
-    holds_past_projects=True,
-    reveals="The trend's inducing points are real past projects' drivers, and the trees' small "
-    "leaves reveal those projects' costs closely.",
+    holds_past_projects=False,
+    reveals="Its leaves and inducing points are averages of five or more past projects. A category "
+    "with fewer projects shows about how much dearer or cheaper than usual they were.",
+    findings=Forest.findings,
     analogies=analogies,
 )

@@ -7,7 +7,7 @@ from pyengine.core import (
     FitContext,
     Floats,
     WeightedSum,
-    folds,
+    distinct_rows,
     forward_text,
     one_thread,
     origin,
@@ -23,11 +23,11 @@ def analogies(context: FitContext) -> Decomposer:
 
     A fitted forest keeps only its leaves' means, so their members are worked out again.
     """
-    forest, rows, scale = context.fitted, context.past().rows, context.scale
+    forest, (rows, place), scale = context.fitted, distinct_rows(context.past().rows), context.scale
     seed = int(context.options.get("seed", 0))
     target = scale.forward(rows.target)
     with one_thread():
-        _, held, _ = fit_trend(rows, target, folds(rows.group))
+        _, held, _ = fit_trend(rows, scale)
     trees, residuals = forest.trees, winsorised_residuals(target, held, scale)
     leaves = trees.leaves(tree_matrix(forest.terms, rows.values)).T
     bag = Bag(trees, leaves, draw(rows.group, len(trees.roots), seed), rows.weight)
@@ -37,7 +37,7 @@ def analogies(context: FitContext) -> Decomposer:
         "The estimate starts from the trend, and moves by what the trend missed on like projects. "
         f"Each Value is {share:.0%} of one project's miss, the share that carried over to other "
         f"projects when tested. A miss is {forward_text(scale, 'Actual')} less the trend fitted "
-        "without that project, cut down if it is wild."
+        "without that project, capped if it is an outlier."
     )
     if not share:
         about = "Like projects did not improve on the trend when held out, so each Value is 0."
@@ -49,7 +49,11 @@ def analogies(context: FitContext) -> Decomposer:
         in_leaf = rows.weight[row] / np.bincount(tree, rows.weight[row])[tree]
         weight = np.bincount(row, in_leaf, len(rows)) / len(trees.roots)
         return WeightedSum(
-            "Trend", float(trend[0]) + origin(scale), weight, share * residuals, about
+            "Trend",
+            float(trend[0]) + origin(scale),
+            (weight / np.bincount(place))[place],
+            share * residuals[place],
+            about,
         )
 
     return decompose

@@ -1,15 +1,15 @@
 """Bayesian linear regression that learns how far to shrink each family of terms."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Self
 
 import numpy as np
 
-from pyengine.core import MOST_LEVERAGE, PLAIN, Flags, Floats, Integers, Matrix
+from pyengine.core import FEWEST_SUMMARISED, PLAIN, Flags, Floats, Integers, Matrix
 
 _ROUNDS = 4  # of relearning the variances, between reweightings of the rows
 _STUDENT_DF = 4.0
-_PRIOR_DF = 0.6  # degrees of freedom with which a family's variance is drawn to the usual one
+_PRIOR_DF = 0.4  # degrees of freedom with which a family's variance is drawn to the usual one
 _DF_INFLATION = 1.3  # learning the variances too uses up more rows than the coefficients alone
 _LEAST_SQUARES = 0.05  # in error variances: keeps the usual variance from collapsing to nothing
 _AMPLE_ROWS = 1000  # from here on, the variances settle in half the rounds
@@ -32,6 +32,8 @@ class Design:
 
 @dataclass(frozen=True)
 class LinearFit:
+    """A coefficient for each term, and an offset for each level."""
+
     coefficients: Floats
     offsets: Floats  # for each level
 
@@ -41,17 +43,39 @@ class LinearFit:
 
 @dataclass(frozen=True)
 class PosteriorCovariance:
-    """The uncertainty of a Line, in units of the error variance."""
+    """The uncertainty of a LinearFit, in units of the error variance."""
 
     covariance: Matrix
     offset_variance: Floats
     level_means: Matrix
 
     def leverage(self, design: Design) -> Floats:
+        """Return the variance of each project's fitted value."""
         apart = design.matrix - self.level_means[design.level]
-        own = self.offset_variance[design.level]
-        leverage = np.einsum("ij,ij->i", apart @ self.covariance, apart) + own
-        return np.minimum(leverage, MOST_LEVERAGE)
+        return (
+            np.einsum("ij,ij->i", apart @ self.covariance, apart)
+            + self.offset_variance[design.level]
+        )
+
+    def loadings(self, design: Design) -> Floats:
+        """Return projects x factors, whose product with its transpose is the fits' covariance."""
+        levels, member, counts = np.unique(design.level, return_inverse=True, return_counts=True)
+        shared = np.flatnonzero((counts > 1) & (self.offset_variance[levels] > 0))
+        own = (member[:, None] == shared) * np.sqrt(self.offset_variance[levels[shared]])
+        apart = design.matrix - self.level_means[design.level]
+        return np.hstack([apart @ np.linalg.cholesky(self.covariance), own])
+
+    def summarised(self, design: Design) -> "PosteriorCovariance":
+        """Return this without what it says of the drivers of a rare level's few projects."""
+        matrix, counts = design.matrix, np.bincount(design.level, minlength=len(self.level_means))
+        is_rare = (matrix != np.median(matrix, axis=0)).sum(axis=0) < FEWEST_SUMMARISED
+        is_rare[0] = False
+        kept = np.outer(~is_rare, ~is_rare) | np.eye(len(is_rare), dtype=bool)
+        is_shown = np.outer(counts >= FEWEST_SUMMARISED, ~is_rare)
+        is_shown[:, 0] = True
+        return replace(
+            self, covariance=self.covariance * kept, level_means=self.level_means * is_shown
+        )
 
 
 @dataclass(frozen=True)
@@ -73,6 +97,7 @@ class Prior:
     penalties: Floats
 
     def solve(self, sums: CrossProducts) -> tuple[LinearFit, PosteriorCovariance]:
+        """Return the posterior mean and covariance of the coefficients."""
         # The first term is the constant, so its sum is the level's weight.
         variance = 1 / (sums.by_level[:, 0] + self.penalties[0])
         variance[PLAIN] = 0
@@ -111,14 +136,22 @@ def _inverse(matrix: Floats) -> Floats:
 
 @dataclass(frozen=True)
 class Regression:
+    """The data of a regression."""
+
     design: Design
     target: Floats
     weight: Floats
     levels: int
+    # What the variances of the last families are drawn to, where theory gives that.
+    known: tuple[float, ...] = ()
 
     def take(self, chosen: Flags | slice) -> "Regression":
-        design = self.design.take(chosen)
-        return Regression(design, self.target[chosen], self.weight[chosen], self.levels)
+        return replace(
+            self,
+            design=self.design.take(chosen),
+            target=self.target[chosen],
+            weight=self.weight[chosen],
+        )
 
     def sums(self, robust_weights: Floats) -> CrossProducts:
         width = self.design.matrix.shape[1] + 1
@@ -133,18 +166,24 @@ class Regression:
         return CrossProducts(products, by_level.reshape(self.levels, width))
 
     def learn(
-        self, prior: Prior, robust_weights: Floats, passes: int, expected: Floats
+        self,
+        prior: Prior,
+        robust_weights: Floats,
+        passes: int,
+        expected: Floats,
+        rounds: int = _ROUNDS,
     ) -> tuple[Prior, Floats]:
-        """The penalties that the rows support, and how far to trust each row, by Student's t.
+        """Return the penalties that maximise the evidence, and each row's Student-t weight.
 
-        A family's variance is drawn to `expected` error variances or, where that is NaN, to what
-        is usual among such families.
+        A family's variance is drawn to `expected` error variances or, where that is NaN, to what is
+        usual among such families.
         """
-        alike = np.isnan(expected)
+        alike, learnt = np.isnan(expected), len(expected) - len(self.known)
+        alike[learnt:] = False
         least_noise = 1e-8 * self.target.var() + 1e-20
         for _ in range(passes):
             sums = self.sums(robust_weights)
-            for _ in range(_ROUNDS if len(robust_weights) < _AMPLE_ROWS else _ROUNDS // 2):
+            for _ in range(rounds if len(robust_weights) < _AMPLE_ROWS else 2):
                 line, posterior = prior.solve(sums)
                 squares, df = prior.evidence(line, posterior)
                 errors = (self.target - line.at(self.design)) ** 2
@@ -152,6 +191,7 @@ class Regression:
                 noise = max((robust_weights * self.weight) @ errors / left, least_noise)
                 alone = (squares / noise + _LEAST_SQUARES) / (df + _PRIOR_DF)
                 usual = np.where(alike, np.exp(np.log(alone[alike]).mean()), expected)
+                usual[learnt:] = np.array(self.known) / noise
                 penalties = (df + _PRIOR_DF) / (squares / noise + _PRIOR_DF * usual)
                 prior = Prior(prior.family, np.maximum(penalties, 1e-9))
             robust_weights = (_STUDENT_DF + 1) / (_STUDENT_DF + errors / noise)

@@ -1,30 +1,38 @@
 """The default method: a trend, and a random forest on what the trend misses."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
 
 from pyengine.calibration import find_reversals, outlier_threshold
 from pyengine.core import (
+    FEWEST_SUMMARISED,
+    Driver,
     Fit,
     Floats,
     Forecast,
     Rows,
     Terms,
     WorkingScale,
-    folds,
+    distinct_rows,
     learn_terms,
     tree_matrix,
 )
-from pyengine.methods.bagging import LARGE, Bag, grow
+from pyengine.methods.bagging import LARGE, grow
 from pyengine.methods.forest.trend import Trend, fit_trend
 from pyengine.methods.trees import Trees
+from pyengine.table import join_names
 
 _USUAL_SHARE, _SHARE_PRIOR_WEIGHT = 0.6, 20.0
+_LOCAL_SPREAD = 0.9  # the weight of a leaf's own mean error, beside the whole history's
+_PARTS_SLOPE_ERROR = 0.08  # a sum of parts extrapolates by design, and better than a power does
 
 
 @dataclass(frozen=True)
 class Forest:
+    """A trend, and trees that correct it and say how large its errors are."""
+
     trend: Trend
     terms: Terms
     trees: Trees
@@ -40,30 +48,51 @@ class Forest:
     def is_consistent(self) -> bool:
         return self.trees.suit(self.terms, self.correction, self.spread)
 
+    def error_loadings(self, values: Floats) -> Floats:
+        return self.trend.surface.posterior.loadings(self.trend.design(values))
+
+    def findings(self, drivers: Sequence[Driver]) -> list[str]:
+        """Return a sentence on the trend's form, unless it is the usual product of powers."""
+        if not (parts := self.trend.parts):
+            return []
+        names = [drivers[index].column for index in self.trend.terms.driver[parts.numbers]]
+        return [
+            f"Cost is a sum of parts: a fixed part, and parts that grow with "
+            f"{join_names(names, 8)}."
+        ]
+
 
 def fit(rows: Rows, scale: WorkingScale, trees: int, seed: int) -> Fit:
+    """Fit the trend, then grow the trees on its held-out residuals."""
+    rows, place = distinct_rows(rows)
     target = scale.forward(rows.target)
-    trend, held, leverage = fit_trend(rows, target, folds(rows.group))
-    terms, residuals = learn_terms(rows, min_rows=3), winsorised_residuals(target, held, scale)
+    trend, held, leverage = fit_trend(rows, scale)
+    terms, residuals = (
+        learn_terms(rows, min_rows=FEWEST_SUMMARISED),
+        winsorised_residuals(target, held, scale),
+    )
     # On so many rows, more trees take time and add no accuracy.
     trees = max(3, trees * 2 // 5) if len(rows) > LARGE else trees
     # The trees must not split on `held`: it varies with the fold, and so gives away its target.
-    bag = grow(tree_matrix(terms, rows.values), residuals, rows, trees, seed)
-    correction = bag.leaf_means(residuals)
+    bag = grow(tree_matrix(terms, rows.values), residuals, rows, trees, seed, FEWEST_SUMMARISED)
+    # On a very short history even a whole tree holds too few projects to keep their mean.
+    has_enough = bag.drawn.sum(axis=1).min() >= FEWEST_SUMMARISED
+    correction = bag.leaf_means(residuals) * has_enough
     correction *= _share(bag.out_of_bag(correction), residuals, rows.weight)
     centre = held + bag.out_of_bag(correction)
-    spread = _local_spread(
-        bag, np.abs(winsorised_residuals(target, centre, scale)) / np.sqrt(1 + leverage)
-    )
+    errors = np.abs(winsorised_residuals(target, centre, scale)) / np.sqrt(1 + leverage)
+    local = _LOCAL_SPREAD * has_enough
+    spread = local * bag.leaf_means(errors) + (1 - local) * (errors.mean() or 1.0)
     held_spread = bag.out_of_bag(spread) * np.sqrt(1 + leverage)
     fitted = Forest(trend, terms, bag.trees, correction, spread)
-    return Fit(fitted, Forecast(centre, held_spread[:, None]))
+    slope_error = _PARTS_SLOPE_ERROR if trend.parts else None
+    return Fit(fitted, Forecast(centre[place], held_spread[place, None]), slope_error)
 
 
 def winsorised_residuals(target: Floats, estimate: Floats, scale: WorkingScale) -> Floats:
-    """A wild miss that few others match is cut down to size: it may be a slip of the keyboard.
+    """Return the residuals, with outliers capped, since they may be mistyped.
 
-    A reversal counts as an ordinary miss, since the interval makes room for it apart.
+    A reversal of sign counts as a median residual, as the interval allows for it separately.
     """
     residuals = target - estimate
     reversed_rows = find_reversals(target, estimate, scale).rows
@@ -73,18 +102,10 @@ def winsorised_residuals(target: Floats, estimate: Floats, scale: WorkingScale) 
 
 
 def _share(correction: Floats, residuals: Floats, weight: Floats) -> float:
-    """How much of the forest's correction the held-out rows bear out."""
+    """The slope of residuals on the out-of-bag correction, shrunk toward the usual one."""
     prior_weight = _SHARE_PRIOR_WEIGHT * np.mean(residuals**2) or 1.0
     weighted = weight * correction
     share = (weighted @ residuals + prior_weight * _USUAL_SHARE) / (
         weighted @ correction + prior_weight
     )
     return float(np.clip(share, 0, 1.25))
-
-
-def _local_spread(bag: Bag, error: Floats) -> Floats:
-    """Each leaf's mean error, mixed with the overall one: less so, the more rows there are."""
-    local = 0.7 + 0.25 * len(error) / (len(error) + 300)
-    # A leaf may hold one row, so each row's error is first steadied by its neighbours'.
-    error = 0.7 * error + 0.3 * bag.out_of_bag(bag.leaf_means(error))
-    return local * bag.leaf_means(error) + ((1 - local) * error.mean() or 1.0)

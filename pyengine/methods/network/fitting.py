@@ -18,6 +18,7 @@ from pyengine.core import (
     Terms,
     WorkingScale,
     choose_scale,
+    choose_terms,
     learn_terms,
     limit_rows,
     plain_forecast,
@@ -34,7 +35,7 @@ from pyengine.methods.network.training import (
     evolve,
     swarm,
 )
-from pyengine.methods.stepwise import choose_terms, is_stepwise, named_drivers
+from pyengine.methods.stepwise import is_stepwise, named_drivers
 
 BACK_PROPAGATION, THRESHOLD_ACCEPTING = "back-propagation", "threshold accepting"
 MOST_ROWS = 20_000

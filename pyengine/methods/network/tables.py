@@ -160,8 +160,8 @@ def _labelled(names: list[str], numbers: np.ndarray) -> list[list[Any]]:
 
 
 def _ending(name: str, scale: WorkingScale, mean: float, deviation: float) -> str:
-    bend = "exp" if scale.form == "log" else "sinh"
-    return f"{name} = {scale.unit:.6g} × {bend}({mean:.6g} + {deviation:.6g} × output)."
+    inverse = {"log": "exp", "asinh": "sinh", "linear": ""}[scale.form]
+    return f"{name} = {scale.unit:.6g} × {inverse}({mean:.6g} + {deviation:.6g} × output)."
 
 
 def _inputs(layer: InputLayer, drivers: Sequence[Driver]) -> list[tuple[str, float, float]]:

@@ -89,13 +89,13 @@ def rank_rows(numbers: Sequence[Floats], categories: Sequence[Floats], target: F
     return np.argsort(np.lexsort([*(levels[index] for index in by_key), hashes]))
 
 
-def group_numbers(named: Floats, row_hashes: Hashes, weight: Floats) -> Integers:
+def group_numbers(named: Floats, row_hashes: Hashes, weight: Floats, has_numbers: bool) -> Integers:
     """Number the cross-validation groups. A row in no named group joins only its duplicates."""
     known = np.isfinite(named)
     group = ranks(row_hashes)
     kinds = int(group.max()) + 1
     weighted = hash_mix(ranks(weight), row_hashes)
-    if kinds < _MIN_DISTINCT_ROWS and len(group) >= _MANY_COPIES * kinds:
+    if kinds < _MIN_DISTINCT_ROWS and len(group) >= _MANY_COPIES * kinds and not has_numbers:
         # A price list, not rows entered twice: new projects will repeat these rows too.
         group = np.argsort(np.argsort(weighted, kind="stable"))
     group[known] = len(group) + named[known]

@@ -23,7 +23,8 @@ from pyengine.table.schema.inference import is_exclusion
 
 ROLES = ("target", "driver", "method", "group", "label", "weight", "exclude", "ignore")
 KINDS = ("number", "date", "category", "rating", "text")
-COLUMNS_HEADER = ("Column", "Role", "Type", "Order", "Applies to")
+COLUMNS_HEADER = ("Column", "Role", "Type", "Order", "Applies to", "Blank means")
+BLANK_MEANINGS = ("none", "unknown")
 ALL_LEVELS = "all"
 
 
@@ -36,6 +37,7 @@ class Column:
     kind: str
     levels: tuple[str, ...] = ()  # a rating's from lowest to highest; a category's by frequency
     applies_to: tuple[str, ...] = ()  # values of the selector column; none means all
+    blank: str = ""  # one of BLANK_MEANINGS, if the analyst has said
 
 
 @dataclass(frozen=True)
@@ -48,6 +50,7 @@ class ColumnSettings:
     applies_to: tuple[str, ...] = ()
     dates: str = ""
     where: str = ""
+    blank: str = ""
 
 
 def columns_table(columns: Sequence[Column]) -> list[list[Cell]]:
@@ -55,7 +58,16 @@ def columns_table(columns: Sequence[Column]) -> list[list[Cell]]:
     rows: list[list[Cell]] = [list(COLUMNS_HEADER)]
     for column in columns:
         order = _join(column.levels) if column.kind == "rating" else None
-        rows.append([column.name, column.role, column.kind, order, _join(column.applies_to)])
+        rows.append(
+            [
+                column.name,
+                column.role,
+                column.kind,
+                order,
+                _join(column.applies_to),
+                column.blank or None,
+            ]
+        )
     return rows
 
 
@@ -125,8 +137,12 @@ def _read_rows(source: Source, history: Table) -> dict[int, ColumnSettings]:
 
 
 def _parse_settings(cells: list[Cell], where: list[str]) -> ColumnSettings:
-    _, role, kind, order_cell, applies_to = cells
-    for cell, allowed, address in ((role, ROLES, where[1]), (kind, KINDS, where[2])):
+    _, role, kind, order_cell, applies_to, blank = cells
+    for cell, allowed, address in (
+        (role, ROLES, where[1]),
+        (kind, KINDS, where[2]),
+        (blank, BLANK_MEANINGS, where[5]),
+    ):
         if match_key(cell) not in ("", *allowed):
             raise InputError(
                 f"{address} of the Columns table says {quote(cell)}. Use one of "
@@ -138,5 +154,11 @@ def _parse_settings(cells: list[Cell], where: list[str]) -> ColumnSettings:
     if len(set(map(rating_key, order))) < len(order):
         raise InputError(f"{where[3]} of the Columns table lists a level twice. List each once.")
     return ColumnSettings(
-        match_key(role), match_key(kind), order, _split(applies_to), dates, where[0]
+        match_key(role),
+        match_key(kind),
+        order,
+        _split(applies_to),
+        dates,
+        where[0],
+        match_key(blank),
     )

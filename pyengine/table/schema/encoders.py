@@ -76,7 +76,6 @@ class ColumnEncoder:
     words: tuple[str, ...] = ()
     low: float = 0.0  # the range in the history, of numbers or of ranks
     high: float = 0.0
-    zero_is_possible: bool = True
     unit: str = ""
     currency: str = ""
     convention: str = ""  # the decimal mark, or the order of day and month
@@ -85,15 +84,26 @@ class ColumnEncoder:
     slots: tuple[int, ...] = ()  # indices of drivers() in Schema.drivers; none if constant
     is_empty: bool = False
     always_applied: bool = False  # no past project has "does not apply" here
+    blank: str = ""  # what a blank means: "none", "unknown", or "" if not stated, which is unknown
+    is_used: bool = True  # by the fitted method
 
     def drivers(self) -> list[Driver]:
         """Return the drivers that this column gives: one, or several for free text."""
         words = [Driver(self.name, "word", (word,)) for word in self.words]
         if self.kind in ("number", "date"):
-            return [Driver(self.name, "number", is_date=self.kind == "date")]
+            return [Driver(self.name, "number", blank=self.blank, is_date=self.kind == "date")]
         if self.kind == "rating":
-            return [Driver(self.name, "rating", self.levels)]
-        return [Driver(self.name, "category", self.levels), *words] if self.scale else words
+            return [Driver(self.name, "rating", self.levels, self.blank)]
+        return (
+            [Driver(self.name, "category", self.levels, self.blank), *words]
+            if self.scale
+            else words
+        )
+
+    @property
+    def is_needed(self) -> bool:
+        """Whether the column can move an estimate, so that new projects must have it."""
+        return bool(self.slots) and self.is_used
 
     @property
     def unit_name(self) -> str:
@@ -161,6 +171,8 @@ class ColumnEncoder:
             return self._check_range(rounded(cell))
         if known := self._exact_levels.get(cell):
             return known
+        if is_blank(cell) and self.blank == "none":
+            return Encoded(0.0 if is_quantity else NOT_APPLICABLE)
         if is_blank(cell):
             return self._unknown("is blank")
         if error := error_in(cell):
@@ -191,7 +203,7 @@ class ColumnEncoder:
         ]
 
     def _unknown(self, what: str) -> Encoded:
-        return Encoded(UNKNOWN, f"{what}, so it is taken as unknown." if self.slots else "")
+        return Encoded(UNKNOWN, f"{what}, so it is taken as unknown." if self.is_needed else "")
 
     def _read_level(self, cell: Cell, text: str) -> Encoded:
         position = self._positions.get(rating_key(text) if self.kind == "rating" else text)
@@ -287,10 +299,10 @@ class ColumnEncoder:
         if not self.slots:
             return Encoded(value, f"has no effect: it is {shown(self.low)} throughout the history.")
         span = f"{shown(self.low)} to {shown(self.high)}"
-        if self.low > 0 and (value < 0 or (value == 0 and not self.zero_is_possible)):
+        if value < 0 < self.low:
             return _refused(
-                f"is {format_number(value)}, but the history runs from {span}. Enter a value "
-                "above zero, or leave it blank if it is unknown."
+                f"is {format_number(value)}, but the history runs from {span}. Enter zero or "
+                "more, or leave it blank if it is unknown."
             )
         if self.kind == "date" and value < EARLIEST_SERIAL <= self.low:
             return _refused(f"holds {format_number(value)}. Enter a whole date, or leave it blank.")

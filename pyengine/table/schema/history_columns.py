@@ -199,7 +199,6 @@ def _quantity(cells: ColumnCells, kind: str, read: Quantities) -> FittedColumn:
         kind,
         low=low,
         high=high,
-        zero_is_possible=_reaches_zero(known),
         unit=cells.unit,
         currency=read.currency,
         convention=read.convention,
@@ -216,14 +215,6 @@ def _quantity(cells: ColumnCells, kind: str, read: Quantities) -> FittedColumn:
         read.warnings,
         unknown_codes=read.unknown_codes,
     )
-
-
-def _reaches_zero(known: Floats) -> bool:
-    """Return whether zero is plausible: the values are small counts, or come close to it."""
-    if not len(known):
-        return True
-    is_count = known.min() <= _LARGEST_FIRST_COUNT and (known % 1 == 0).all()
-    return bool(is_count or known.min() <= _NEGLIGIBLE_SHARE * np.median(known))
 
 
 def _rating(column: HistoryColumn) -> FittedColumn:

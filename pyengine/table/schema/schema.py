@@ -1,15 +1,24 @@
 """The schema of a history, which reads new projects in the same way as the history was read."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
 from functools import cached_property
+from typing import Any
 
 import numpy as np
 
-from pyengine.core import NOT_APPLICABLE, Driver, Flags, Floats
+from pyengine.core import NOT_APPLICABLE, UNKNOWN, Driver, Flags, Floats, round_outward, span
 from pyengine.errors import InputError
 from pyengine.table.cells.table import Table, name_key
-from pyengine.table.cells.values import Cell, is_blank_or_rule, join_names, match_key, quote
+from pyengine.table.cells.values import (
+    Cell,
+    format_number,
+    is_blank,
+    is_blank_or_rule,
+    join_names,
+    match_key,
+    quote,
+)
 from pyengine.table.layout.sources import Source, locate_table
 from pyengine.table.layout.summary_rows import is_total_label
 from pyengine.table.schema.columns import Column, columns_table
@@ -38,6 +47,23 @@ class Projects:
 
 
 @dataclass(frozen=True)
+class Span:
+    """A derived driver: the distance between two others, and its range in the history."""
+
+    start: int
+    end: int
+    low: float
+    high: float
+
+    def remarks(self, name: str, lengths: Floats) -> Iterator[tuple[int, str]]:
+        """Yield each row whose span lies outside the history, with its note."""
+        is_outside = np.isfinite(lengths) & ((lengths < self.low) | (lengths > self.high))
+        for row in np.flatnonzero(is_outside).tolist():
+            low, high, length = map(format_number, (self.low, self.high, lengths[row]))
+            yield row, f"{name} is {length}, outside the history ({low} to {high})."
+
+
+@dataclass(frozen=True)
 class Schema:
     """A history's target, columns and drivers, and the encoder of each driver column."""
 
@@ -45,6 +71,17 @@ class Schema:
     columns: tuple[Column, ...]
     drivers: tuple[Driver, ...]
     encoders: tuple[ColumnEncoder, ...]  # of the driver columns, the selector column first
+    spans: tuple[Span, ...] = ()  # the last of `drivers`
+
+    def rounded(self) -> "Schema":
+        """Return the schema with its ranges rounded outward, so that they are no project's own."""
+
+        def widened(each: Any) -> Any:
+            low, high = round_outward(np.array(each.low), np.array(each.high))
+            return replace(each, low=float(low), high=float(high))
+
+        encoders = [widened(e) if e.kind in ("number", "date") else e for e in self.encoders]
+        return replace(self, encoders=tuple(encoders), spans=tuple(map(widened, self.spans)))
 
     def columns_table(self) -> list[list[Cell]]:
         """Return the Columns table that describes this schema, header first."""
@@ -64,10 +101,14 @@ class Schema:
     def _names(self) -> tuple[str, ...]:
         return tuple(encoder.name for encoder in self.encoders)
 
-    @property
+    @cached_property
+    def _needed_slots(self) -> list[int]:
+        return [slot for encoder in self.encoders if encoder.is_used for slot in encoder.slots]
+
+    @cached_property
     def needs_a_driver(self) -> bool:
         """Whether a project with no known driver is refused. It is, if there are several."""
-        return sum(bool(encoder.slots) for encoder in self.encoders) > 1
+        return sum(encoder.is_needed for encoder in self.encoders) > 1
 
     def locate_projects(self, source: Source) -> Table:
         """Return the table of new projects in a source, without encoding it."""
@@ -84,9 +125,10 @@ class Schema:
         blank = blank or [True] * len(table)
         problems = _total_rows(table, dict(zip(found, self.encoders, strict=True)))
         notes: list[list[str]] = [[] for _ in blank]
-        values: list[Sequence[float]] = [()] * len(self.drivers)
+        values: list[Sequence[float]] = [[UNKNOWN] * len(blank)] * len(self.drivers)
         driver_columns = [0] * len(self.drivers)
         selected: Sequence[float] = ()
+        gaps: dict[int, dict[str, str]] = {}  # for each row, the note on each blank driver
         for encoder, column in zip(self.encoders, found, strict=True):
             if column is None:
                 continue
@@ -97,14 +139,24 @@ class Schema:
             for row, (_, note, problem) in remarks.items():
                 if not blank[row]:
                     place = f"{table.address(row, column)} ({encoder.name})"
-                    if note:
+                    if note and is_blank(cells[row]):
+                        gaps.setdefault(row, {})[encoder.name] = f"{place} {note}"
+                    elif note:
                         notes[row].append(f"{place} {note}")
                     problems[row] = problems[row] or (problem and f"{place} {problem}")
             parts = encoder.word_columns(cells, numbers) if encoder.words else (numbers,)
             for slot, part in zip(encoder.slots, parts, strict=False):
                 values[slot], driver_columns[slot] = part, column
+        for slot, each in enumerate(self.spans, len(values) - len(self.spans)):
+            lengths = span(np.array(values[each.start], float), np.array(values[each.end], float))
+            values[slot], driver_columns[slot] = lengths.tolist(), driver_columns[each.end]
+            for row, note in each.remarks(self.drivers[slot].column, lengths):
+                notes[row].append(note)
+        for row, unknown in gaps.items():
+            summary = f"{len(unknown)} drivers unknown: {join_names(list(unknown), 3)}."
+            notes[row].extend([summary] if len(unknown) > 1 else unknown.values())
         matrix = np.array(values, float).reshape(len(values), len(blank)).T.copy()
-        for row in np.flatnonzero(np.isnan(matrix).all(axis=1)).tolist():
+        for row in np.flatnonzero(np.isnan(matrix[:, self._needed_slots]).all(axis=1)).tolist():
             if self.needs_a_driver and not (blank[row] or problems[row]):
                 problems[row] = f"{table.row_address(row)} {NO_DRIVER}"
         return Projects(table, matrix, np.array(blank, bool), problems, notes, (*driver_columns,))
@@ -116,7 +168,7 @@ class Schema:
             return found
         lacking = []
         for encoder, column in zip(self.encoders, found, strict=True):
-            if column is None and encoder.slots:
+            if column is None and encoder.is_needed:
                 if len(table.matches(encoder.name)) > 1:
                     table.index(encoder.name)  # refuses it as ambiguous
                 lacking.append(f'"{encoder.name}"')

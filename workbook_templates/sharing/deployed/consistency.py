@@ -38,11 +38,16 @@ def _refuse_other_columns(model: Model, columns: Source) -> None:
     schema = model.schema
     table = read_table([[column.name for column in schema.columns], [0] * len(schema.columns)])
     choices = read_column_settings(columns, table, table.index(schema.target))
+    blanks = {encoder.name: encoder.blank or "unknown" for encoder in schema.encoders}
     for column, choice in zip(schema.columns, choices, strict=True):
         pairs = {"role": ([column.role], [choice.role] if choice.role else [])}
         if column.role in ("driver", "method"):
             pairs["type"] = [column.kind], [choice.kind] if choice.kind else []
             pairs["order"] = [*column.levels], [*choice.order] * (column.kind == "rating")
+            pairs["meaning of a blank"] = (
+                [blanks.get(column.name, "")],
+                [choice.blank] * bool(choice.blank),
+            )
             pairs["scope"] = sorted(column.applies_to) or ["all"], sorted(choice.applies_to)
         for what, (own, given) in pairs.items():
             if given and list(map(match_key, own)) != list(map(match_key, given)):

@@ -140,6 +140,7 @@ def _pick(cells: np.ndarray, place: Any) -> Any:
 
 
 NA = Expression("NA()")
+ABS = _function("ABS", np.abs)
 ASINH = _function("ASINH", np.arcsinh)
 COS = _function("COS", np.cos)
 EXP = _function("EXP", np.exp)

@@ -22,10 +22,10 @@ from workbook_templates.sharing.published import expressions as xl
 from workbook_templates.sharing.published.expressions import Expression, literal
 from workbook_templates.sharing.published.notes import Note
 from workbook_templates.sharing.published.steps import NoFormulas
-from workbook_templates.sharing.published.terms import Input
+from workbook_templates.sharing.published.terms import Input, with_spans
 from workbook_templates.sharing.published.working_sheet import WorkingSheet
 from workbook_templates.sharing.spellings import BLANK, compact, compact_formula
-from workbook_templates.writing import SheetArea
+from workbook_templates.writing.areas import SheetArea
 
 REFUSED = -1
 ERROR, NO_AMOUNT = "#error", "#true or false"
@@ -67,7 +67,7 @@ def read_inputs(
             inputs[slot] = Input(schema.drivers[slot], number, is_known, state.equals, state)
         note.add(encoder.name, _remarks(encoder, number, is_known, state), column.name)
         refusals += state.equals(REFUSED)
-        if encoder.slots:
+        if encoder.is_needed:
             given += 1 - state.equals(GAP)
     work.section("Drivers")
     note.require("Every input can be read", refusals.equals(0))
@@ -75,7 +75,11 @@ def read_inputs(
         given = work.step("Drivers given", given)
         note.require("It gives a driver", given > 0)
         note.add("The row", [(given.equals(0), NO_DRIVER)])
-    return [inputs[slot] for slot in sorted(inputs)]
+    found = with_spans(work, schema, [inputs[slot] for slot in sorted(inputs)])
+    for each, own in zip(schema.spans, found[len(inputs) :], strict=True):
+        outside = xl.IF(own.is_known, xl.MAX(each.low - own.number, own.number - each.high) > 0, 0)
+        note.add("A span between two columns", [(outside, "is outside the history.")])
+    return found
 
 
 def _remarks(
@@ -87,7 +91,7 @@ def _remarks(
         for _, rule in rules
     ]
     remarks.append((state.equals(REFUSED), _CANNOT_READ))
-    if encoder.slots:
+    if encoder.is_needed:
         remarks.append((state.equals(GAP), "is taken as unknown."))
     if encoder.kind == "category":
         return [*remarks, (state.equals(PLAIN), "is not in the history.")]
@@ -106,10 +110,12 @@ class _Reader:
         """Add the steps that read one column. Return its value as typed, and its state code."""
         given = self.table.columns[self.table.index(encoder.name)]
         cells = [_as_typed(cell, encoder) for cell in given]
+        empty = _as_typed(None, encoder)
+        blank = f'"{empty}"' if isinstance(empty, str) else "0"
         truth = "1*{}" if encoder.accepts_booleans else f'"{NO_AMOUNT}"'
         formulas = [
             f'IF(ISERROR({at}),"{ERROR}",IF(ISLOGICAL({at}),{truth.format(at)},'
-            f'IF(TRIM({at})="","{BLANK}",{at})))'
+            f'IF(TRIM({at})="",{blank},{at})))'
             for at in sources
         ]
         row = self.work.row(f"{encoder.name}: as typed", formulas, cells)
@@ -175,7 +181,7 @@ class _Reader:
 
 def _as_typed(cell: Cell, encoder: ColumnEncoder) -> float | str:
     if cell is None or is_blank(cell):
-        return BLANK
+        return BLANK if encoder.blank != "none" else "does not apply" if encoder.scale else 0.0
     if isinstance(cell, CellError):
         return ERROR
     if isinstance(cell, bool) and not encoder.accepts_booleans:

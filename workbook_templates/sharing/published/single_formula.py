@@ -10,7 +10,7 @@ from workbook_templates.sharing.published import expressions as xl
 from workbook_templates.sharing.published.expressions import COMPARISON, Expression, literal
 from workbook_templates.sharing.published.methods.table import estimate
 from workbook_templates.sharing.published.steps import MOST_CHARACTERS, FormulaBuilder, NoFormulas
-from workbook_templates.sharing.published.terms import Input
+from workbook_templates.sharing.published.terms import Input, with_spans
 from workbook_templates.sharing.spellings import number_test
 
 _SHEET = r"(?:[\w.]+|'(?:[^'\[\]/\\]|'')+')!"
@@ -32,7 +32,9 @@ def formula_text(model: Model, cells: Mapping[str, str]) -> str:
         inputs |= {slot: Input(schema.drivers[slot], *given) for slot in encoder.slots}
         guards.append(guard)
     try:
-        value = estimate(work, model, [inputs[slot] for slot in sorted(inputs)])
+        value = estimate(
+            work, model, with_spans(work, schema, [inputs[slot] for slot in sorted(inputs)])
+        )
     except NoFormulas as reason:
         raise InputError(
             f"There is no formula, as {reason}. Choose cer, network or cocomo, or use costgrove "
@@ -91,11 +93,15 @@ def _read(schema: Schema, encoder: ColumnEncoder, cell: str) -> tuple[tuple, lis
     if others := [n for k, n in enumerate(method.levels) if k not in (encoder.applies_to or [k])]:
         greyed = _is_among(_place(0), others)
     number, guards = Expression(cell), [f"ISNUMBER({cell})", *number_test(encoder, cell)]
+    if encoder.blank == "none":
+        is_blank = Expression(f'{cell}&""=""', precedence=COMPARISON)
+        number, guards = Expression(f"N({cell})"), [f"OR({is_blank.text},ISNUMBER({cell}))"]
+        greyed = greyed + is_blank.as_number() if encoder.scale else greyed
     if encoder.scale:
         ranks = ",".join(map(str, range(len(encoder.levels))))
         number = Expression(f'SUMPRODUCT(({cell}&""={{{_texts(encoder.levels)}}})*{{{ranks}}})')
         guards = [_is_among(cell, encoder.levels).text]
-    if others:
+    if not greyed.is_constant(0):
         guards = [f"IF({greyed.text},TRUE,AND({','.join(guards)}))"]
 
     def is_in(state: int) -> Expression:

@@ -3,9 +3,20 @@
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
-from pyengine.core import FIRST_LEVEL, GAP, NOT_APPLYING, Driver, Standardiser, Terms, WorkingScale
+from pyengine.calibration import MOST_LOG_ODDS, Glm
+from pyengine.core import (
+    FIRST_LEVEL,
+    GAP,
+    NOT_APPLYING,
+    PLAIN,
+    Driver,
+    Standardiser,
+    Terms,
+    WorkingScale,
+)
+from pyengine.table import Schema
 from workbook_templates.sharing.published import expressions as xl
-from workbook_templates.sharing.published.expressions import Expression, clip
+from workbook_templates.sharing.published.expressions import Expression, clip, literal
 from workbook_templates.sharing.published.steps import FormulaBuilder, Labelled
 
 
@@ -81,6 +92,8 @@ def term_formulas(work: FormulaBuilder, terms: Terms, inputs: Inputs) -> Labelle
 
 def to_working(scale: WorkingScale, amount: Expression) -> Expression:
     """Transform an amount of the target to the working scale."""
+    if scale.form == "linear":
+        return amount
     return (xl.LN if scale.form == "log" else xl.ASINH)(amount / scale.unit)
 
 
@@ -88,5 +101,34 @@ def to_amount(scale: WorkingScale, working: Expression) -> Expression:
     """Transform a value on the working scale back to the target's units."""
     if scale.form == "log":
         return scale.unit * xl.EXP(working)
-    amount = scale.unit * xl.SINH(working)
+    amount = scale.unit * xl.SINH(working) if scale.form == "asinh" else working
     return xl.MAX(amount, 0) if scale.never_negative else amount
+
+
+def with_spans(work: FormulaBuilder, schema: Schema, inputs: list[Input]) -> list[Input]:
+    """Return the inputs, followed by each span between two of them."""
+
+    def spanned(driver: Driver, start: Input, end: Input) -> Input:
+        is_known = start.is_known * end.is_known
+        is_gap = xl.MAX(start.is_in(GAP).as_number(), end.is_in(GAP).as_number())
+        states = {PLAIN: is_known, GAP: is_gap, NOT_APPLYING: 1 - is_known - is_gap}
+        number = work.step(driver.column, xl.IF(is_known, xl.ABS(end.number - start.number), 0))
+        return Input(driver, number, is_known, states.__getitem__)
+
+    pairs = zip(schema.drivers[len(inputs) :], schema.spans, strict=True)
+    return inputs + [
+        spanned(driver, inputs[each.start], inputs[each.end]) for driver, each in pairs
+    ]
+
+
+def glm_mean(work: FormulaBuilder, name: str, glm: Glm, inputs: Inputs) -> Expression:
+    """Add the steps of Glm.at."""
+    index = literal(glm.coefficients[0])
+    if len(glm.chosen):
+        labelled = term_formulas(work, glm.terms, inputs)
+        work.section(name)
+        terms = work.steps([labelled[term] for term in glm.chosen])
+        index += work.sums(name, {"Coefficient": glm.coefficients[1:]}, terms)[0]
+    if glm.link == "log":
+        return work.step(name, xl.EXP(index))
+    return work.step(name, 1 / (1 + xl.EXP(0 - clip(index, -MOST_LOG_ODDS, MOST_LOG_ODDS))))

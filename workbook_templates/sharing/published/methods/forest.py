@@ -4,12 +4,12 @@ from operator import mul, sub
 
 import numpy as np
 
-from pyengine.core import MOST_LEVERAGE
+from pyengine.core import GAP, MOST_LEVERAGE
 from pyengine.methods import Trees
 from pyengine.methods.forest import Forest, PosteriorCovariance, Surface, Trend
 from workbook_templates.sharing.published import expressions as xl
-from workbook_templates.sharing.published.expressions import Expression, literal
-from workbook_templates.sharing.published.steps import StepRange
+from workbook_templates.sharing.published.expressions import Expression, literal, total
+from workbook_templates.sharing.published.steps import Labelled, StepRange
 from workbook_templates.sharing.published.terms import Inputs, term_formulas
 from workbook_templates.sharing.published.working_sheet import WorkingSheet
 
@@ -40,6 +40,8 @@ def forest(work: WorkingSheet, fitted: Forest, inputs: Inputs) -> tuple[Expressi
 def _trend(work: WorkingSheet, trend: Trend, inputs: Inputs) -> tuple[Expression, Expression]:
     surface = trend.surface
     labelled = [("Constant", 1.0), *term_formulas(work, trend.terms, inputs)]
+    if trend.parts:
+        labelled += _parts(work, trend, [literal(term) for _, term in labelled[1:]], inputs)
     work.section("Terms of the trend")
     terms = work.steps(labelled)
     level, levels = literal(0), ["Every project"] * len(surface.line.offsets)
@@ -62,13 +64,36 @@ def _trend(work: WorkingSheet, trend: Trend, inputs: Inputs) -> tuple[Expression
     return whole, work.step("Leverage: uncertainty in the trend", xl.MIN(leverage, MOST_LEVERAGE))
 
 
+def _parts(work: WorkingSheet, trend: Trend, terms: list[Expression], inputs: Inputs) -> Labelled:
+    """Add the steps of Parts.columns."""
+    parts, scaler = trend.parts, trend.terms.standardiser
+    assert parts
+    given = [inputs[index] for index in scaler.drivers[parts.numbers]]
+    rates = work.numbers(
+        "Rates, over the fixed part", [each.name for each in given], parts.rates.tolist()
+    )
+    work.section("Parts of the cost, over the fixed part")
+    amounts = []
+    for at, own, rate in zip(parts.numbers, given, rates, strict=True):
+        as_term = xl.EXP(terms[at] * scaler.deviation[at] + scaler.mean[at]) - scaler.shift[at]
+        quantity = xl.IF(
+            own.is_known, xl.MIN(own.number, as_term), xl.IF(own.is_in(GAP), as_term, 0)
+        )
+        amounts.append(work.step(f"{own.name}: its part", xl.MAX(quantity, 0) * rate))
+    whole = work.step("Sum of the parts", 1 + total(amounts))
+    shares = [
+        (f"{own.name}: its share", each / whole) for own, each in zip(given, amounts, strict=True)
+    ]
+    return [("Logarithm of the sum", xl.LN(whole)), *shares]
+
+
 def _curve(work: WorkingSheet, surface: Surface, terms: StepRange, level: Expression) -> Expression:
     kernel = surface.kernel
     work.section("Terms, scaled by their relevance")
     scaled = work.named(terms.labels, map(mul, terms, kernel.scaling))
     names = [f"Inducing point {number + 1}" for number in range(len(surface.dual_coef))]
     inducing_points = work.constants.columns(
-        "Inducing points: past projects' scaled terms",
+        "Inducing points: means of five or more past projects' scaled terms",
         terms.labels,
         dict(zip(names, kernel.inducing_points.matrix, strict=True)),
     )

@@ -15,7 +15,7 @@ from workbook_templates.sharing.published.methods.cocomo import cocomo
 from workbook_templates.sharing.published.methods.forest import forest
 from workbook_templates.sharing.published.methods.network import network
 from workbook_templates.sharing.published.steps import FormulaBuilder, NoFormulas
-from workbook_templates.sharing.published.terms import Inputs, to_amount
+from workbook_templates.sharing.published.terms import Inputs, glm_mean, to_amount
 from workbook_templates.sharing.published.working_sheet import WorkingSheet
 
 
@@ -48,7 +48,12 @@ def estimate(work: FormulaBuilder, model: Model, inputs: Inputs) -> Expression:
     own = model.unwrapped
     if build := FORMULAS.get(type(own.fitted), MethodFormulas()).amount:
         return build(work, own.fitted, [inputs[index] for index in own.kept])
-    return to_amount(model.estimator.scale, _centre(work, own, inputs))
+    estimator, centre = model.estimator, _centre(work, own, inputs)
+    has_mixture = estimator.zero_chance or estimator.tails.low or estimator.tails.high
+    if has_mixture and not estimator.is_equation:
+        raise NoFormulas("zeros or outlying projects move the median away from the equation")
+    size = glm_mean(work, "Size", estimator.size, inputs) if estimator.size else literal(1)
+    return size * to_amount(estimator.scale, centre)
 
 
 def _centre(work: FormulaBuilder, own: Unwrapped, inputs: Inputs) -> Expression:

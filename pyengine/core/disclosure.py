@@ -1,0 +1,28 @@
+"""Rules that keep any one past project out of a fitted model."""
+
+import numpy as np
+
+from pyengine.core.rows import Floats
+
+FEWEST_SUMMARISED = 5  # past projects behind a stored mean
+
+
+def round_outward(low: Floats, high: Floats) -> tuple[Floats, Floats]:
+    """Return ranges widened to round numbers, so that their ends are no project's own values.
+
+    An end moves by less than half of its own size, and of the range's width.
+    """
+
+    def ceiling(end: Floats) -> Floats:
+        size = np.minimum(np.abs(end), high - low)
+        step = 10 ** np.floor(np.log10(np.where(size > 0, size, 1))) / 2
+        step = np.where(size < 3 * step, step / 2, step)
+        rounded = np.ceil(np.round(end / step, 9)) * step
+        return np.where(size > 0, np.vectorize(round_figure, [float])(rounded, 12), end)
+
+    return 0 - ceiling(-low), ceiling(high)
+
+
+def round_figure(number: float, figures: int = 2) -> float:
+    """Return a number to a few significant figures."""
+    return float(f"{number:.{figures}g}")
