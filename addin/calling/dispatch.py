@@ -67,7 +67,7 @@ def _rows(value: Any) -> Sequence[Sequence[Any]]:
         value = value.tolist()
     if not isinstance(value, list | tuple):
         return [[value]]
-    if value and all(isinstance(row, list | tuple) for row in value):
+    if value and all(issubclass(kind, list | tuple) for kind in set(map(type, value))):
         widths = set(map(len, value))
         if len(widths) == 1 and value[0]:
             return value

@@ -76,7 +76,7 @@ def test_a_new_column_of_dates_is_called_a_date_and_shown_as_one(book):
 
 
 def test_inputs_prints_a_page_of_rows_or_all_that_are_used(book):
-    assert openpyxl.load_workbook(book)["Inputs"].print_area == "'Inputs'!$A$1:$K$35"
+    assert openpyxl.load_workbook(book)["Inputs"].print_area == "'Inputs'!$A$1:$K$25"
     with edited(book) as cells:
         fill(cells, PROJECTS[:1], first_row=60)
     assert openpyxl.load_workbook(rebuild(book)[0])["Inputs"].print_area == "'Inputs'!$A$1:$K$70"
@@ -139,11 +139,11 @@ def test_quantities_and_the_choices_on_estimate_survive_and_give_the_stored_figu
         named(cells, "ProjectQuantities")[1][0].value = 3
         for name, value in typed.items():
             named(cells, name)[0][0].value = value
-        cells["Estimate"]["A30"] = "=B5*2"
+        cells["Estimate"]["A30"] = "=CostgroveEstimate*2"
     output, said = rebuild(book)
     assert len(said.splitlines()) == 2, said
     assert {name: values(output, name)[0][0] for name in typed} == typed
-    assert openpyxl.load_workbook(output)["Estimate"]["A30"].value == "=B5*2"
+    assert openpyxl.load_workbook(output)["Estimate"]["A30"].value == "=CostgroveEstimate*2"
     total = model.total(as_rows(PROJECTS), [1, 3])
     expected = [total.mean, total.percentile(50), total.percentile(90)]
     assert values(output, "Totals") == [pytest.approx(expected)]
@@ -158,6 +158,15 @@ def test_start_lists_the_chosen_methods_options_and_keeps_those_that_are_set(boo
         name.value, value.value = "Form", "linear"
     rows = values(rebuild(book)[0], "MethodOptions")[2:]
     assert rows[:3] == [["fit", None], ["Form", "linear"], ["drivers", None]]
+
+
+def test_a_deleted_estimate_sheet_comes_back_even_with_no_drivers_to_chart(book):
+    with edited(book) as cells:
+        del cells["Estimate"]
+        for name in HEADER[1:-1]:
+            column_row(cells, name)[1].value = "ignore"
+    output, _ = rebuild(book)
+    assert values(output, "CostgroveEstimate") == [pytest.approx(values(output, "Results")[1][:1])]
 
 
 def test_what_cannot_be_kept_is_named(book):

@@ -17,7 +17,7 @@ WIDTHS = {BLANK_MEANS: 13} | {
     SEEN: 62,
 }
 HELP = {
-    "Column": "A heading of Past projects. List a column that you add there, or it is guessed.",
+    "Column": "A heading of the history. List a column that you add there, or it is guessed.",
     "Role": "driver: affects the estimate. method: a driver that decides which others apply. "
     "group: its rows are tested together. label: a name or ID. weight: how much a row counts. "
     "exclude: a reason to leave a row out. ignore: not used.",
@@ -45,7 +45,7 @@ def write_columns(draft: Draft) -> None:
     ]
     area = sheet.table(block.top, block.left, columns, styles.TEXT, styles.INPUT_HEADER)
     if block.top > 1:
-        sheet.title("How each column of Past projects is read", block.left)
+        sheet.title("How each column of the history is read", block.left)
         about = (
             "These start as guesses, and any can be changed; a blank cell is guessed again. Set to "
             "ignore whatever is known only after a project ends. Select a cell for help."

@@ -31,7 +31,7 @@ ROW_HEIGHT = 25  # points: two lines of a note. Estimate shows a longer one in f
 FROZEN_PIXELS = 370  # with row numbers and Calc's wider columns, a third of a laptop's screen
 MOST_CHOICES = 32_767  # that a dropdown shows
 UNSEEN = "The history has no such value. You can keep it: it gets a note and a wider interval."
-PRINTED_ROWS, SPARE_PRINTED_ROWS = 30, 5
+PRINTED_ROWS, SPARE_PRINTED_ROWS = 20, 5
 PAGE_PIXELS = 2400  # the widest printed page that is still legible: about twenty drivers
 
 

@@ -141,7 +141,7 @@ def read_estimator(book: Workbook) -> EstimatorWorkbook:
 
 def read_choices(book: Workbook) -> Choices:
     """Read the chosen project, budget and percentile. A missing one has its default."""
-    names = {field: name for field, name in CHOICE_NAMES.items() if book.area(name)}
+    names = {field: name for field, name in CHOICE_NAMES.items() if exists(book, name)}
     return Choices(**{f: _cell(book, name) for f, name in names.items() if has_name_column(book)})
 
 
@@ -179,6 +179,12 @@ def setting(book: Workbook, name: str) -> Cell:
 
 def _cell(book: Workbook, name: str) -> Cell:
     return _block(book, named(book, name)).rows[0][0]
+
+
+def exists(book: Workbook, name: str) -> bool:
+    """Return whether a defined name or table still refers to cells."""
+    area = book.area(name)
+    return area is not None and area.sheet in book.sheets
 
 
 def named(book: Workbook, name: str) -> SheetArea:

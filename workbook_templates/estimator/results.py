@@ -15,6 +15,7 @@ _ABOUT_QUANTITY = (
     "and does not move the project's own estimate."
 )
 _ABOUT_TOTAL = "Estimates and percentiles do not add up, so budget for all the projects from this."
+_ABOUT_SHARES = "A sum of percentages. For an overall one, give each Quantity as a share of 1."
 _ABOUT_PERCENTILE = "The chance that the total comes in under the amount below. Type 80 for P80."
 _AS_PERCENTILE = '[<1]0.0%;"P"General'
 
@@ -76,12 +77,14 @@ def _write_total(draft: Draft, model: LiveModel, count: int) -> None:
     total = styles.RESULT | {"bold": True, "shrink": True}
     label = Formula('="Total of "&CostgroveCount', f"Total of {count}")
     sheet.write(1, estimator.names.left, label, total | styles.LEFT)
-    amount = total | styles.RIGHT | styles.number(estimator.target_format(draft.history))
+    amount = (
+        total | styles.RIGHT | styles.number(shown_as := estimator.target_format(draft.history))
+    )
     for row in range(1, 4):
         figure = Formula(f"=INDEX(CostgroveTotal,{row + 1},2)", stored[row][1])
         sheet.write(1, results.left + row - 1, figure, amount)
     book.define("Totals", replace(results, top=1, height=1, width=3))
-    sheet.caption(1, results.right, _ABOUT_TOTAL)
+    sheet.caption(1, results.right, _ABOUT_SHARES if shown_as.endswith("%") else _ABOUT_TOTAL)
     sheet.heighten(1, 21)
 
 

@@ -16,7 +16,7 @@ ABOUT_CONFIDENCE = "How often the outcome should fall between Low and High."
 AS_PERCENT = '[<2]0.0%;0.0"%"'  # shows 0.7 and 70 alike, as read_share reads them
 WIDTHS = (24, 20, 104)
 STEPS = {
-    "1  Check the history": "Past projects holds it: add new ones under the last row. Columns "
+    "1  Check the history": "Add finished projects under the last row of {history}. Columns "
     "shows how each column is read. Correct any guess that is wrong.",
     "2  Describe new projects": "Fill in one row of Inputs for each. Its estimate and interval "
     "appear beside it, and the total above.",
@@ -39,7 +39,8 @@ def write_start(draft: Draft) -> None:
     sheet.write(4, 0, "Three steps", styles.HEADING)
     for row, (label, text) in enumerate(STEPS.items(), 5):
         sheet.paragraph(row, range(1), label, styles.LABEL)
-        sheet.paragraph(row, range(1, 3), text, styles.WRAPPED)
+        step = text.format(history=draft.estimator.history.sheet)
+        sheet.paragraph(row, range(1, 3), step, styles.WRAPPED)
     for row in (3, 8):
         sheet.worksheet.set_row(row, 6)
     sheet.write(9, 0, "Settings", styles.HEADING)
@@ -62,10 +63,10 @@ def _entry(
 def _write_settings(draft: Draft, sheet: SheetWriter, top: int) -> None:
     book, settings = draft.book, draft.estimator.settings
 
-    about = "The column of Past projects to estimate."
+    about = "The column of the history to estimate."
     book.define("Target", cell := _entry(sheet, top, "Target", settings.target, about, "@"))
     numbers: Sequence[Cell] = [c.name for c in draft.history.schema.columns if c.kind == "number"]
-    warning = "Keep this only if it is the name of a number column in Past projects."
+    warning = "Keep this only if it is the name of a number column in the history."
     sheet.dropdown(cell, "Target", about, draft.add_list("Target", numbers), warning)
 
     cell = _entry(sheet, top + 1, "Confidence", settings.confidence, ABOUT_CONFIDENCE, AS_PERCENT)
@@ -113,11 +114,8 @@ def _write_options(draft: Draft, sheet: SheetWriter, top: int) -> None:
     sheet.highlight(area, f'=AND({is_foreign},TRIM({about})="")', {"font_color": "#FFFFFF"})
     sheet.highlight(area, f'=AND({is_foreign},TRIM({about})<>"")', styles.GREYED_OUT)
     sheet.highlight(area, f'=TRIM({about})<>""', styles.YELLOW_BOX)
-    about = "Pick one of the method's options, then type its value. Blank is the default."
     rule = {"validate": "list", "source": "=CostgroveOptions", "error_type": "warning"}
-    sheet.guide(
-        area.column(0), "Option", about, error_message="The method has no such option.", **rule
-    )
+    sheet.guide(area.column(0), "", "", error_message="The method has no such option.", **rule)
 
 
 def _help_for(suffix: str) -> str:

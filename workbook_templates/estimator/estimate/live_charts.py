@@ -19,6 +19,7 @@ from workbook_templates.writing import Formula, SheetArea, SheetWriter, charts, 
 
 CHART_PIXELS = 350, 458
 DRIVERS_SHOWN = 6
+MARGIN = 1.3
 CURVE = (0.02, *(step / 20 for step in range(1, 20)), 0.98)
 
 
@@ -92,7 +93,7 @@ def add_contributions(page: Page) -> None:
         labels.append(Formula(if_estimated(f'IFERROR({label},"")'), stored))
         formula = f"=IFERROR({running(step)}-{running(step - 1)},0)"
         steps.append(Formula(formula, change(so_far[step], so_far[step - 1])))
-    if count > shown:
+    if count > shown or not count:
         labels.append(Formula(if_estimated('"All others"'), "All others" * page.has_estimate))
         formula = f"=IFERROR(CostgroveEstimate-{running(shown)},0)"
         steps.append(Formula(formula, change(page.results[0], so_far[shown])))
@@ -100,10 +101,18 @@ def add_contributions(page: Page) -> None:
     page.line(BUDGET_ROW + 2, "A typical past project", typical_estimate, page.amount)
 
     chart = charts.new_chart(draft.book, "Why? This project against a typical one", "bar")
-    series = _series(draft.add_list("Driver", labels), draft.add_list("Step", steps))
+    names, lengths = draft.add_list("Driver", labels), draft.add_list("Step", steps)
+    # Longer, invisible bars stretch the axis, which leaves room for the numbers.
+    margins = draft.add_array(
+        "CostgroveMargins",
+        f"={MARGIN}*{lengths.reference}",
+        [[MARGIN * _number(step.value)] for step in steps],
+    )
+    unseen = {"fill": {"none": True}, "border": {"none": True}, "overlap": 100, "gap": 50}
+    chart.add_series({"name": "Margin", **_series(names, margins), **unseen})
     numbers = {"value": True, "num_format": page.amount_format, "font": charts.SMALL_FONT}
-    style = {"fill": {"color": styles.GREEN}, "gap": 50, "data_labels": numbers}
-    chart.add_series({"name": "Change in the estimate", **series, **style})
+    style = {"fill": {"color": styles.GREEN}, "data_labels": numbers}
+    chart.add_series({"name": "Change in the estimate", **_series(names, lengths), **style})
     no_lines: dict[str, Any] = {"major_gridlines": {"visible": False}}
     change_in = f"Change in {draft.estimator.settings.target}"
     chart.set_x_axis(charts.axis(change_in, page.amount_format, label_position="none", **no_lines))
@@ -111,8 +120,12 @@ def add_contributions(page: Page) -> None:
     _place(page.sheet, chart, CHART_PIXELS[0] + 6, CHART_PIXELS[1])
 
 
+def _number(cell: Cell) -> float:
+    return cell if isinstance(cell, float) else 0.0
+
+
 def _or_zero(cells: Cells) -> Cells:
-    return [[cell if isinstance(cell, float) else 0.0 for cell in row] for row in cells]
+    return [[*map(_number, row)] for row in cells]
 
 
 def _series(categories: SheetArea, values: SheetArea) -> dict[str, str]:

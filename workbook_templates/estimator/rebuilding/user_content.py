@@ -21,7 +21,13 @@ from pyengine import InputError
 from pyengine.table import Cell, Workbook, join_names, match_key
 from workbook_templates.estimator.content import PROJECT_NAMES, EstimatorWorkbook
 from workbook_templates.estimator.draft import LISTS
-from workbook_templates.estimator.reading import CHOICE_NAMES, VERSION_NAME, has_name_column, named
+from workbook_templates.estimator.reading import (
+    CHOICE_NAMES,
+    VERSION_NAME,
+    exists,
+    has_name_column,
+    named,
+)
 from workbook_templates.estimator.rebuilding.inserted_column import InsertedColumn
 from workbook_templates.estimator.rebuilding.protection import copy_hiding, copy_protection
 from workbook_templates.estimator.settings import Settings
@@ -40,7 +46,7 @@ VALUES_ONLY = "Formulas kept only as values, since they refer to other files or 
 LOST = "Not carried over, since the rebuilt sheet needs these cells"
 FIXED_SIZE = "Array formulas kept at their present size"
 NAMES_LOST = "Names not carried over, since they refer to other files or to cells that moved"
-_OURS = re.compile(rf"{re.escape(WARNINGS)}|\bCostgrove[A-Z]")
+_INTERNAL_NAME = re.compile(r"\bCostgrove[A-Z]")
 _DRAWING = re.compile(rb"<(?:\w+:)?(?:twoCell|oneCell|absolute)Anchor\b")
 _OUR_CHARTS = 2
 _OTHER_FILE = re.compile(r"\[\d+\][^\[\]]*!")
@@ -114,7 +120,7 @@ class OldWorkbook:
         """Map the old settings and tables, which are already written, to their new ranges."""
         before = self.estimator
         names = SETTINGS + ENTRIES * has_name_column(self.cells)
-        settings = [name for name in names if self.cells.area(name)]
+        settings = [name for name in names if exists(self.cells, name)]
         return {
             before.history.area: rebuilt.history.area,
             before.columns.area: rebuilt.columns.area,
@@ -125,7 +131,7 @@ class OldWorkbook:
     def _notes(self) -> list[str]:
         notes = [f"{what}: {join_names(where, 8)}." for what, where in self.remarks.items()]
         uncopied = [what for part, what in UNCOPIED_PARTS.items() if part in self.parts]
-        if self.drawings > _OUR_CHARTS * bool(self.cells.area("CostgroveEstimate")):
+        if self.drawings > _OUR_CHARTS * exists(self.cells, "CostgroveEstimate"):
             uncopied.insert(0, "charts, pictures or shapes of your own")
         if uncopied:
             notes.append(f"Not carried over: any {join_names(uncopied)}. Copy them across.")
@@ -153,7 +159,9 @@ class OldWorkbook:
             if cell.value is None or (results.sheet == sheet.name and results.holds(*was)):
                 continue
             is_kept = any(area.holds(*was) for area in kept)
-            if not self._is_our_formula(cell) and (is_kept or self._should_copy(sheet, cell)):
+            if not self._is_our_formula(sheet, cell) and (
+                is_kept or self._should_copy(sheet, cell)
+            ):
                 formula = self._copy_cell(sheet, cell, is_kept)
                 if formula and hasattr(cell.value, "ref"):
                     arrays.append((_area(sheet.name, cell.value.ref), formula))
@@ -175,12 +183,15 @@ class OldWorkbook:
             return self.inserted.at  # the names go to the inserted column
         return self.inserted.column(sheet, column)
 
-    def _is_our_formula(self, cell: Any) -> bool:
+    def _is_our_formula(self, sheet: SheetWriter, cell: Any) -> bool:
         if cell.data_type != "f":
             return False
         text, inputs = str(getattr(cell.value, "text", cell.value)), self.estimator.inputs
-        is_copied_name = (cell.parent.title, cell.column - 1) == (inputs.sheet, inputs.left)
-        return bool(_OURS.search(text)) or (is_copied_name and PROJECT_NAMES in text)
+        if (sheet.name, cell.column - 1) == (inputs.sheet, inputs.left):
+            return PROJECT_NAMES in text
+        # Elsewhere, an internal name is one that Excel wrote when the analyst clicked our cell.
+        is_ours_here = sheet.name in self.moved or sheet.style_at(cell.row - 1, cell.column - 1)
+        return WARNINGS in text or bool(is_ours_here and _INTERNAL_NAME.search(text))
 
     def _should_copy(self, sheet: SheetWriter, cell: Any) -> bool:
         """Return whether a cell is the analyst's and its place is free. Note it if it is lost."""
