@@ -70,7 +70,7 @@ class Run:
     @property
     def findings(self) -> list[str]:
         """Plain sentences on what the model chose, such as that cost is a sum of parts."""
-        return getattr(self.model, "findings", list)()
+        return [*map(self.cite, self.model.findings())]
 
     @property
     def history(self) -> History:

@@ -26,6 +26,8 @@ def print_run(run: Run) -> None:
         show_estimates(run)
     else:
         _write_csv(run)
+        for finding in run.findings:
+            print(finding, file=sys.stderr)
 
 
 def show_estimates(run: Run, most: int | None = None) -> None:

@@ -110,6 +110,11 @@ def deploy(
         shared = _prepare_release(
             book, KeepOptions(keep_labels, keep_text, include_history), on_step
         )
+        if shared.withheld:
+            raise InputError(
+                f"Nothing was written, because {shared.withheld}, which a reader could recover. "
+                "Use the method forest or cer, publish its values, or add --include-history."
+            )
         comparison, messages = _compare_with_previous(shared, previous, path)
         on_step("writing", 0.7)
         lines = to_lines(data := to_bytes(shared.run.model))

@@ -160,16 +160,18 @@ def demo(
     except OSError as error:
         raise InputError(f"Cannot make the folder {folder}: {error.strerror}.") from error
 
-    def show(name: str, write: Callable[[Path], object]) -> None:
+    def show(name: str, write: Callable[[Path], object], previous: Path | None = None) -> Path:
         book = free_name(folder / f"{name}.xlsx", " report")
         with progress(f"Writing {book.name}"):
             write(book)
         typer.echo(f"Wrote {book}")
-        _report(book, book.with_stem(f"{book.stem} report"))
+        _report(book, book.with_stem(f"{book.stem} report"), previous=previous)
         typer.echo()
+        return book
 
     for sample in SAMPLES:
         show(sample.name, partial(write_estimator, sample.estimator(), calculate=call))
-    show(risk_sample.NAME, risk_sample.write_sample)
+    first = show(risk_sample.NAME, risk_sample.write_sample)
+    show(risk_sample.NEXT_QUARTER, partial(risk_sample.write_sample, quarter=2), first)
     show(production_sample.NAME, production_sample.write_sample)
     typer.echo("For your own data: costgrove new HISTORY --target COLUMN, or costgrove new-risk")

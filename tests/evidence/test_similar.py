@@ -40,3 +40,9 @@ def test_amounts_of_either_sign_are_adjusted_by_a_difference():
 def test_a_count_below_one_is_refused():
     with pytest.raises(pyengine.InputError, match="at least 1"):
         pyengine.fit(history(), "Cost", method="cer").evidence.similar({"Size": 9, "Noise": 1}, 0)
+
+
+def test_a_project_that_cost_nothing_is_still_nothing_when_adjusted():
+    model = pyengine.fit(history(lambda size, n: size * (n % 4 > 0)), "Cost")
+    found = model.evidence.similar({"Size": 90, "Noise": 6}, 15)
+    assert found.adjusted[found.actual == 0].tolist() == [0] * 4

@@ -88,8 +88,8 @@ def test_the_start_is_what_the_earlier_workbook_showed(tmp_path):
 
 
 def test_another_target_is_refused(tmp_path):
-    other = estimator(EARLIER)
-    other = replace(other, settings=replace(other.settings, target="Size"))
+    past = [["Size", "Cost"], *zip(SIZES.tolist(), COSTS.tolist(), strict=True)]
+    other = estimator_of(past, "Size", [{"Cost": 99}])
     with pytest.raises(InputError, match='estimates "Size", and this one "Cost"'):
         compared(tmp_path, other, estimator(EARLIER))
 

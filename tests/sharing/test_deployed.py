@@ -60,7 +60,7 @@ def test_deployed_saved_and_fresh_models_give_identical_numbers(small, tmp_path,
     header = estimator.inputs.header
     projects = [header, *changed_projects(model.schema, header)]
     expected = synthetic.figures(model.predict(projects))
-    costgrove("deploy", book, "-o", deployed := tmp_path / "deployed.xlsx")
+    costgrove("deploy", book, "-o", deployed := tmp_path / "deployed.xlsx", "--include-history")
     model.save(saved := tmp_path / "model.bin")
     in_cells = addin.call(
         "COST_PREDICT", values(deployed, "CostgroveModel"), model.schema.target, projects

@@ -67,6 +67,7 @@ def test_the_basis_leads_with_its_own_model_and_cites_no_missing_sheet_with_cont
     rows = list(book["Basis"].values)
     header = next(n for n, row in enumerate(rows) if row[:2] == ("Method", "Log error"))
     assert rows[header + 1][0] == "cer, with your options"
+    assert not rows[header - 1][0].startswith("The forest")
     said = " ".join(cell for row in rows for cell in row if isinstance(cell, str))
     assert not re.search(r"!\$?[A-Z]+\d|Contest sheet", said)
     assert "Past projects" not in opened(path).sheetnames

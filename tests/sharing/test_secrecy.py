@@ -7,6 +7,7 @@ from random import Random
 import openpyxl
 import pytest
 
+import pyengine
 from pyengine.table import read_history
 from tests.engine import synthetic
 from tests.sharing.books import estimator_of, every_part, with_method, written
@@ -63,7 +64,7 @@ def share(tmp_path):
     [
         ("deploy", "a.xlsx", "forest"),
         ("deploy", "a.xlsx", "cer"),
-        ("deploy", "a.costgrove", "nearest neighbours"),
+        ("deploy", "a.costgrove", "forest"),
         ("publish", "a.xlsx", "forest"),
         ("publish", "a.xlsx", "cer"),
         ("publish", "a.xlsx", "nearest neighbours"),
@@ -74,7 +75,6 @@ def test_no_label_and_no_free_text_is_in_any_part(share, command, name, method):
     assert found([*LABELS, *FREE_TEXT, b"boat"], path) == [b"boat"]
     assert "fitted without Work" in said
     assert "dropdowns show every value of Kind" in said
-    assert ("inducing points are real past projects' drivers" in said) == (method == "forest")
 
 
 def test_each_is_kept_when_asked_and_only_then(share):
@@ -94,7 +94,6 @@ def test_the_basis_of_estimate_with_contest(share):
     assert rows["Past projects used"][0] == "38 of 40 rows, in 10 independent groups."
     assert "Excluded by the analyst" in rows["Cell G4 of the history"][0]
     assert "no usable number" in rows["Cell H8 of the history"][0]
-    assert rows["Size"][2] == "10 to 88"
     assert rows["cer"][0] > 0
     assert "of 38 past projects" in rows["Interval"][0]
     assert "Most similar past projects" not in rows
@@ -108,3 +107,25 @@ def test_the_fingerprint_follows_the_data_and_not_its_order():
         for table in (past, shuffled, synthetic.changed(past, 3, Cost=past[3][-1] + 0.01))
     )
     assert one == same != other
+
+
+@pytest.mark.parametrize("name", ["a.xlsx", "a.costgrove"])
+def test_a_model_that_holds_past_projects_is_deployed_only_when_asked(share, tmp_path, name):
+    with pytest.raises(pyengine.InputError, match=r"holds past projects.*--include-history"):
+        share("deploy", name, "nearest neighbours")
+    assert [path.name for path in tmp_path.iterdir()] == ["book.xlsx"]
+    costgrove("deploy", tmp_path / "book.xlsx", "-o", tmp_path / name, "--include-history")
+    assert (tmp_path / name).exists()
+
+
+@pytest.mark.parametrize("command", ["deploy", "publish"])
+@pytest.mark.parametrize("method", ["forest", "cer"])
+def test_no_past_projects_own_value_is_given_as_a_range(tmp_path, command, method):
+    sizes = [13.7731, *range(20, 80, 4), 87.3319]
+    past = [["Size", "Cost"], *([size, 3 * size + n % 4] for n, size in enumerate(sizes))]
+    estimator = with_method(estimator_of(past, "Cost", [{"Size": 500}]), method)
+    costgrove(command, written(estimator, tmp_path / "a.xlsx"), "-o", path := tmp_path / "b.xlsx")
+    assert found([b"13.773", b"87.331"], path) == []
+    rows = {row[0]: row[1:] for row in openpyxl.load_workbook(path)["Basis"].values}
+    low, high = map(float, rows["Size"][2].split(" to "))
+    assert 0 <= low < sizes[0] and sizes[-1] < high <= 100

@@ -14,8 +14,8 @@ def write_arithmetic(book: Book, run: Run) -> None:
     if not run.estimated:
         return
     flow = Flow(book, "Arithmetic", "The arithmetic of each estimate", (34, *[16] * 5))
-    scale = forward_text(run.model.estimator.scale, "estimate")
-    flow.say(f"The model works on the scale {scale}, on which each of these tables adds up.")
+    scale = forward_text(run.model.estimator.scale, "the estimate")
+    flow.say(f"Each table adds up to {scale}, which is the model's working scale.")
     for row in run.estimated[:MOST_PROJECTS]:
         flow.banner(run.name(row))
         with flow.part("By driver"):

@@ -117,10 +117,10 @@ def _left_out(kept: KeepOptions, flow: Flow, run: Run) -> None:
 
 
 def _normalisation(flow: Flow, run: Run) -> None:
-    scale = run.model.estimator.scale
-    form = "logarithm" if scale.form == "log" else "inverse hyperbolic sine"
+    forms = {"log": "the logarithm of ", "asinh": "the inverse hyperbolic sine of ", "linear": ""}
+    form = forms[run.model.estimator.scale.form]
     flow.field("Amounts", "Taken as the history gives them, with no escalation or conversion.")
-    flow.field("Working scale", f"Errors are measured on the {form} of {run.target}.")
+    flow.field("Working scale", f"Errors are measured on {form}{run.target}.")
     for column in run.model.schema.columns:
         if column.role in ("weight", "group"):
             does = "weights each row" if column.role == "weight" else "keeps rows together in tests"
@@ -154,7 +154,7 @@ def _alternatives(contest: Contest | str, flow: Flow, run: Run) -> None:
     header = ["Method", "Log error", "Median error", f"{run.percent} interval covered", "Note"]
     rows: list[list[Any]] = [
         [each.name, each.error, typical, coverage, None]
-        for each in own_first(run, contest)
+        for each in own_first(contest)
         for typical, _, coverage, _ in [each.record(run.confidence)]
     ]
     rows += [[name, *[None] * 3, "It does not apply to this history."] for name in contest.absent]

@@ -20,12 +20,9 @@ MOST_DESCRIBED, MOST_COMPARED = 20, 4  # projects
 _FIGURE = "#,##0.0000"
 
 
-def own_first(run: Run, contest: Contest) -> list[Standing]:
+def own_first(contest: Contest) -> list[Standing]:
     """Return the standing of the model being reported, then the others, best first."""
-    own = next((s for s in contest.standings if s.model is run.model), None) or next(
-        s for s in contest.standings if s.name == run.model.method
-    )
-    return [own, *(each for each in contest.standings if each is not own)]
+    return [contest.own, *(each for each in contest.standings if each is not contest.own)]
 
 
 def write_method(book: Book, run: Run) -> None:
@@ -89,7 +86,7 @@ def write_contest(book: Book, run: Run) -> None:
             return
         cells = contest.cells(run.confidence, run.only(compared) if compared else None)
         cells[0][len(CONTEST_HEADER) : -1] = map(run.name, compared)
-        standings = own_first(run, contest)
+        standings = own_first(contest)
         cells[1:] = sorted(cells[1:], key=lambda row: row[0] != standings[0].name)
         flow.say(contest.verdict, styles.BANNER)
         flow.say(

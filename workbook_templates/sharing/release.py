@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
+from pyengine import Model
 from pyengine.core import NOT_APPLICABLE, UNSEEN
 from pyengine.table import (
     Cell,
@@ -46,6 +47,13 @@ class Release:
             "estimator workbook's. --keep-text keeps it."
         ]
 
+    @property
+    def withheld(self) -> str:
+        """Why the model may not be shared, or "" if it may."""
+        if self.kept.history or not self.run.model.unwrapped.method.holds_past_projects:
+            return ""
+        return f"a model of the method {self.run.method} holds past projects"
+
     def with_rows(self, count: int) -> EstimatorWorkbook:
         """Return the estimator with Inputs padded to `count` project rows."""
         inputs = self.estimator.inputs
@@ -65,12 +73,21 @@ def release(source: EstimatorWorkbook, kept: KeepOptions) -> Release:
     inputs = replace(INPUTS, rows=_entries(source.inputs, history, kept))
     estimator = replace(estimator, inputs=inputs, results_left=0, live_rows=len(inputs.rows) - 1)
     run = run_estimator(estimator, history)
+    model = _for_sharing(run.model, kept)
+    # Estimated again, since a note may quote a driver's range.
+    run = replace(run, model=model, estimates=model.predict(run.projects, run.confidence))
+    return Release(estimator, run, kept, text_drivers)
+
+
+def _for_sharing(fitted: Model, kept: KeepOptions) -> Model:
+    """Return the model with its ranges rounded outward, in its history's schema too."""
+    model = fitted.shared()
+    schema, training = model.schema, model.require_training()
     if not kept.text:
         # A code is any stray text that was found among a column's numbers.
-        schema = run.model.schema
         schema = replace(schema, encoders=tuple(replace(r, codes=()) for r in schema.encoders))
-        run = replace(run, model=replace(run.model, schema=schema))
-    return Release(estimator, run, kept, text_drivers)
+    history = replace(training.history, schema=schema)
+    return replace(model, schema=schema, training=replace(training, history=history))
 
 
 def _ignoring(columns: CellBlock, names: Sequence[str]) -> CellBlock:

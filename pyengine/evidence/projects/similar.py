@@ -105,7 +105,7 @@ class SimilaritySearch:
         positions, actual = history.positions[rows], history.rows.target[rows]
         theirs = model.predict(history.table.take(positions)).estimate
         own = model.predict(project.table).estimate[0]
-        by_ratio = bool(history.rows.target.min() > 0)
+        by_ratio = bool(history.rows.target.min() >= 0 and not (theirs <= 0).any())
         adjusted = actual * own / theirs if by_ratio else actual + own - theirs
         return Similar(
             [history.labels[row] for row in rows],

@@ -60,6 +60,10 @@ def read_earlier(path: Path, run: Run, estimator: EstimatorWorkbook | None) -> E
     return Earlier(model, old, [("Model", run.model, what)])
 
 
+def _as_read(model: Model) -> History:
+    return model.require_training().as_read
+
+
 def _described(model: Model) -> str:
     return f"{model.method} on {pluralise(model.rows_used, 'past project')}"
 
@@ -69,13 +73,13 @@ def _earlier_estimator(book: Workbook, run: Run, present: EstimatorWorkbook) -> 
     if name_key(target := earlier.settings.target) != name_key(run.target):
         raise InputError(f'The earlier workbook estimates "{target}", and this one "{run.target}".')
     history = earlier.read_history()
-    settings = _changed_settings(earlier, history, present, run.history)
-    is_same = not settings and fingerprint(history) == fingerprint(run.history)
+    settings = _changed_settings(earlier, history, present, _as_read(run.model))
+    is_same = not settings and fingerprint(history) == fingerprint(_as_read(run.model))
     old = run_estimator(earlier, history, run.model if is_same else None)
     between = run.model
     if settings:
         between = _with_new_history(earlier, present, old.model)
-    past = "" if between is old.model else _changed_history(history, between.history)
+    past = "" if between is old.model else _changed_history(history, _as_read(between))
     steps = [("History", between, past), ("Settings", run.model, "; ".join(settings))]
     return Earlier(old.model, old, steps, _saved_estimates(book, old))
 
@@ -85,7 +89,7 @@ def _with_new_history(earlier: EstimatorWorkbook, present: EstimatorWorkbook, ol
     for columns in (earlier.columns, present.columns):
         try:
             history = replace(present, columns=columns).read_history()
-            if fingerprint(history) == fingerprint(old.history):
+            if fingerprint(history) == fingerprint(_as_read(old)):
                 return old
             method, options = earlier.settings.method()
             return fit(history, method=method, **options)

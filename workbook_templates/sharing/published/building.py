@@ -50,6 +50,8 @@ def write_published(release: Release, path: Path, overwrite: bool = False) -> st
         live, reason = calculate(run, estimator.inputs, tested), ""
     except NoFormulas as cause:
         live, reason = None, str(cause)
+    if live and release.withheld:
+        live, reason = None, release.withheld
     with new_book(path, overwrite) as book:
         draft = begin(book, run, estimator, f"Estimates of {run.target}")
         _name_the_results(draft, run)

@@ -49,6 +49,8 @@ class _Cells:
 
     def source(self, name: str, row: int, value: float) -> str:
         """A reference to a fitted row's cell, or "" if the fit did not use the number in it."""
+        if name not in self.places:  # a driver that is worked out from several columns
+            return ""
         position = int(self.history.positions[row])
         cell = self.parsed[self.history.table.index(name)][position]
         if isinstance(cell, bool) or cell != value:
