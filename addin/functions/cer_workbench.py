@@ -5,7 +5,7 @@ from typing import Any
 from addin.calling.arguments import TEXT, Argument
 from addin.calling.cache import LruCache, cache_key
 from addin.calling.examples import PAST, PLANNED, Example
-from addin.calling.fitted_models import MethodArgument, fitted_model, past_projects
+from addin.calling.fitted_models import MethodArgument
 from addin.calling.model_functions import (
     COLUMNS,
     CONFIDENCE,
@@ -16,11 +16,10 @@ from addin.calling.model_functions import (
     TARGET,
 )
 from addin.calling.registry import Cells, worksheet_function
-from addin.functions.cers import CER_ARGUMENTS, PARTS, cer_options
+from addin.functions.cers import CER_ARGUMENTS, PARTS, cer_options, fitted_cer
+from pyengine import Model
 from pyengine.core import Option
 from pyengine.evidence import Workbench, workbench_of
-from pyengine.methods import cer
-from pyengine.selection import SELECT_DRIVERS
 from pyengine.table import Range
 
 _LOGS = Option("logs", False, "TRUE for the correlations of logarithms. If left out, FALSE.")
@@ -37,10 +36,8 @@ def _workbench(
     options = cer_options(method, **given)
 
     def build() -> Workbench:
-        if options[SELECT_DRIVERS.name]:
-            selecting = MethodArgument(cer.METHOD.name, options)
-            return workbench_of(fitted_model(history, target, selecting, columns))
-        return Workbench(past_projects(history, target, columns), options)
+        found = fitted_cer(history, target, columns, options)
+        return workbench_of(found) if isinstance(found, Model) else Workbench(found, options)
 
     key = cache_key(history), target, repr(options), columns and cache_key(columns)
     return _workbenches.get(key, build)

@@ -14,12 +14,12 @@ from addin.calling.model_functions import (
     TARGET,
 )
 from addin.calling.registry import Cells, worksheet_function
-from pyengine import InputError
+from pyengine import InputError, Model
 from pyengine.core import FitContext, read_options
 from pyengine.evidence import fit_context, new_projects, regression_context, stacked
 from pyengine.methods import cer
 from pyengine.selection import SELECT_DRIVERS, options_of
-from pyengine.table import Range, Schema
+from pyengine.table import History, Range, Schema
 
 CER_ARGUMENTS = (
     Argument(
@@ -52,6 +52,18 @@ def cer_options(method: MethodArgument | None, **given: str | None) -> dict[str,
     return read_options(options_of(cer.METHOD), own | stated)
 
 
+def fitted_cer(
+    history: Range, target: str, columns: Range | None, options: dict[str, Any]
+) -> Model | History:
+    """Return the CER's model, or else the history: a bare regression needs fewer rows."""
+    try:
+        return fitted_model(history, target, MethodArgument(cer.METHOD.name, options), columns)
+    except InputError:
+        if options[SELECT_DRIVERS.name]:
+            raise
+        return past_projects(history, target, columns)
+
+
 def _context(
     history: Range,
     target: str,
@@ -60,15 +72,9 @@ def _context(
     **given: str | None,
 ) -> tuple[FitContext, Schema]:
     options = cer_options(method, **given)
-    try:
-        model = fitted_model(history, target, MethodArgument(cer.METHOD.name, options), columns)
-    except InputError:
-        if options[SELECT_DRIVERS.name]:
-            raise
-        # The bare regression needs fewer rows than a calibrated model.
-        past = past_projects(history, target, columns)
-        return regression_context(past, options), past.schema
-    return fit_context(model), model.schema
+    found = fitted_cer(history, target, columns, options)
+    context = fit_context(found) if isinstance(found, Model) else regression_context(found, options)
+    return context, found.schema
 
 
 @worksheet_function(

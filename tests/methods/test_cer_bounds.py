@@ -119,13 +119,12 @@ def test_a_fixed_exponent_tells_apart_drivers_that_repeat_each_other():
     assert sorted(equation.slopes) == approx([0.2, 0.7])
 
 
-def test_true_bounds_narrow_the_interval_of_an_unusual_mix():
-    def width(bounds):
-        model = pyengine.fit(HISTORY, "Cost", "cer", drivers="all", bounds=bounds)
-        result = model.predict(table(Mass=[MASS.max()], Power=[np.median(POWER)]))
-        return np.log(result.high / result.low)[0]
-
-    assert width("Mass = 0.25") < 0.8 * width("")
+def test_a_fixed_exponent_adds_no_leverage():
+    model = pyengine.fit(HISTORY, "Cost", "cer", drivers="all", bounds="Mass = 0.25")
+    own, rows = model.unwrapped, model.history.rows
+    power = rows.values[:, [driver.column for driver in own.drivers].index("Power")]
+    leverage = sm.OLS(power, sm.add_constant(np.log(power))).fit().get_influence().hat_matrix_diag
+    assert_allclose(own.fitted.forecast(rows.values).spread[:, 0] ** 2 - 1, leverage - 1 / 15)
 
 
 def test_every_way_of_writing_a_bound_reads_back():

@@ -14,7 +14,7 @@ from scipy import stats
 import pyengine
 from addin import CellError, call
 from pyengine.evidence import workbench_of
-from tests.engine import synthetic
+from tests.engine import shapes, synthetic
 from tests.methods.tables import labelled, reason, table
 from workbook_templates.report.workbench import write_workbench
 from workbook_templates.runs import run_model
@@ -89,7 +89,7 @@ def test_the_subsets_are_the_best_of_each_size_with_their_statistics(candidates)
 
 
 def test_chance_is_a_paired_t_test_times_the_rivals():
-    best, *rest = workbench_of(pyengine.fit(HISTORY, "Cost", "cer")).candidates().ranked
+    best, *rest = pyengine.fit(HISTORY, "Cost", "cer").evidence.workbench.candidates().ranked
     tests = [stats.ttest_rel(each.errors, best.errors, alternative="greater") for each in rest]
     expected = np.minimum([each.pvalue * len(rest) for each in tests], 1)
     assert_allclose([each.chance for each in rest], expected)
@@ -178,3 +178,17 @@ def test_the_report_has_the_sheets_and_keeps_names_as_text(tmp_path, options):
     with zipfile.ZipFile(tmp_path / "report.xlsx") as archive:
         drawn = b"".join(archive.read(name) for name in archive.namelist() if "charts/" in name)
     assert b"<a:t>=Sheet1 A1</a:t>" in drawn
+
+
+@pytest.mark.parametrize("shape", shapes.SHAPES)
+def test_it_diagnoses_the_equation_that_gives_the_estimates(shape):
+    history = shapes.table(shape, 40)[0]
+    estimate = pyengine.fit(history, "Cost", "cer").predict(history[:2]).estimate[0]
+    with_all = call("COST_CER_WITHOUT", history, "Cost", None, None, None, history[:2])[1]
+    assert with_all[3:] == [approx(estimate), call("COST_CER", history, "Cost")[0][1]]
+
+
+def test_a_candidate_says_when_a_new_project_lacks_its_driver():
+    rows = call("COST_CER_CANDIDATES", HISTORY, *NAMED, [row[:2] for row in NEW])[1:]
+    notes = {row[2]: row[-1] for row in rows}
+    assert "stands in" in notes["x0, x1, x2"] and "stands in" not in notes["x0, x1"]

@@ -1,4 +1,5 @@
 import numpy as np
+import pytest
 
 import pyengine
 from tests.methods.tables import table
@@ -16,12 +17,13 @@ def test_projects_that_get_no_estimate_do_not_widen_the_intervals_of_those_that_
     assert np.nanmedian(found.high / found.low) < 4
 
 
-def test_the_spread_follows_the_estimate_where_costs_span_orders_of_magnitude():
+@pytest.mark.parametrize("fit", ["least squares", "log least squares"])
+def test_the_spread_follows_the_estimate_where_costs_span_orders_of_magnitude(fit):
     random = np.random.default_rng(0)
     size = np.exp(random.uniform(0, 7, 2300))
     cost = size * random.lognormal(0, 0.05, 2300) + random.exponential(20, 2300)
     history = table(Size=size, Cost=cost)
-    model = pyengine.fit(history[:301], "Cost", "cer", form="linear", fit="log least squares")
+    model = pyengine.fit(history[:301], "Cost", "cer", form="linear", fit=fit)
     found, size, cost = model.predict([history[0], *history[301:]], 0.8), size[300:], cost[300:]
     covered, span = (found.low <= cost) & (cost <= found.high), found.high / found.low
     for part in (size < 20, size > 200):

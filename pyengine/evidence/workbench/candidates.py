@@ -86,6 +86,8 @@ class Candidates:
         notes += ["With PING."] * each.options["ping"]
         if each.refused:
             notes.append(f"No estimate for {pluralise(each.refused, 'held-out project')}.")
+        if self.projects and (gaps := cer.lacks_a_driver(solved, self.projects.values).sum()):
+            notes.append(f"An average stands in for a driver of {pluralise(gaps, 'new project')}.")
         return [
             *_selectors(each.options | {"form": solved.curve.form, "fit": solved.fit}),
             *(each.error, each.chance, solved.df, figures.adjusted_r2, figures.spe, figures.bias),

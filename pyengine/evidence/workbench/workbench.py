@@ -103,7 +103,9 @@ class Workbench:
 def workbench_of(model: Predictor) -> Workbench:
     """Return the workbench of a model's history, with the default CER unless the model is one."""
     defaults, kept = read_options(cer.OPTIONS, {}), model.unwrapped.kept
+    # The model's schema lets new projects lack the columns that it does not use.
+    history = replace(model.history, schema=model.schema)
     if model.method != cer.METHOD.name:
-        return Workbench(model.history, defaults)
+        return Workbench(history, defaults)
     options = defaults | dict(model.options)
-    return Workbench(model.history, options, kept if options[SELECT_DRIVERS.name] else None)
+    return Workbench(history, options, kept if options[SELECT_DRIVERS.name] else None)

@@ -13,7 +13,7 @@ from pyengine.methods.cer.solving import (
     solve_again,
 )
 from pyengine.methods.cer.statistics import CerStatistics
-from pyengine.methods.cer.tables import diagnostics, fit_name, influence, workings
+from pyengine.methods.cer.tables import diagnostics, fit_name, influence, lacks_a_driver, workings
 from pyengine.methods.cer.terms import linearised, offer_terms
 
 METHOD = Method(

@@ -146,7 +146,7 @@ def _intervals(cer: Cer, projects: NewProjects, confidence: float) -> list[Block
             [equation.value(values), *CerStatistics(cer).interval(values, confidence)]
         )
     # Worked out at the average, it would be as narrow as if the driver were known.
-    lacking = _lacks_a_driver(cer, values)
+    lacking = lacks_a_driver(cer, values)
     figures[lacking, 1:] = np.nan
     rows: list[list[object]] = [["Project", equation.gives.title(), "Low", "High", "Note"]]
     for row, name in enumerate(projects.names):
@@ -166,7 +166,8 @@ def _intervals(cer: Cer, projects: NewProjects, confidence: float) -> list[Block
     ]
 
 
-def _lacks_a_driver(cer: Cer, values: Floats) -> Flags:
+def lacks_a_driver(cer: Cer, values: Floats) -> Flags:
+    """Return which projects lack a driver that the equation uses."""
     unknown = are_gaps(values, are_categories(cer.rows.drivers))
     return np.asarray(unknown[:, cer.variables.driver].any(axis=1))
 

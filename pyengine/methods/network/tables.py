@@ -134,7 +134,8 @@ def _condition(name: str, standardised: float, centre: float) -> str:
 def _line(
     output: str, scale: WorkingScale, constant: float, slopes: np.ndarray, names: list[str]
 ) -> str:
-    left = f"ln({output})" if scale.form == "log" else f"asinh({output} / {scale.unit:.6g})"
+    scaled = f"({output} / {scale.unit:.6g})"
+    left = {"log": f"ln({output})", "asinh": f"asinh{scaled}", "linear": scaled}[scale.form]
     constant += np.log(scale.unit) if scale.form == "log" else 0
     terms = (
         f"{'-' if slope < 0 else '+'} {abs(slope):.6g} × {name}"
