@@ -2,7 +2,6 @@
 
 from pyengine.production import LearningCurve, fit_learning, learning_curve
 from pyengine.risk.fiscal_calendar import (
-    LAST_YEAR,
     MONTHS,
     date_text,
     read_date,

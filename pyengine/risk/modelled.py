@@ -13,6 +13,8 @@ from pyengine.risk.inputs.drivers import DriverInput
 from pyengine.risk.inputs.plan_inputs import Models
 from pyengine.table import Cell, InputRow, Table, join_names, match_key, name_key, quote
 
+_NONE = "none"
+
 
 @dataclass(frozen=True, eq=False)
 class _TrialTable(Table):
@@ -151,6 +153,9 @@ def _attach_drivers(line: ModelledLine, offered: Mapping[str, DriverInput]) -> M
                 raise driver.entry.error(
                     "Driver", f"is a {encoder.kind}, so give it a Value or Outcomes."
                 )
+            if encoder.blank == _NONE:  # a Drivers row cannot be left blank to say so
+                choices = (None if match_key(each) == _NONE else each for each in driver.choices)
+                driver = replace(driver, choices=tuple(choices))
             chosen[encoder.name] = driver
         elif encoder.slots and not encoder.applies_to:
             lacking.append(encoder.name)

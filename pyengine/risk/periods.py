@@ -103,9 +103,11 @@ def yearly_shares(
     timing, status = plan.timings[element.code], plan.inputs.settings.calendar.status_year
     start, end = _period(timing, timeline)
     first, length = math.floor(start.min()), end - start
-    elapsed = np.arange(first, math.ceil(end.max()) + 1)[:, None] - start
-    elapsed /= length
-    reached = timing.profile(np.clip(elapsed, 0, 1, out=elapsed))
+    elapsed = np.arange(first + 1.0, end.max())[:, None] - start  # at each new year
+    elapsed *= 1 / length
+    reached = np.empty((len(elapsed) + 2, len(start)))
+    reached[0], reached[-1] = 0, 1
+    reached[1:-1] = timing.profile(np.clip(elapsed, 0, 1, out=elapsed))
     if status is not None:
         done = timing.profile(np.clip((status - start) / length, 0, 1))
     elif actuals := element.actuals:

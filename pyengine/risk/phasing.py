@@ -19,7 +19,7 @@ from pyengine.risk.periods import TINY, Trials, in_years, spending_years, yearly
 from pyengine.risk.plan import RiskPlan, TrialValues
 
 TOTAL = ""  # the key of the whole project
-_BATCH = 2_500  # trials at a time, which bounds the memory
+_MOST_TRIALS, _MOST_CELLS = 5_000, 50_000_000  # in one batch, to bound the memory
 
 
 class _Spending(NamedTuple):
@@ -55,7 +55,7 @@ class Phasing:
     def trials(self, key: str) -> Floats:
         """Return one line's spending in every trial."""
         spending = np.repeat(self.spent[key][..., None], len(self._outcomes.total), axis=2)
-        for batch in _batches(spending.shape[2]):
+        for batch in self._batches(spending.shape[2]):
             lines = self._spread(self._outcomes, batch)
             years, amounts = next(to_go for each, to_go in lines if each == key)
             spending[:, years, batch] += amounts
@@ -65,9 +65,14 @@ class Phasing:
         """Return each line's weighted mean over some trials, as money by years."""
         return self._mean(self._outcomes, trials, weights)
 
+    def _batches(self, trials: int) -> list[slice]:
+        cells = math.prod(self._shape) * len(self._plan.wbs.elements)
+        size = min(_MOST_TRIALS, _MOST_CELLS // cells)
+        return [slice(first, first + size) for first in range(0, trials, size)]
+
     def _mean(self, values: TrialValues, trials: Integers, weights: Floats) -> dict[str, Floats]:
         means: dict[str, Floats] = {}
-        for batch in _batches(len(trials)):
+        for batch in self._batches(len(trials)):
             for key, (years, amounts) in self._spread(values, trials[batch]):
                 means.setdefault(key, self.spent[key].copy())[:, years] += amounts @ weights[batch]
         return means
@@ -135,7 +140,7 @@ class Phasing:
         Where the shares are all 0, it falls at the status date. Money spent is not escalated.
         """
         top = first - self.years.start
-        if (is_overdue := ~shares.any(axis=0)).any():
+        if (is_overdue := shares.sum(axis=0) == 0).any():
             now = self.years.start if self._status is None else self._status - TINY * is_past
             shares = np.pad(shares, ((top, len(self.years) - top - len(shares)), (0, 0)))
             shares[math.floor(now) - self.years.start] += is_overdue
@@ -153,7 +158,3 @@ class Phasing:
         factors = np.array([index.values.get(year, 0) for year in self.years[rows]])
         np.multiply(spending[0], factors[:, None], out=spending[1])
         return _Spending(rows, spending)
-
-
-def _batches(trials: int) -> list[slice]:
-    return [slice(first, first + _BATCH) for first in range(0, trials, _BATCH)]

@@ -20,7 +20,11 @@ def uniform(elapsed: Floats) -> Floats:
 
 def rayleigh(elapsed: Floats) -> Floats:
     """Spend along a Rayleigh curve: a quick rise and a long tail."""
-    return (1 - np.exp(math.log(1 - _RAYLEIGH_SPENT) * elapsed**2)) / _RAYLEIGH_SPENT
+    spent = np.square(elapsed)
+    spent *= math.log(1 - _RAYLEIGH_SPENT)
+    np.subtract(1, np.exp(spent, out=spent), out=spent)
+    spent *= 1 / _RAYLEIGH_SPENT
+    return spent
 
 
 @lru_cache(maxsize=64)
@@ -30,12 +34,15 @@ def beta(first: float, second: float) -> Profile:
 
     # Interpolating on an even grid is about ten times quicker than calling betainc.
     spent = betainc(first, second, np.linspace(0, 1, _STEPS + 1))
-    rises = np.diff(spent, append=1)
+    slopes = np.diff(spent, append=1) * _STEPS
+    intercepts = spent - slopes * np.linspace(0, 1, _STEPS + 1)
 
     def profile(elapsed: Floats) -> Floats:
-        place = elapsed * _STEPS
-        below = place.astype(np.intp)
-        return spent.take(below) + (place - below) * rises.take(below)
+        step = (elapsed * _STEPS).astype(np.intp)
+        reached = slopes.take(step)
+        reached *= elapsed
+        reached += intercepts.take(step)
+        return reached
 
     return profile
 

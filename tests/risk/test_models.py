@@ -9,6 +9,7 @@ from scipy import stats
 import addin
 import pyengine
 from pyengine.risk import simulate
+from tests.engine import shapes
 from tests.risk.tables import past_projects, row, table
 from workbook_templates.samples.software import SOFTWARE
 
@@ -226,3 +227,22 @@ def test_elements_in_one_group_share_its_effect():
     known = model.error_correlation(projects)[0, 1:]
     together, apart, _ = (pair[2] for pair in run.table("correlation")[1:])
     assert [together, apart] == pytest.approx(6 / np.pi * np.arcsin(known / 2))
+    assert together > apart + 0.2
+
+
+@pytest.mark.parametrize("shape", [shapes.depths, shapes.often_zero, shapes.overruns])
+def test_an_element_follows_its_model_whatever_the_shape_of_cost(shape):
+    history, _ = shapes.table(shape)
+    model, project = pyengine.fit(history, "Cost"), [line[1:-1] for line in history[:2]]
+    drivers = [["Driver", "Value"], *zip(*project, strict=True)]
+    run = simulate(ONE, drivers=drivers, models={"cost": model})
+    assert run.point_estimate == pytest.approx(model.predict(project).estimate[0])
+    simulated = [run.percentile(level) for level in (0.1, 0.6, 0.9)]
+    assert simulated == pytest.approx(model.quantiles(project, [0.1, 0.6, 0.9])[0], rel=5e-3)
+
+
+def test_none_stands_for_a_blank_that_means_none():
+    model = pyengine.fit(shapes.table(shapes.blank_for_none)[0], "Cost")
+    drivers = [["Driver", "Value"], ["Floor", 150], ["Basement", "none"], ["Listed", "None"]]
+    [known] = model.predict({"Floor": 150, "Basement": None, "Listed": None}).estimate
+    assert simulate(ONE, drivers=drivers, models={"cost": model}).point_estimate == known

@@ -108,6 +108,11 @@ def test_results_and_deadlines_as_dates(unit, duration, last_day):
     assert (run.chance(deadline=str(last_day)), run.chance(deadline=day_before)) == (1, 0)
 
 
+def test_a_deadline_may_be_a_fiscal_year():
+    run = simulate(ONE, schedule=table(row("T", Low=0, High=48)), start_date=2027)
+    assert (run.chance(deadline=2027), run.chance(deadline=36)) == (0.25, 0.75)
+
+
 def test_the_rest_of_the_schedule_follows_the_status_date():
     tasks = table(
         ranged("Done", 1, 2, 9, Actual_finish="2027-03-31"),

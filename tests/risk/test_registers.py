@@ -50,6 +50,7 @@ def test_a_wbs_in_other_words(header, tmp_path):
         [["Risk", "Probability (%)", "Cost ($)"], ["Flood", 30, 50]],
         [["Risk", "Probability (%)", "Cost ($)"], ["Flood", 0.3, 50]],
         [["Risk name", "Likelihood %", "WBS", "Impact"], ["Flood", "30", 1, 50]],
+        [["Risk", "Risk description", "Risk owner", "Chance", "Cost"], ["R", "x", "y", 0.3, 50]],
         [["Title", "Chance", "Min cost", "Max cost"], ["Flood", "30%", 40, 60]],
         [["Risk", "Probability", "Optimistic", "Most likely", "High"], ["Flood", 0.3, 30, 40, 80]],
     ],

@@ -10,6 +10,7 @@ from pyengine.errors import InputError
 from pyengine.risk.fiscal_calendar import DAYS_IN, MONTHS_IN, time_unit_key
 from pyengine.table import (
     PERCENT,
+    REMARKS,
     Cell,
     InputRow,
     Source,
@@ -71,6 +72,8 @@ class TableLayout:
             if (meant := self._meant(name)) and name_key(meant) not in taken:
                 names[index] = meant
                 taken.add(name_key(meant))
+            elif name.lower().removesuffix("s").endswith(REMARKS) and " " in name:
+                names[index] = f"Note: {name}"  # such as "Risk owner"
         renamed = replace(table, names=tuple(names), headings=table.names)
         entries = read_input_rows(renamed, self.title, self.headings, self.also_known)
         free = set(map(name_key, _ANY_FORMAT))

@@ -10,7 +10,7 @@ import numpy as np
 
 from pyengine.core import DEFAULT_CONFIDENCE, Floats, Integers, read_level
 from pyengine.errors import InputError
-from pyengine.risk.fiscal_calendar import Calendar, date_text, read_date
+from pyengine.risk.fiscal_calendar import FIRST_YEAR, LAST_YEAR, Calendar, date_text, read_date
 from pyengine.risk.periods import is_phased
 from pyengine.risk.phasing import TOTAL, Phasing
 from pyengine.risk.plan import RiskPlan, TrialValues
@@ -145,10 +145,11 @@ class SimulatedTrials:
     def deadline_time(self, deadline: object) -> float:
         """Return a deadline as the time from the start. A date counts to the end of its day."""
         calendar = self.calendar
-        if isinstance(deadline, Real) and not (
-            could_be_date(time := float(deadline)) and time > 10 * self.finish.max()
-        ):
-            return float(deadline)
+        if isinstance(deadline, Real):
+            time = float(deadline)
+            is_year = calendar.start_date and FIRST_YEAR <= time <= LAST_YEAR
+            if not ((is_year or could_be_date(time)) and time > 10 * self.finish.max()):
+                return time
         given = read_date(deadline)
         if calendar.start_date is None:
             raise InputError(

@@ -90,6 +90,7 @@ def _findings(model: Model) -> list[tuple[str, str, str]]:
         ("Equation", target, equation) if equation else ("Method", method.name, method.summary),
         ("Drivers", target, drivers),
         ("Fit", target, fit),
+        *(("Fit", target, finding) for finding in model.findings()),
         *((each.topic, each.where, each.what) for each in model.history.findings()),
     ]
 
