@@ -40,7 +40,8 @@ def breakdown() -> list[list[Any]]:
 
 def phased(wbs: list[list[Any]], follow_tasks: bool) -> dict[str, Any]:
     """Arguments that spread the leaves over 15 years, between dates or during a chain of tasks."""
-    random, rows = np.random.default_rng(1), [[*HEADER, "Start", "Finish", "Tasks", "Profile"]]
+    random = np.random.default_rng(1)
+    rows: list[list[Any]] = [[*HEADER, "Start", "Finish", "Tasks", "Profile"]]
     for leaf, row in enumerate(wbs[1 + PARENTS :]):
         first, last = sorted(random.integers(YEARS, size=2).tolist())
         when = (
