@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass, replace
-from functools import cached_property
+from functools import cached_property, lru_cache
 
 import numpy as np
 
@@ -16,6 +16,7 @@ LEAST_SQUARES, LOG_LEAST_SQUARES, MUPE, ZMPE = FITS = (
     "mupe",
     "zmpe",
 )
+_LOG_LINEAR = ("power", "exponential")
 _REWEIGHTINGS, _TOLERANCE = 200, 1e-9
 _WORST_CONDITION = 1e9
 _IMPOSSIBLE = 1e50  # the error of a row whose estimate is not a possible cost
@@ -95,7 +96,7 @@ def solve(curve: Curve, fit: str, actual: Floats, weight: Floats) -> Floats:
         found = curve.lower
     elif curve.form not in PRODUCTS and fit == LEAST_SQUARES:
         found = _least_squares(curve.design, actual, root, curve.lower, curve.upper)
-    elif curve.form in ("power", "exponential") and fit == LOG_LEAST_SQUARES:
+    elif curve.form in _LOG_LINEAR and fit == LOG_LEAST_SQUARES:
         found = _least_squares(curve.design, np.log(actual), root, curve.lower, curve.upper)
     else:
         # In units of a typical cost, so that the tolerances mean the same for any currency.
@@ -146,7 +147,9 @@ def _search(curve: Curve, fit: str, actual: Floats, root: Floats) -> Floats:
     def minimise(errors: Errors, start: Floats) -> Floats:
         return _minimise(curve, _residuals(curve, errors, root), start)
 
-    found = minimise(lambda f: (np.log(actual / f), -1 / f), _start(curve, actual, root))
+    found = _start(curve, actual, root)
+    if curve.form not in _LOG_LINEAR:  # whose start is already the least in logs
+        found = minimise(lambda f: (np.log(actual / f), -1 / f), found)
     if fit == LEAST_SQUARES:
         found = minimise(lambda f: (actual - f, -np.ones(len(f))), found)
     elif fit == ZMPE and curve.is_bounded:
@@ -187,6 +190,7 @@ def _start(curve: Curve, actual: Floats, root: Floats) -> Floats:
 
 def _reweight(curve: Curve, actual: Floats, root: Floats, found: Floats) -> Floats:
     """MUPE: least squares, with each error divided by the previous round's estimate."""
+    share, last_change = 1.0, np.inf
     for _ in range(_REWEIGHTINGS):
         estimate, gradient = curve.at(found)
         room = curve.lower - found, curve.upper - found
@@ -195,7 +199,8 @@ def _reweight(curve: Curve, actual: Floats, root: Floats, found: Floats) -> Floa
         if change < _TOLERANCE:
             return found + step
         # Whole steps can overshoot for ever, or carry an estimate below zero.
-        found = found + step * min(0.7, 0.3 / change)
+        share, last_change = (share if change < last_change / 3 else 0.7), change
+        found = found + step * min(share, 0.3 / change)
         if not curve.at(found)[0].min() > 0:
             break
     raise _not_converged(curve)
@@ -236,11 +241,12 @@ def _minimise(curve: Curve, residuals: Errors, start: Floats) -> Floats:
 
     found, unknown = start.copy(), curve.lower < curve.upper
 
-    def at(values: Floats) -> tuple[Floats, Floats]:
-        found[unknown] = values
+    @lru_cache(1)  # the optimiser asks for the errors, then the Jacobian, at the same point
+    def at(values: bytes) -> tuple[Floats, Floats]:
+        found[unknown] = np.frombuffer(values)
         return residuals(found)
 
-    problem = lambda x: at(x)[0], start[unknown], lambda x: at(x)[1][:, unknown]
+    problem = lambda x: at(x.tobytes())[0], start[unknown], lambda x: at(x.tobytes())[1][:, unknown]
     tolerances = {"ftol": 1e-15, "xtol": 1e-14, "gtol": 1e-14}
     if curve.is_bounded:
         limits = curve.lower[unknown], curve.upper[unknown]

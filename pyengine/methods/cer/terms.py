@@ -47,7 +47,7 @@ def offer_terms(
             wanted = [state - FIRST_LEVEL for at, state in bounds.terms if at == index]
             levels = wanted + _levels(known[~np.isin(known, wanted)], choosing)
             terms += [(index, FIRST_LEVEL + level, False, 0, 1) for level in levels]
-        elif form not in PRODUCTS or driver.kind != "number" or np.isin(known, (0, 1)).all():
+        elif form not in PRODUCTS or driver.kind != "number" or set(known.tolist()) <= {0, 1}:
             terms.append((index, PLAIN, False, 0, 1))
         elif form == "exponential":
             is_far = abs(known.mean()) > _FAR * known.std()
