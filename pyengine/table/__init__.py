@@ -50,7 +50,14 @@ from pyengine.table.layout.row_profiles import TOTAL_PREFIXES, TOTAL_WORDS
 from pyengine.table.layout.sources import Source, locate_table, read_table
 from pyengine.table.layout.summary_rows import is_total_label
 from pyengine.table.schema.column_cells import ColumnCells
-from pyengine.table.schema.columns import COLUMNS_HEADER, KINDS, ROLES, Column, read_column_settings
+from pyengine.table.schema.columns import (
+    BLANK_MEANINGS,
+    COLUMNS_HEADER,
+    KINDS,
+    ROLES,
+    Column,
+    read_column_settings,
+)
 from pyengine.table.schema.encoders import ColumnEncoder
 from pyengine.table.schema.quantities import read_dates, read_numbers
 from pyengine.table.schema.schema import NO_DRIVER, Projects, Schema, Span

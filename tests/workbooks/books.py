@@ -115,6 +115,16 @@ def set_method(book, method, **options):
         label.value, value.value = option
 
 
+def validation_of(cell):
+    rules = cell.parent.data_validations.dataValidation
+    return next(rule for rule in rules if cell.coordinate in rule.sqref)
+
+
+def choices_of(cell):
+    sheet, cells = validation_of(cell).formula1.split("!")
+    return [row[0] for row in cell.parent.parent[sheet][cells.replace("$", "")]]
+
+
 def column_row(book, name):
     return next(row for row in named(book, "ColumnsTable") if row[0].value == name)
 

@@ -17,6 +17,7 @@ from tests.workbooks.books import (
     HEADER,
     PROJECTS,
     as_rows,
+    choices_of,
     column_row,
     costgrove,
     edited,
@@ -27,6 +28,7 @@ from tests.workbooks.books import (
     past_rows,
     rebuild,
     set_method,
+    validation_of,
     values,
 )
 
@@ -88,7 +90,7 @@ def test_a_new_driver_typed_beside_inputs_is_used_and_kept(book):
         for row, value in enumerate(["Crew", *crews], 1):
             cells["Past projects"].cell(row, 7, value)
         cells["Inputs"]["L5"], cells["Inputs"]["L6"] = "crew", 4
-        set_method(cells, "cer")
+        set_method(cells, "cer", drivers="all")
     output, said = rebuild(book)
     assert [row[-1] for row in values(output, "Projects")[:3]] == ["crew", 4, None]
     assert "Not carried" not in said
@@ -167,6 +169,16 @@ def test_a_deleted_estimate_sheet_comes_back_even_with_no_drivers_to_chart(book)
             column_row(cells, name)[1].value = "ignore"
     output, _ = rebuild(book)
     assert values(output, "CostgroveEstimate") == [pytest.approx(values(output, "Results")[1][:1])]
+
+
+def test_what_a_blank_means_is_kept_and_reaches_the_help_on_inputs(book):
+    with edited(book) as cells:
+        column_row(cells, "Size")[5].value = "none"
+    kept = openpyxl.load_workbook(rebuild(book)[0])
+    meaning = column_row(kept, "Size")[5]
+    assert (meaning.value, column_row(kept, "Site")[5].value) == ("none", None)
+    assert [cell.value for cell in choices_of(meaning)] == ["none", "unknown"]
+    assert validation_of(input_cell(kept, 1, "Size")).prompt.endswith("Blank means none.")
 
 
 def test_what_cannot_be_kept_is_named(book):

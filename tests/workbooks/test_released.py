@@ -78,6 +78,7 @@ def test_references_follow_the_cells_of_inputs_when_it_gains_its_column_of_names
     with edited(estimator) as cells:
         inputs = cells["Inputs"]
         inputs["F7"], inputs["M6"], inputs["A210"] = '="Tower "&I7', "=A6/I6", "=SUM(A6:A205)"
+        cells["Columns"]["G5"] = "Agreed"
         inputs.column_dimensions["H"].hidden = True
         cells.create_sheet("Estimate").append(mine)
         cells.defined_names["First"] = DefinedName("First", attr_text="Inputs!$A$6")
@@ -92,6 +93,7 @@ def test_references_follow_the_cells_of_inputs_when_it_gains_its_column_of_names
     ]
     assert kept.defined_names["First"].attr_text == "Inputs!$B$6"
     assert kept["Inputs"].column_dimensions["I"].hidden
+    assert [kept["Columns"][cell].value for cell in ("G4", "H5")] == ["Blank means", "Agreed"]
     assert kept["Start"].max_row == named(kept, "MethodOptions")[-1][0].row
     assert len(rebuild(output)[1].splitlines()) == 2
 

@@ -1,13 +1,15 @@
 """Columns: how each column of the history is read."""
 
-from pyengine.table import COLUMNS_HEADER, KINDS, ROLES, cell_text, name_key
+from pyengine.table import BLANK_MEANINGS, COLUMNS_HEADER, KINDS, ROLES, cell_text, name_key
 from workbook_templates.estimator.draft import Draft
 from workbook_templates.estimator.preparing import SEEN, column_indexes
-from workbook_templates.writing import SheetArea, TableColumn, styles
+from workbook_templates.writing import styles
+from workbook_templates.writing.areas import SheetArea
+from workbook_templates.writing.columns import TableColumn
 
 AS_TEXT = styles.INPUT | styles.PROSE | styles.number("@")
 BLANK_MEANS = "Blank means"
-CHOICES = {"Role": ROLES, "Type": KINDS, BLANK_MEANS: ("none", "unknown")}
+CHOICES = {"Role": ROLES, "Type": KINDS, BLANK_MEANS: BLANK_MEANINGS}
 WIDTHS = {BLANK_MEANS: 13} | {
     "Column": 28,
     "Role": 12,

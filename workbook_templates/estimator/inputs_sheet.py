@@ -124,7 +124,8 @@ def _guide(draft: Draft, sheet: SheetWriter, area: SheetArea, name: Cell) -> Non
         sheet.guide(
             area,
             column.name,
-            f"A {column.kind}. The history runs from {span(encoder)}. Blank means unknown.",
+            f"A {column.kind}. The history runs from {span(encoder)}. "
+            + _about_blank(draft, encoder),
             validate="decimal",
             criteria="between",
             minimum=-1e300,
@@ -137,10 +138,17 @@ def _guide(draft: Draft, sheet: SheetWriter, area: SheetArea, name: Cell) -> Non
         levels = column.levels if is_rating else sorted(column.levels[:MOST_CHOICES], key=_natural)
         about = f"From lowest to highest: {join_names(column.levels, 12)}." if is_rating else ""
         choices = draft.add_list(column.name, whole_numbers(levels))
-        about = f"{about or 'Pick from the list.'} Blank means unknown."
+        about = f"{about or 'Pick from the list.'} {_about_blank(draft, encoder)}"
         sheet.dropdown(area, column.name, about, choices, UNSEEN)
     else:
         sheet.guide(area, column.name, "Describe the project in the history's own words.")
+
+
+def _about_blank(draft: Draft, encoder: ColumnEncoder) -> str:
+    table = draft.history.table
+    if not encoder.blank and any(map(is_blank, table.columns[table.index(encoder.name)])):
+        return "Blank means unknown, unless the history shows that it means none."
+    return f"Blank means {encoder.blank or 'unknown'}."
 
 
 def span(encoder: ColumnEncoder) -> str:

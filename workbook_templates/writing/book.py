@@ -9,7 +9,6 @@ import textwrap
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
-from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
@@ -18,25 +17,17 @@ import xlsxwriter
 
 from pyengine import VERSION
 from pyengine.core import new_file
-from pyengine.table import UNSAVED, Cell, CellError, rounded, truncate
+from pyengine.table import Cell, CellError, rounded, truncate
 from workbook_templates.writing import styles
 from workbook_templates.writing.areas import SheetArea
 from workbook_templates.writing.columns import TableColumn
+from workbook_templates.writing.formulas import Formula, error_code, stored_result
 from workbook_templates.writing.styles import Style
 
-STORABLE_ERRORS = ("#DIV/0!", "#N/A", "#NAME?", "#NULL!", "#NUM!", "#REF!", "#VALUE!")
 DEFAULT_WIDTH = 8.43  # characters
 LINE_HEIGHT = 15  # points
 MAX_ROW_HEIGHT = 409
 MOST_FROZEN_ROWS = 8  # more would fill a laptop's screen
-
-
-@dataclass(frozen=True)
-class Formula:
-    """A cell's formula, and the result to store with it."""
-
-    text: str
-    value: Cell = None  # shown by viewers that do not calculate
 
 
 @contextmanager
@@ -130,9 +121,11 @@ class SheetWriter:
         elif isinstance(value, bool | np.bool_):
             self.worksheet.write_boolean(row, column, bool(value), cell_format)
         elif isinstance(value, Formula):
-            self.worksheet.write_formula(row, column, value.text, cell_format, _stored(value.value))
+            self.worksheet.write_formula(
+                row, column, value.text, cell_format, stored_result(value.value)
+            )
         elif isinstance(value, CellError):
-            self.worksheet.write_error(row, column, _code(value), cell_format)
+            self.worksheet.write_error(row, column, error_code(value), cell_format)
         elif math.isfinite(value):
             # Round as the reader does: XlsxWriter's 16 digits could round the other way.
             self.worksheet.write_number(row, column, rounded(value), cell_format)
@@ -149,7 +142,7 @@ class SheetWriter:
 
         sheet = self.worksheet
         write = sheet.write_dynamic_array_formula if spills else sheet.write_array_formula
-        write(*area.corners, formula, format_at(area.top, area.left), _stored(stored[0][0]))
+        write(*area.corners, formula, format_at(area.top, area.left), stored_result(stored[0][0]))
         for row, values in enumerate(stored, area.top):
             for column, value in enumerate(values, area.left):
                 if (row, column) != (area.top, area.left):
@@ -305,14 +298,3 @@ class SheetWriter:
         # XlsxWriter drops the whole validation if a text is over Excel's limit.
         prompt = {"input_title": truncate(title, 32), "input_message": truncate(help_text, 255)}
         self.worksheet.data_validation(*area.corners, {"validate": "any"} | prompt | rule)
-
-
-def _code(error: CellError) -> str:
-    return error.code if error.code in STORABLE_ERRORS else "#VALUE!"
-
-
-def _stored(value: Cell) -> bool | float | str:
-    if isinstance(value, CellError):
-        return "" if value == UNSAVED else _code(value)
-    # XlsxWriter stores empty text as no value at all, which reads as never calculated.
-    return " " if value is None or value == "" else value

@@ -65,8 +65,7 @@ def add_s_curve(page: Page, chance: Cell) -> None:
 def add_contributions(page: Page) -> None:
     """Chart the largest steps from the typical past project's estimate to this one's."""
     draft = page.draft
-    count = len({driver.column for driver in draft.history.schema.drivers})
-    shown = min(count, DRIVERS_SHOWN)
+    shown = min(len({driver.column for driver in draft.history.schema.drivers}), DRIVERS_SHOWN)
     table = sized(page.for_project("COST_CONTRIBUTIONS"), shown + 2, 6)
     call = page.model.formula("COST_CONTRIBUTIONS", *ONE_PROJECT)
     area = draft.add_array("CostgroveSteps", if_estimated(call), table)
@@ -93,10 +92,9 @@ def add_contributions(page: Page) -> None:
         labels.append(Formula(if_estimated(f'IFERROR({label},"")'), stored))
         formula = f"=IFERROR({running(step)}-{running(step - 1)},0)"
         steps.append(Formula(formula, change(so_far[step], so_far[step - 1])))
-    if count > shown or not count:
-        labels.append(Formula(if_estimated('"All others"'), "All others" * page.has_estimate))
-        formula = f"=IFERROR(CostgroveEstimate-{running(shown)},0)"
-        steps.append(Formula(formula, change(page.results[0], so_far[shown])))
+    labels.append(Formula(if_estimated('"All others"'), "All others" * page.has_estimate))
+    formula = f"=IFERROR(CostgroveEstimate-{running(shown)},0)"
+    steps.append(Formula(formula, change(page.results[0], so_far[shown])))
     typical_estimate = Formula(if_estimated(running(0)), table[0][0] if at is None else so_far[0])
     page.line(BUDGET_ROW + 2, "A typical past project", typical_estimate, page.amount)
 

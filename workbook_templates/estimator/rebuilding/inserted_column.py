@@ -1,6 +1,7 @@
 """Moves cells and references as a spreadsheet does when a column is inserted."""
 
 import re
+from collections.abc import Mapping
 from dataclasses import dataclass, replace
 
 from xlsxwriter.utility import xl_cell_to_rowcol, xl_col_to_name
@@ -18,16 +19,13 @@ _TOKEN = re.compile(
 
 @dataclass(frozen=True)
 class InsertedColumn:
-    """A column inserted on `sheet` at position `at`. The default moves nothing."""
+    """The position of the column that is inserted on each sheet that gains one."""
 
-    sheet: str = ""
-    at: int = 0
+    at: Mapping[str, int]
 
     def column(self, sheet: str, column: int) -> int:
         """Return a column's new position."""
-        return column + (
-            sheet.casefold() == self.sheet.casefold() and self.at <= column < LAST_COLUMN
-        )
+        return column + (self.at.get(sheet, LAST_COLUMN) <= column < LAST_COLUMN)
 
     def area(self, area: SheetArea) -> SheetArea:
         """Return a range's new position."""
@@ -39,11 +37,12 @@ class InsertedColumn:
         def moved(token: re.Match[str]) -> str:
             if not token["cells"]:
                 return token[0]
-            sheet = (token["sheet"] or home).strip("'").replace("''", "'")
+            typed = (token["sheet"] or home).strip("'").replace("''", "'").casefold()
+            sheet = next((name for name in self.at if name.casefold() == typed), "")
 
             def letters(old: re.Match[str]) -> str:
                 return str(xl_col_to_name(self.column(sheet, xl_cell_to_rowcol(f"{old[0]}1")[1])))
 
             return token[0].removesuffix(token["cells"]) + re.sub("[A-Z]+", letters, token["cells"])
 
-        return _TOKEN.sub(moved, text) if self.sheet else text
+        return _TOKEN.sub(moved, text) if self.at else text

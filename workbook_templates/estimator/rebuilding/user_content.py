@@ -1,7 +1,7 @@
 """Copies the analyst's own formulas, cells, sheets and names into a rebuilt estimator.
 
-Rebuilding normally leaves cells where they were, so formulas are copied unchanged. Inputs from
-release 0.1.0 gains a column, and references follow. If a sheet's cells moved in any other way,
+Rebuilding normally leaves cells where they were, so formulas are copied unchanged. Sheets from
+release 0.1.0 gain a column, and references follow. If a sheet's cells moved in any other way,
 formulas that refer to it are replaced by their values, and listed in a note.
 """
 
@@ -22,7 +22,6 @@ from pyengine.table import Cell, Workbook, join_names, match_key
 from workbook_templates.estimator.content import PROJECT_NAMES, EstimatorWorkbook
 from workbook_templates.estimator.draft import LISTS
 from workbook_templates.estimator.reading import (
-    CHOICE_NAMES,
     VERSION_NAME,
     exists,
     has_name_column,
@@ -30,14 +29,15 @@ from workbook_templates.estimator.reading import (
 )
 from workbook_templates.estimator.rebuilding.inserted_column import InsertedColumn
 from workbook_templates.estimator.rebuilding.protection import copy_hiding, copy_protection
+from workbook_templates.estimator.rebuilding.upgrading import NEW_ENTRIES, make_room
 from workbook_templates.estimator.settings import Settings
 from workbook_templates.estimator.status import WARNINGS
 from workbook_templates.writing import Book, Formula, SheetArea, SheetWriter, styles
 
 HELP_NAME = "CostgroveHelp"
 SETTINGS = ("About", "Target", "Confidence", "Live", "MethodOptions")
-ENTRIES = (PROJECT_NAMES, "ProjectQuantities", *CHOICE_NAMES.values())
-NEW_NAMES = (*ENTRIES, "PastProjects", "InputHeaders", "ChosenInputs", "Totals")  # since 0.1.0
+
+
 UNCOPIED_PARTS = {
     "xl/pivotTables/": "pivot tables",
     "xl/vbaProject": "macros",
@@ -73,15 +73,7 @@ class OldWorkbook:
             if name != self.lists
         ):
             raise InputError(f"A rebuilt estimator needs the sheet name {LISTS}. Rename your own.")
-        self.moved, self.inserted = {self.lists}, InsertedColumn()
-        if not has_name_column(cells):
-            self.inserted = InsertedColumn(estimator.inputs.sheet, estimator.results_left)
-            used = set(map(match_key, [*cells.names, *cells.tables]))
-            if clashes := [name for name in NEW_NAMES if match_key(name) in used]:
-                raise InputError(
-                    f"A rebuilt estimator defines {join_names(clashes)}. Rename your own, in the "
-                    "Name Manager."
-                )
+        self.moved, self.inserted = {self.lists}, make_room(cells, estimator)
         self.help_text = _help_text(cells)
         self.remarks: dict[str, list[str]] = defaultdict(list)
 
@@ -119,7 +111,7 @@ class OldWorkbook:
     def _kept_areas(self, book: Book, rebuilt: EstimatorWorkbook) -> dict[SheetArea, SheetArea]:
         """Map the old settings and tables, which are already written, to their new ranges."""
         before = self.estimator
-        names = SETTINGS + ENTRIES * has_name_column(self.cells)
+        names = SETTINGS + NEW_ENTRIES * has_name_column(self.cells)
         settings = [name for name in names if exists(self.cells, name)]
         return {
             before.history.area: rebuilt.history.area,
@@ -177,10 +169,9 @@ class OldWorkbook:
 
     def _new_column(self, cell: Any) -> int:
         sheet, row, column = cell.parent.title, cell.row - 1, cell.column - 1
-        if sheet == self.inserted.sheet and self.estimator.inputs.area.body.column(0).holds(
-            row, column
-        ):
-            return self.inserted.at  # the names go to the inserted column
+        names = self.estimator.inputs.area.body.column(0)
+        if sheet == names.sheet and names.holds(row, column):
+            return self.inserted.at.get(sheet, column)  # the names go to any inserted column
         return self.inserted.column(sheet, column)
 
     def _is_our_formula(self, sheet: SheetWriter, cell: Any) -> bool:
