@@ -12,7 +12,7 @@ from pyengine.table import CellError, Range
 
 HEADER = ("Topic", "Where", "What")
 MAX_PER_TOPIC = 200
-MAX_ARGUMENTS = 12
+MAX_ARGUMENTS = 18
 OMITTED = Range([[None]])
 
 

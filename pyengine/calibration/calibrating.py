@@ -33,6 +33,7 @@ from pyengine.core import (
     folds,
     in_row_order,
     joined,
+    round_figure,
 )
 from pyengine.errors import InputError
 
@@ -131,7 +132,8 @@ def calibrate(sample: Sample, fitted: Fit, slope_error: float, fit: Fitter | Non
 
     multipliers, tails = _shape(sample, held_out, np.ones(len(rows), dtype=bool))
     estimator = CalibratedEstimator(
-        fitted.fitted, scale, unit, novelty, multipliers, rows.groups, float(np.median(excess)), tails,
+        fitted.fitted, scale, unit, novelty, multipliers, rows.groups,
+        float(np.median(excess)), tails,
         group_correlation=_group_correlation(errors[ordinary], rows.group[ordinary]),
         gives_mean=fitted.gives_mean,
         is_equation=fitted.gives_mean or sample.fits_every_row,
@@ -141,7 +143,7 @@ def calibrate(sample: Sample, fitted: Fit, slope_error: float, fit: Fitter | Non
     familiar = replace(held_out, centre=np.zeros(len(rows)), novelty=np.zeros(len(rows)))
     reach = quantile_distances(familiar, multipliers)[:, MIDDLE].sum(axis=1)
     return Calibration(
-        replace(estimator, unusual_width=_UNUSUAL * float(reach.max())), sample, held_out
+        replace(estimator, unusual_width=round_figure(_UNUSUAL * reach.max())), sample, held_out
     )
 
 

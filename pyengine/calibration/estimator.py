@@ -56,9 +56,11 @@ class CalibratedEstimator(Generic[FittedType]):
 
     def error_loadings(self, values: Floats) -> Floats:
         """Return projects x factors: the errors that projects share, in residual SDs."""
-        declared = error_loadings(self.fitted, values)
-        # Any method shares at least the error in its overall level.
-        return np.full((len(values), 1), self.groups**-0.5) if declared is None else declared
+        level, slopes = (
+            np.full((len(values), 1), self.groups**-0.5),
+            error_loadings(self.fitted, values),
+        )
+        return level if slopes is None else np.hstack([level, slopes])
 
     def calibrated_forecast(self, values: Floats) -> tuple[CalibratedForecast, Flags, Flags]:
         """Return the forecast, which projects are unusual, and which are far from any past cost."""

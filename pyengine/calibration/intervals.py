@@ -11,8 +11,8 @@ from pyengine.calibration.sample import HIGH, LOW, ORDINARY
 from pyengine.core import LEVELS, MEDIAN, Flags, Floats, Integers, WorkingScale, log_odds
 
 _PRIOR_ROWS = 40  # Student's t counts for this many rows
-_PRIOR_DF = 6
-_PRIOR_MEAN_SIZE = 0.9186  # the mean of |t| with those degrees of freedom
+_PRIOR_DF = 8
+_PRIOR_MEAN_SIZE = 0.8839  # the mean of |t| with those degrees of freedom
 _SKEW_ROWS = 400  # at this many rows, each tail is half its own and half the average of both
 _UPPER = LEVELS[MEDIAN + 1 :]
 _LOGISTIC = 0.6 * log_odds(LEVELS)  # close to the normal's quantiles, with longer tails
@@ -21,8 +21,9 @@ SIDE = np.sign(_LOGISTIC)
 # For each level past P5 and P95: which of those two it lies past, and by how much in log odds.
 EDGE = np.clip(np.arange(len(LEVELS)), *np.flatnonzero(np.isclose(abs(LEVELS - 0.5), 0.45)))
 PAST_EDGE = np.abs(log_odds(LEVELS) - log_odds(LEVELS[EDGE]))
-# On the log scale, any steeper tail has no variance, and a few draws would make most of the mean.
-_STEEPEST = 0.5
+# A tail's steepest slope is about the normal's, within limits. On the log scale, a slope of 0.5 has
+# no variance, and a few draws would make most of the mean.
+_SLOPE_PER_SD, _STEEPEST = 0.36, (0.3, 0.5)
 
 
 @dataclass(frozen=True)
@@ -79,7 +80,8 @@ def learn_shape(
     usual = float(held_out.deviation[ordinary].mean())
     sides = ((kind == side) & ~reversals.rows for side in (LOW, HIGH))
     low, high = (fit_component(errors[rows], float(rows.mean()), usual) for rows in sides)
-    return reversals.with_room(multipliers), Tails(_STEEPEST, reversals.factors(), low, high)
+    steepest = float(np.clip(_SLOPE_PER_SD * usual, *_STEEPEST))
+    return reversals.with_room(multipliers), Tails(steepest, reversals.factors(), low, high)
 
 
 def outlier_threshold(errors: Floats) -> Floats:
@@ -103,7 +105,8 @@ def _multipliers(target: Floats, held_out: CalibratedForecast, groups: int) -> F
 def _upper_tail(scores: Floats, groups: int) -> Floats:
     """The upper quantiles, pooled with the lower tail except for its outliers."""
     sizes = np.abs(np.maximum(scores, -outlier_threshold(scores)))
-    prior = _student(_UPPER) * sizes.mean(axis=0) / _PRIOR_MEAN_SIZE * (1 + 1 / groups)
+    # A handful of projects says little about the size of errors.
+    prior = _student(_UPPER) * sizes.mean(axis=0) / _PRIOR_MEAN_SIZE * (1 + 4 / groups**2)
     both = (groups * _conformal(sizes, tails=2) + _PRIOR_ROWS * prior) / (groups + _PRIOR_ROWS)
     own = groups / (groups + _SKEW_ROWS)
     return own * _conformal(scores, tails=1) + (1 - own) * both

@@ -10,6 +10,7 @@ import numpy as np
 
 from pyengine.calibration.sample import HIGH, LOW, ORDINARY, PLACEHOLDER
 from pyengine.core import (
+    FEWEST_SUMMARISED,
     SCREENED_ROWS,
     Flags,
     Floats,
@@ -54,7 +55,7 @@ def fit_component(errors: Floats, share: float, usual: float) -> Component | Non
     quantiles = np.clip(
         errors.mean() + deviation * _SCORES, errors.min() - 3 * usual, errors.max() + 3 * usual
     )
-    return Component(share, quantiles)
+    return Component(share, quantiles.round(1 if count < FEWEST_SUMMARISED else 12))
 
 
 def classify_rows(rows: Rows, scale: WorkingScale, centre: Floats) -> Integers:

@@ -61,6 +61,7 @@ class Novelty:
     unused: Integers = field(default_factory=lambda: np.zeros(0, dtype=int))  # drivers
     combinations: Combinations | None = None
     centres: tuple[float, float] = (-np.inf, np.inf)  # past which an estimate is far from any cost
+    centre_error: float = 0.0  # as a share of the distance past `centres`
 
     def assess(self, values: Floats, centre: Floats, usual: Floats) -> tuple[Floats, Flags, Flags]:
         """Return what to add to each project's `usual` error variance, and two reasons for it.
@@ -81,8 +82,7 @@ class Novelty:
             farthest = np.maximum(farthest, apart.max(axis=1))
         beyond = np.fmax(np.fmax(self.centres[0] - centre, centre - self.centres[1]), 0)
         novel = np.maximum(gaps.any(axis=1), np.minimum(farthest / FULL_WIDENING_AT, 1))
-        # Where a driver is outside its range, that already accounts for the estimate's distance.
-        error = np.maximum(error, FOLLOWED_SLOPE_ERROR * beyond * ~outside.any(axis=1))
+        error = np.maximum(error, self.centre_error * beyond)
         variance = error**2 + (gaps * self.gap_variance).sum(axis=1)
         return variance + LEAST_WIDENING * novel * usual, is_unusual, beyond > 0
 
@@ -131,6 +131,7 @@ def learn_novelty(
         np.setdiff1d(np.arange(len(rows.drivers)), used),
         _combinations(standardised[: SCREENED_ROWS * 10], slope),
         (low - room, high + room) if high > low else (-np.inf, np.inf),
+        min(slope_error, FOLLOWED_SLOPE_ERROR),
     )
 
 

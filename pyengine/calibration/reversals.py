@@ -41,7 +41,7 @@ class Reversals:
         """For each of LEVELS: the quantile lies at least as far out as this times the median."""
         share, factors = self.rows.mean(), np.ones(len(LEVELS))
         if (within := share >= LEVELS).any():
-            factors[within] = np.quantile(self.ratios, LEVELS[within] / share)
+            factors[within] = np.quantile(self.ratios, LEVELS[within] / share).round(2)
         return factors[::-1].copy() if self.upward else factors
 
 

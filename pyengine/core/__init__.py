@@ -1,6 +1,6 @@
 """Numeric rows, transforms, folds, distributions, options, and the protocol of a method."""
 
-from pyengine.core.disclosure import FEWEST_SUMMARISED, round_outward
+from pyengine.core.disclosure import FEWEST_SUMMARISED, round_figure, round_outward
 from pyengine.core.distribution import (
     LEVELS,
     MEDIAN,

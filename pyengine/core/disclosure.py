@@ -26,3 +26,10 @@ def round_outward(low: Floats, high: Floats) -> tuple[Floats, Floats]:
 def round_figure(number: float, figures: int = 2) -> float:
     """Return a number to a few significant figures."""
     return float(f"{number:.{figures}g}")
+
+
+def smoothed_quantiles(values: Floats, levels: list[float]) -> Floats:
+    """Return each quantile as the mean of the five values around it, and so no project's own."""
+    ordered, count = np.sort(values), min(FEWEST_SUMMARISED, len(values))
+    starts = np.clip(np.round(np.array(levels) * len(values) - count / 2), 0, len(values) - count)
+    return np.array([ordered[start : start + count].mean() for start in starts.astype(int)])

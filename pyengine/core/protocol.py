@@ -14,7 +14,7 @@ from pyengine.core.working_scale import WorkingScale
 from pyengine.errors import InputError
 
 # The share of a slope that is in doubt beyond the history: if a method follows it, and if not.
-FOLLOWED_SLOPE_ERROR, FLAT_SLOPE_ERROR = 0.35, 0.8
+FOLLOWED_SLOPE_ERROR, FLAT_SLOPE_ERROR = 0.4, 0.8
 # A near-perfect fit makes leverage huge for anything new. Novelty widens such a project instead.
 MOST_LEVERAGE = 4.0
 
@@ -43,7 +43,7 @@ class Fitted(Protocol):
     - `is_consistent()`, which validates a loaded copy.
     - `refusal(project, drivers)`, which says why a project has no estimate.
     - `drivers_used()`, the indices of the drivers that can move a forecast. The default is all.
-    - `error_loadings(values)`, projects x factors: the errors in its coefficients, which projects
+    - `error_loadings(values)`, projects x factors: the errors in its slopes, which projects
       share, in residual standard deviations.
     """
 

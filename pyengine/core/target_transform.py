@@ -4,6 +4,7 @@ from dataclasses import replace
 
 import numpy as np
 
+from pyengine.core.disclosure import smoothed_quantiles
 from pyengine.core.ridge import fit_ridge
 from pyengine.core.rows import Floats, Rows
 from pyengine.core.terms import learn_terms, tree_matrix
@@ -24,7 +25,7 @@ def scale_for(rows: Rows, resists_outliers: bool) -> WorkingScale:
     allows either, Box and Cox's criterion decides.
     """
     logarithmic, sample = choose_scale(rows.target, resists_outliers), rows.take(slice(_MOST_ROWS))
-    middle, large = np.quantile(np.abs(sample.target), [0.5, 0.9])
+    middle, large = smoothed_quantiles(np.abs(sample.target), [0.5, 0.9])
     if logarithmic.form == "log" or not middle < large < _WIDEST * middle:
         return logarithmic
     linear = replace(logarithmic, unit=2 * float(large))

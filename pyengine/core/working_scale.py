@@ -5,6 +5,7 @@ from typing import Literal
 
 import numpy as np
 
+from pyengine.core.disclosure import smoothed_quantiles
 from pyengine.core.rows import Floats
 
 MIXED = 1 / 3  # the minority-sign share from which a target has no usual sign
@@ -49,7 +50,7 @@ def choose_scale(target: Floats, resists_outliers: bool = False) -> WorkingScale
     if target.min() > 0:
         return WorkingScale("log", float(np.exp(np.log(target).mean())), never_negative=True)
     sizes = np.abs(target[target != 0]) if target.any() else np.ones(1)
-    (middle, large), minority = np.quantile(sizes, [0.5, 0.9]), minority_sign_share(target)
+    (middle, large), minority = smoothed_quantiles(sizes, [0.5, 0.9]), minority_sign_share(target)
     # Noise that carries some rows past zero spreads the sizes too, which is no reason for logs.
     step = max(np.log(large / middle) - 2 * minority, 0)
     steps = (_STEPS if resists_outliers else _FEWER_STEPS) * max(1 - minority / MIXED, 0)

@@ -159,7 +159,7 @@ def _blanks(rows: Rows, is_blank: Flags, screen: _Screen) -> list[int]:
         effect = matrix[np.isfinite(values[:, index])][:, own] @ slopes[own]
         noise = squares.mean()
         # If blanks hid ordinary values, their rows' errors would have the effect's variance too.
-        hidden = min(squares[~empty].mean(), noise) + effect.var()
+        hidden = max(min(squares[~empty].mean(), noise) + effect.var(), noise)
         lead = np.sum(np.log(hidden / noise) + squares[empty] * (1 / hidden - 1 / noise)) / 2
         if rows.drivers[index].kind != "category":
             slope, offset = slopes[own[0]], 3 * slopes[place]

@@ -116,8 +116,7 @@ class Equation:
         value = self.value(values)
         possible = value > 0 if self.scale.form == "log" else value >= 0
         possible = np.isfinite(value) & (possible | (not self.scale.never_negative))
-        apart = np.nan_to_num(self.variables.matrix(values) - self.variables.unknown)
-        leverage = np.minimum(((apart @ self.whitening) ** 2).sum(axis=1), MOST_LEVERAGE)
+        leverage = np.minimum((self.error_loadings(values) ** 2).sum(axis=1), MOST_LEVERAGE)
         centre = self.scale.forward(np.where(possible, value, np.nan))
         spread = np.sqrt(1 + leverage) * self.spread_trend.at(centre, self.scale)
         return Forecast(centre, spread[:, None])
@@ -159,3 +158,9 @@ class Equation:
         parts = np.append(self.slopes * self.variables.unknown, self.constant)
         cancelled = np.abs(parts).sum() / (abs(parts.sum()) or np.inf)
         return 6 + int(np.log10(np.clip(cancelled, 1, 1e9)))
+
+    def error_loadings(self, values: Floats) -> Floats:
+        """Return projects x factors: the errors in the slopes, in residual SDs."""
+        return (
+            np.nan_to_num(self.variables.matrix(values) - self.variables.unknown) @ self.whitening
+        )

@@ -9,7 +9,9 @@ from pyengine.core import FEWEST_SUMMARISED, PLAIN, Flags, Floats, Integers, Mat
 
 _ROUNDS = 4  # of relearning the variances, between reweightings of the rows
 _STUDENT_DF = 4.0
-_PRIOR_DF = 0.4  # degrees of freedom with which a family's variance is drawn to the usual one
+# The degrees of freedom with which a family's variance is drawn to the usual one: more where there
+# are many families, since the usual one is then well known.
+_PRIOR_DF, _PRIOR_DF_PER_FAMILY, _MOST_PRIOR_DF = 0.25, 0.02, 1.2
 _DF_INFLATION = 1.3  # learning the variances too uses up more rows than the coefficients alone
 _LEAST_SQUARES = 0.05  # in error variances: keeps the usual variance from collapsing to nothing
 _AMPLE_ROWS = 1000  # from here on, the variances settle in half the rounds
@@ -28,6 +30,14 @@ class Design:
 
     def take(self, chosen: Flags | Integers | slice) -> "Design":
         return Design(self.matrix[chosen], self.level[chosen])
+
+    def rare(self, levels: int) -> tuple[Flags, Flags]:
+        """Return which terms set apart, and which levels hold, fewer than five projects."""
+        sample = self.matrix[: 5 * _SLICE]
+        is_rare = (sample != np.median(sample, axis=0)).sum(axis=0) < FEWEST_SUMMARISED
+        is_rare &= np.isin(sample, (0, 1)).all(axis=0) | (len(sample) > 2 * FEWEST_SUMMARISED)
+        is_rare[0] = False
+        return is_rare, np.bincount(self.level, minlength=levels) < FEWEST_SUMMARISED
 
 
 @dataclass(frozen=True)
@@ -58,20 +68,19 @@ class PosteriorCovariance:
         )
 
     def loadings(self, design: Design) -> Floats:
-        """Return projects x factors, whose product with its transpose is the fits' covariance."""
+        """Return projects x factors, for the errors in the slopes and the levels' offsets."""
         levels, member, counts = np.unique(design.level, return_inverse=True, return_counts=True)
         shared = np.flatnonzero((counts > 1) & (self.offset_variance[levels] > 0))
         own = (member[:, None] == shared) * np.sqrt(self.offset_variance[levels[shared]])
         apart = design.matrix - self.level_means[design.level]
-        return np.hstack([apart @ np.linalg.cholesky(self.covariance), own])
+        # The constant is ordered last, so that the last factor is the overall level's alone.
+        root = np.linalg.cholesky(self.covariance[::-1, ::-1])[:, :-1]
+        return np.hstack([apart[:, ::-1] @ root, own])
 
-    def summarised(self, design: Design) -> "PosteriorCovariance":
-        """Return this without what it says of the drivers of a rare level's few projects."""
-        matrix, counts = design.matrix, np.bincount(design.level, minlength=len(self.level_means))
-        is_rare = (matrix != np.median(matrix, axis=0)).sum(axis=0) < FEWEST_SUMMARISED
-        is_rare[0] = False
+    def summarised(self, is_rare: Flags, is_rare_level: Flags) -> "PosteriorCovariance":
+        """Return this without what it says of the drivers of a rare term's or level's projects."""
         kept = np.outer(~is_rare, ~is_rare) | np.eye(len(is_rare), dtype=bool)
-        is_shown = np.outer(counts >= FEWEST_SUMMARISED, ~is_rare)
+        is_shown = np.outer(~is_rare_level, ~is_rare)
         is_shown[:, 0] = True
         return replace(
             self, covariance=self.covariance * kept, level_means=self.level_means * is_shown
@@ -180,6 +189,7 @@ class Regression:
         """
         alike, learnt = np.isnan(expected), len(expected) - len(self.known)
         alike[learnt:] = False
+        prior_df = min(_PRIOR_DF + _PRIOR_DF_PER_FAMILY * alike.sum(), _MOST_PRIOR_DF)
         least_noise = 1e-8 * self.target.var() + 1e-20
         for _ in range(passes):
             sums = self.sums(robust_weights)
@@ -189,10 +199,10 @@ class Regression:
                 errors = (self.target - line.at(self.design)) ** 2
                 left = max(len(robust_weights) - 1 - _DF_INFLATION * df.sum(), 1)
                 noise = max((robust_weights * self.weight) @ errors / left, least_noise)
-                alone = (squares / noise + _LEAST_SQUARES) / (df + _PRIOR_DF)
+                alone = (squares / noise + _LEAST_SQUARES) / (df + prior_df)
                 usual = np.where(alike, np.exp(np.log(alone[alike]).mean()), expected)
                 usual[learnt:] = np.array(self.known) / noise
-                penalties = (df + _PRIOR_DF) / (squares / noise + _PRIOR_DF * usual)
+                penalties = (df + prior_df) / (squares / noise + prior_df * usual)
                 prior = Prior(prior.family, np.maximum(penalties, 1e-9))
             robust_weights = (_STUDENT_DF + 1) / (_STUDENT_DF + errors / noise)
         return prior, robust_weights

@@ -1,13 +1,14 @@
 """The default method: a trend, and a random forest on what the trend misses."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 import numpy as np
 
 from pyengine.calibration import find_reversals, outlier_threshold
 from pyengine.core import (
     FEWEST_SUMMARISED,
+    FOLLOWED_SLOPE_ERROR,
     Driver,
     Fit,
     Floats,
@@ -25,8 +26,25 @@ from pyengine.methods.trees import Trees
 from pyengine.table import join_names
 
 _USUAL_SHARE, _SHARE_PRIOR_WEIGHT = 0.6, 20.0
-_LOCAL_SPREAD = 0.9  # the weight of a leaf's own mean error, beside the whole history's
-_PARTS_SLOPE_ERROR = 0.08  # a sum of parts extrapolates by design, and better than a power does
+# On public cost tables, percent errors are about this much smaller for each SD of size.
+_USUAL_SIZE_EFFECT, _SIZE_EFFECT_ROWS = -0.08, 60
+_LOCAL_SPREAD = 0.75  # the weight of a leaf's own mean error, beside the whole history's
+_PARTS_SLOPE_ERROR = 0.04  # beyond the history, of a trend that is nothing but a sum of parts
+
+
+@dataclass(frozen=True)
+class SizeEffect:
+    """How errors change with a project's size: by exp(slope * trend), within the usual trends."""
+
+    slope: float = 0.0
+    low: float = 0.0
+    high: float = 0.0
+
+    def at(self, trend: Floats) -> Floats:
+        """Return the factor on each project's spread."""
+        return np.exp(
+            self.slope * (np.clip(trend, self.low, self.high) - (self.low + self.high) / 2)
+        )
 
 
 @dataclass(frozen=True)
@@ -38,11 +56,14 @@ class Forest:
     trees: Trees
     correction: Floats  # for each leaf: what to add to the trend
     spread: Floats  # for each leaf: the size of held-out errors there
+    size_effect: SizeEffect = field(default_factory=SizeEffect)
 
     def forecast(self, values: Floats) -> Forecast:
         trend, leverage = self.trend.at(values)
         leaves = self.trees.leaves(tree_matrix(self.terms, values))
-        spread = self.spread[leaves].mean(axis=1) * np.sqrt(1 + leverage)
+        spread = (
+            self.spread[leaves].mean(axis=1) * np.sqrt(1 + leverage) * self.size_effect.at(trend)
+        )
         return Forecast(trend + self.correction[leaves].mean(axis=1), spread[:, None])
 
     def is_consistent(self) -> bool:
@@ -81,12 +102,13 @@ def fit(rows: Rows, scale: WorkingScale, trees: int, seed: int) -> Fit:
     correction *= _share(bag.out_of_bag(correction), residuals, rows.weight)
     centre = held + bag.out_of_bag(correction)
     errors = np.abs(winsorised_residuals(target, centre, scale)) / np.sqrt(1 + leverage)
+    size_effect = _size_effect(held, errors, _USUAL_SIZE_EFFECT * (scale.form == "log"))
+    errors /= size_effect.at(held)
     local = _LOCAL_SPREAD * has_enough
     spread = local * bag.leaf_means(errors) + (1 - local) * (errors.mean() or 1.0)
-    held_spread = bag.out_of_bag(spread) * np.sqrt(1 + leverage)
-    fitted = Forest(trend, terms, bag.trees, correction, spread)
-    slope_error = _PARTS_SLOPE_ERROR if trend.parts else None
-    return Fit(fitted, Forecast(centre[place], held_spread[place, None]), slope_error)
+    held_spread = bag.out_of_bag(spread) * np.sqrt(1 + leverage) * size_effect.at(held)
+    fitted = Forest(trend, terms, bag.trees, correction, spread, size_effect)
+    return Fit(fitted, Forecast(centre[place], held_spread[place, None]), _slope_error(trend))
 
 
 def winsorised_residuals(target: Floats, estimate: Floats, scale: WorkingScale) -> Floats:
@@ -109,3 +131,26 @@ def _share(correction: Floats, residuals: Floats, weight: Floats) -> float:
         weighted @ correction + prior_weight
     )
     return float(np.clip(share, 0, 1.25))
+
+
+def _size_effect(trend: Floats, errors: Floats, usual: float) -> SizeEffect:
+    """Regress the absolute errors on the standardised trend, shrinking toward the `usual` slope."""
+    middle, deviation = float(trend.mean()), float(trend.std())
+    if min(deviation, errors.mean()) < 1e-9:
+        return SizeEffect()
+    size = np.clip((trend - middle) / deviation, -2, 2)
+    slope = (size @ (errors / errors.mean() - 1) + _SIZE_EFFECT_ROWS * usual) / (
+        size @ size + _SIZE_EFFECT_ROWS
+    )
+    return SizeEffect(float(slope / deviation), middle - 2 * deviation, middle + 2 * deviation)
+
+
+def _slope_error(trend: Trend) -> float | None:
+    """A pure sum of parts extrapolates by design. The more that powers bend it, the less surely."""
+    if not trend.parts:
+        return None
+    scaler, coefficients = trend.terms.standardiser, trend.surface.line.coefficients
+    powers = (coefficients[1 : len(scaler.drivers) + 1] / scaler.deviation)[trend.parts.numbers]
+    exponent = coefficients[len(trend.terms.driver) + 1]
+    bend = abs(exponent - 1) + np.abs(powers).sum()
+    return float(min(_PARTS_SLOPE_ERROR + 3 * bend, FOLLOWED_SLOPE_ERROR))

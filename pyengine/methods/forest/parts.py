@@ -11,7 +11,7 @@ import numpy as np
 from pyengine.core import Floats, Integers, Terms
 from pyengine.methods.forest.bayesian_regression import Design, Prior, Regression
 
-_MOST_PARTS = 12
+_MOST_PARTS = 30
 _EXPONENT_SD, _LOG_RATE_SD = 0.1, 3.0  # priors: of b about 1, and of a part's size about the rest
 _STEPS = 6
 _CLEAR_LEAD = 1.5  # in log likelihood, of leave-one-out errors
@@ -76,7 +76,7 @@ def with_parts(powers: Linearised, terms: Terms, values: Floats) -> Linearised:
     slopes = powers.prior.solve(data.sums(powers.robust_weights))[0].coefficients[1 : count + 1]
     ranked = np.argsort(-slopes.round(9), kind="stable")
     is_part = terms.standardiser.logged & (slopes > 0)
-    numbers = np.sort(ranked[is_part[ranked]][: min(_MOST_PARTS, len(values) // 4)])
+    numbers = np.sort(ranked[is_part[ranked]][: min(_MOST_PARTS, len(values) // 3)])
     if not len(numbers):
         return powers
     parts = Parts(numbers, np.ones(len(numbers)))
@@ -102,4 +102,6 @@ def with_parts(powers: Linearised, terms: Terms, values: Floats) -> Linearised:
             log_sizes = log_sizes + np.clip(found - log_sizes, -1.5, 1.5)
     summed = Linearised(linear, prior, weights, np.append(powers.shift, shift), parts)
     gain = np.log(powers.loo_error() / summed.loo_error())
-    return summed if gain > max(_CLEAR_LEAD / len(values), _LEAST_GAIN) else powers
+    # The parts were picked on these rows, so the more there were to pick from, the more is luck.
+    lead = _CLEAR_LEAD + max(terms.standardiser.logged.sum() - 2, 0) / 2
+    return summed if gain > max(lead / len(values), _LEAST_GAIN) else powers

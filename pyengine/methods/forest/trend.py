@@ -107,6 +107,8 @@ class _Learner:
             start, linear.robust_weights, 2, expected
         )
         self.sums = self.curved.sums(self.robust_weights)
+        self.rare = data.design.rare(data.levels)
+        self.step = float(np.abs(data.target - line.at(data.design)).mean()) / 2 + 1e-12
 
     def surface(self, without: Flags | None = None) -> Surface:
         sums, linear_sums, linear = self.sums, self.linear_sums, self.linear
@@ -114,16 +116,18 @@ class _Learner:
             sums -= self.curved.take(without).sums(self.robust_weights[without])
             linear_sums -= linear.regression.take(without).sums(linear.robust_weights[without])
         line, _ = self.prior.solve(sums)
-        posterior = linear.prior.solve(linear_sums)[1].summarised(
-            linear.regression.design.take(slice(_SLICE * 5))
-        )
         slopes, curve = np.split(line.coefficients, [len(linear.shift)])
-        return Surface(
-            LinearFit(slopes + linear.shift, line.offsets),
-            posterior,
-            self.kernel,
-            self.whitening @ curve,
+        is_rare, is_rare_level = self.rare
+        shown = LinearFit(
+            self._blurred(slopes, is_rare) + linear.shift,
+            self._blurred(line.offsets, is_rare_level),
         )
+        posterior = linear.prior.solve(linear_sums)[1].summarised(is_rare, is_rare_level)
+        return Surface(shown, posterior, self.kernel, self.whitening @ curve)
+
+    def _blurred(self, effects: Floats, is_rare: Flags) -> Floats:
+        """An effect that rests on a few projects is rounded, so that it cannot give their costs."""
+        return np.where(is_rare, np.round(effects / self.step) * self.step, effects)
 
 
 def fit_trend(rows: Rows, scale: WorkingScale) -> tuple[Trend, Floats, Floats]:

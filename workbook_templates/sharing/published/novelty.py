@@ -7,11 +7,13 @@ from operator import mul
 import numpy as np
 
 from pyengine.calibration import FULL_WIDENING_AT, LEAST_WIDENING, Novelty
-from pyengine.core import FOLLOWED_SLOPE_ERROR, GAP, PLAIN
+from pyengine.core import GAP, PLAIN
 from workbook_templates.sharing.published import expressions as xl
 from workbook_templates.sharing.published.expressions import Expression, clip, literal
 from workbook_templates.sharing.published.terms import Inputs, standardised
 from workbook_templates.sharing.published.working_sheet import WorkingSheet
+
+_ROUNDING = 1e-9
 
 
 def further_variance(
@@ -37,11 +39,11 @@ def further_variance(
         work.section("Error from lying outside the history")
         errors = [far * xl.INDEX(slope_error, row) for row, far in enumerate(outside, 1)]
         worst = xl.LARGEST(work.named(outside.labels, errors).range)
-    beyond, is_outside = literal(0), farthest > 0
+    beyond, is_outside = literal(0), farthest > _ROUNDING
     if np.isfinite(novelty.centres).all():
         low, high = novelty.centres
         beyond = work.step("Distance from any past target", xl.MAX(low - centre, centre - high, 0))
-        worst = xl.MAX(worst, xl.IF(is_outside, 0, FOLLOWED_SLOPE_ERROR * beyond))
+        worst = xl.MAX(worst, novelty.centre_error * beyond)
     apart = literal(0)
     if novelty.combinations:
         apart, error = _combinations(work, novelty, z_scores, inputs)

@@ -34,7 +34,10 @@ def forest(work: WorkingSheet, fitted: Forest, inputs: Inputs) -> tuple[Expressi
         work.section(f"{name} in each tree")
         found = work.named(trees, (xl.INDEX(column, -leaf) for leaf in leaves))
         means.append(work.step(f"{name}: average", xl.AVERAGE(found.range)))
-    return trend + means[0], means[1] * xl.SQRT(1 + leverage)
+    effect = fitted.size_effect
+    size = xl.clip(trend, effect.low, effect.high) - (effect.low + effect.high) / 2
+    factor = work.step("Effect of size on the error", xl.EXP(effect.slope * size))
+    return trend + means[0], means[1] * xl.SQRT(1 + leverage) * factor
 
 
 def _trend(work: WorkingSheet, trend: Trend, inputs: Inputs) -> tuple[Expression, Expression]:
