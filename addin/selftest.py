@@ -101,9 +101,11 @@ def _expected(
     cells = call(function.name, *function.example_arguments(), addresses=addresses)
     if example.within > MAX_TOLERANCE:
         return cells, EXACT
-    for row, known_row in zip(cells, example.answer, strict=False):
-        for left, known in enumerate(known_row):
-            if isinstance(known, int | float):
+    # The known answers are for ranges with no address. On a sheet, a row's number is different.
+    unplaced = call(function.name, *function.example_arguments())
+    for row, unplaced_row, known_row in zip(cells, unplaced, example.answer, strict=False):
+        for left, known in enumerate(known_row[: len(row)]):
+            if isinstance(known, int | float) and row[left] == unplaced_row[left]:
                 row[left] = known
     return cells, example.within
 

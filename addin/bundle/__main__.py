@@ -24,7 +24,7 @@ def build(folder: Path) -> Path:
         print("Writing the manual and the samples", flush=True)
         documents.add_manual(program / "Manual")
         documents.add_scripts(content)
-        demo = [sys.executable, "-m", "addin.cli", "demo", content / "Samples"]
+        demo = [sys.executable, "-m", "addin.cli", "demo", str(content / "Samples")]
         subprocess.run(demo, check=True, stdout=subprocess.DEVNULL)
         installer.write_checksums(program)
         folder.mkdir(parents=True, exist_ok=True)
@@ -38,7 +38,7 @@ def _zip(content: Path, path: Path) -> None:
     # Deflate is the only compression that Windows 10's Explorer unzips.
     with (
         new_file(path, overwrite=True) as draft,
-        zipfile.ZipFile(draft, "w", zipfile.ZIP_DEFLATED, strict_timestamps=False) as archive,
+        zipfile.ZipFile(draft, "w", zipfile.ZIP_DEFLATED, compresslevel=9) as archive,
     ):
         for file in sorted(filter(Path.is_file, content.rglob("*"))):
             archive.write(file, file.relative_to(content))

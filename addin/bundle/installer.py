@@ -10,6 +10,7 @@ import shutil
 import subprocess
 import sys
 import time
+from collections.abc import Iterator
 from pathlib import Path
 
 PROGRAM, CHECKSUMS = "program", "SHA256SUMS.txt"
@@ -109,12 +110,21 @@ def _restore(home: Path) -> None:
 
 
 def _refuse_if_running(program: Path) -> None:
-    # Windows will not open a running program for writing. Excel's server is a pythonw.exe.
-    try:
-        with contextlib.suppress(FileNotFoundError):
-            (program / "pythonw.exe").open("r+b").close()
-    except PermissionError as error:
-        raise InstallError("Costgrove is in use. Close Excel, and try again.") from error
+    if any(path.parent == program for path in _other_programs()):
+        raise InstallError("Costgrove is in use. Close Excel and LibreOffice, and try again.")
+
+
+def _other_programs() -> Iterator[Path]:
+    """Yield the path of each other process that this user may inspect."""
+    import win32api
+    import win32con
+    import win32process
+
+    access = win32con.PROCESS_QUERY_INFORMATION | win32con.PROCESS_VM_READ
+    for process in set(win32process.EnumProcesses()) - {os.getpid()}:
+        with contextlib.suppress(win32api.error):
+            handle = win32api.OpenProcess(access, False, process)
+            yield Path(win32process.GetModuleFileNameEx(handle, 0))
 
 
 def _rename(folder: Path, name: Path) -> None:
@@ -129,8 +139,9 @@ def _rename(folder: Path, name: Path) -> None:
 def _costgrove(program: Path, *arguments: str, quiet: bool = False) -> bool:
     """Run a command of the Costgrove in `program`, and return whether it succeeded."""
     command = [str(program / "python.exe"), "-m", "addin.cli", *arguments]
+    output = subprocess.DEVNULL if quiet else None
     try:
-        return subprocess.run(command, capture_output=quiet).returncode == 0
+        return subprocess.run(command, stdout=output, stderr=output).returncode == 0
     except OSError as error:
         print(f"Windows would not run {command[0]}: {error.strerror}", flush=True)
         return False
@@ -141,7 +152,7 @@ def _shortcut_places() -> tuple[Path, Path]:
     from win32com.shell import shell, shellcon
 
     desktop, start = (
-        shell.SHGetFolderPath(0, folder | shellcon.CSIDL_FLAG_CREATE, None, 0)
+        shell.SHGetSpecialFolderPath(0, folder, True)
         for folder in (shellcon.CSIDL_DESKTOPDIRECTORY, shellcon.CSIDL_PROGRAMS)
     )
     return Path(desktop, "Costgrove.lnk"), Path(start, "Costgrove")
@@ -150,7 +161,6 @@ def _shortcut_places() -> tuple[Path, Path]:
 def _add_shortcuts(program: Path, unzipped: Path) -> None:
     desktop, start = _shortcut_places()
     python = program / "python.exe"
-    start.mkdir(exist_ok=True)
     _shortcut(start / "Costgrove manual.lnk", program / "Manual" / "README.html")
     _shortcut(start / "Uninstall Costgrove.lnk", program / "Uninstall Costgrove.cmd")
     _shortcut(start / "Check Costgrove.lnk", python, "-m addin.bundle.drop --check")
@@ -169,8 +179,9 @@ def _shortcut(path: Path, target: Path, arguments: str = "") -> None:
     link.SetPath(str(target))
     link.SetArguments(arguments)
     try:
+        path.parent.mkdir(exist_ok=True)
         link.QueryInterface(pythoncom.IID_IPersistFile).Save(str(path), True)
-    except pythoncom.com_error:  # such as a download on a read-only drive
+    except (OSError, pythoncom.com_error):  # such as a download on a read-only drive
         print(f"The shortcut {path} could not be made.")
 
 

@@ -15,12 +15,10 @@ _KEPT = {
     "vc14_runtime": ("vcruntime140*.dll", "msvcp140*.dll"),
     "vcomp14": ("vcomp140.dll",),
     "libzlib": ("zlib.dll",),
-    **dict.fromkeys(
-        ("bzip2", "libexpat", "libffi", "liblzma", "libsqlite", "openssl"), ("Library/bin/*.dll",)
-    ),
+    **dict.fromkeys(("bzip2", "libexpat", "libffi", "liblzma", "openssl"), ("Library/bin/*.dll",)),
 }
 _UNUSED = {"__pycache__", "ensurepip", "idlelib", "lib2to3", "site-packages", "test", "tests"}
-_UNUSED |= {"_tkinter.pyd", "tkinter", "turtledemo", "venv"}
+_UNUSED |= {"_sqlite3.pyd", "_tkinter.pyd", "sqlite3", "tkinter", "turtledemo", "venv"}
 # A ._pth file is the whole module path, so no other Python's packages or settings get in.
 _MODULE_PATH = ("Lib", "DLLs", "Lib/site-packages")
 _MODULE_PATH_OF_PYWIN32 = ("Lib/site-packages/win32", "Lib/site-packages/win32/lib")
@@ -48,7 +46,7 @@ def add_python(program: Path, licences: Path, work: Path) -> None:
                 copy = program / str(file).replace("Library/bin", "DLLs")
                 copy.parent.mkdir(parents=True, exist_ok=True)
                 shutil.copyfile(unpacked / file, copy)
-        _copy_licences(unpacked, licences / name)
+        shutil.copytree(unpacked / "info" / "licenses", licences / name)
         pins.append(f"{name}={record['version']}={record['build']}  # sha256:{record['sha256']}\n")
     (program / "python-versions.txt").write_text("".join(pins))
     folders = "\n".join([*_MODULE_PATH, *_MODULE_PATH_OF_PYWIN32, ""]).replace("/", "\\")
@@ -58,12 +56,3 @@ def add_python(program: Path, licences: Path, work: Path) -> None:
 def _is_kept(file: PurePosixPath, patterns: tuple[str, ...]) -> bool:
     is_unused = _UNUSED.intersection(file.parts) or file.name.startswith("_test")
     return not is_unused and any(fnmatchcase(str(file), pattern) for pattern in patterns)
-
-
-def _copy_licences(unpacked: Path, folder: Path) -> None:
-    if (texts := unpacked / "info" / "licenses").is_dir():
-        shutil.copytree(texts, folder)
-    else:  # SQLite is in the public domain, and its package only says so
-        folder.mkdir(parents=True)
-        stated = json.loads((unpacked / "info" / "index.json").read_bytes())["license"]
-        (folder / "LICENSE.txt").write_text(f"SPDX-License-Identifier: {stated}\n")

@@ -38,6 +38,13 @@ _LEFT_OUT = (
     "Scripts",
     "pythonwin",
     "*.chm",
+    "sklearn/datasets/data",
+    "sklearn/datasets/images",
+    # For compilers and type checkers.
+    *(
+        f"**/*.{suffix}"
+        for suffix in ("a", "c", "cpp", "h", "lib", "pxd", "pxi", "pyi", "pyx", "tp")
+    ),
 )
 
 

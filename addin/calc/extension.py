@@ -1,7 +1,6 @@
 """Generates the extension from the registry. Only its type library needs a compiler."""
 
 import json
-import shutil
 import subprocess
 import sys
 import zipfile
@@ -10,6 +9,7 @@ from tempfile import TemporaryDirectory
 from typing import Any
 from xml.etree.ElementTree import Element, SubElement, tostring
 
+from addin.calc.office import program
 from addin.calling.registry import Function, all_functions, build_id
 from addin.hosts import BUTTONS, ISOLATED
 from addin.selftest import write_self_test
@@ -142,17 +142,17 @@ def interface() -> str:
 
 def compiler() -> Path | None:
     """Find unoidl-write, from LibreOffice's SDK (Debian's libreoffice-dev)."""
-    office = shutil.which("soffice")
-    found = Path(office).resolve().parents[1] / "sdk" / "bin" / "unoidl-write" if office else None
+    office = program("soffice")
+    found = Path(office).parents[1] / "sdk" / "bin" / "unoidl-write" if office else None
     return found if found and found.exists() else None
 
 
 def compile_type_library(unoidl_write: Path) -> bytes:
     """Compile `interface()`, and return the content of functions.rdb."""
-    program = unoidl_write.parents[2] / "program"
+    libraries = unoidl_write.parents[2] / "program"
     with TemporaryDirectory() as folder:
         source, compiled = Path(folder, "functions.idl"), Path(folder, "functions.rdb")
         source.write_text(interface())
-        known = [program / "types.rdb", program / "types" / "offapi.rdb"]
+        known = [libraries / "types.rdb", libraries / "types" / "offapi.rdb"]
         subprocess.run([unoidl_write, *known, source, compiled], check=True)
         return compiled.read_bytes()

@@ -1,13 +1,12 @@
 """Adds the extension to this user's LibreOffice, and removes it."""
 
-import os
 import re
 import shutil
-import subprocess
 import sys
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
+from addin.calc import office
 from addin.calc.extension import IDENTIFIER, write_extension
 from addin.hosts import Check, own_folder
 from pyengine import InputError
@@ -15,42 +14,8 @@ from pyengine import InputError
 OLDEST_VERSION = (25, 2)
 
 
-def program(name: str) -> str | None:
-    """Return the path of one of LibreOffice's programs, or None if it is not installed."""
-    office = shutil.which("soffice")
-    folders = [
-        *([Path(office).resolve().parent] if office else []),
-        Path(os.environ.get("PROGRAMFILES", "/"), "LibreOffice", "program"),
-        Path("/Applications/LibreOffice.app/Contents/MacOS"),
-    ]
-    return shutil.which(name, path=os.pathsep.join(map(str, folders)))
-
-
-def _environment() -> dict[str, str]:
-    """Return this environment without any Python's settings.
-
-    On Linux, LibreOffice takes its libraries from the first python3 on PATH. With a venv's, it
-    cannot load an extension.
-    """
-    kept = {name: value for name, value in os.environ.items() if not name.startswith("PYTHON")}
-    if sys.platform == "linux":
-        kept["PATH"] = os.pathsep.join(["/usr/bin", kept.get("PATH", os.defpath)])
-    return kept
-
-
-def _run(name: str, *arguments: str) -> subprocess.CompletedProcess[str]:
-    return subprocess.run(
-        [program(name) or name, *arguments],
-        env=_environment(),
-        stdin=subprocess.DEVNULL,
-        capture_output=True,
-        text=True,
-        errors="replace",
-    )
-
-
 def _change(*arguments: str) -> None:
-    done = _run("unopkg", *arguments)
+    done = office.run("unopkg", *arguments)
     if done.returncode:
         raise InputError(
             "LibreOffice would not change its extensions. Close it and try again, as an ordinary "
@@ -60,14 +25,14 @@ def _change(*arguments: str) -> None:
 
 def is_installed() -> bool:
     """Return whether this user's LibreOffice has the extension."""
-    return _run("unopkg", "list", IDENTIFIER).returncode == 0
+    return office.run("unopkg", "list", IDENTIFIER).returncode == 0
 
 
 def is_registered() -> bool:
     """Return whether every part of the extension is in use. A failed install is only listed."""
-    return set(re.findall(r"is registered: (\S+)", _run("unopkg", "list", IDENTIFIER).stdout)) == {
-        "yes"
-    }
+    return set(
+        re.findall(r"is registered: (\S+)", office.run("unopkg", "list", IDENTIFIER).stdout)
+    ) == {"yes"}
 
 
 def install() -> str:
@@ -79,14 +44,16 @@ def install() -> str:
             _change("add", "--force", str(package))
         except InputError:
             if not is_registered():
-                _run("unopkg", "remove", IDENTIFIER)
+                office.run("unopkg", "remove", IDENTIFIER)
             raise
+    office.add_launchers()
     advice = version_check().fix or "Restart LibreOffice."
     return f"LibreOffice Calc: installed the extension. {advice}"
 
 
 def uninstall() -> str:
     """Remove the extension, and return a message for the user."""
+    office.remove_launchers()
     if not is_installed():
         return "LibreOffice Calc: the extension was not installed."
     _change("remove", IDENTIFIER)
@@ -97,7 +64,7 @@ def uninstall() -> str:
 
 def version_check() -> Check:
     """Check that LibreOffice is at least OLDEST_VERSION."""
-    version = _run("soffice", "--version").stdout.strip()
+    version = office.run("soffice", "--version").stdout.strip()
     found = re.search(r"(\d+)\.(\d+)", version)
     if found and (int(found[1]), int(found[2])) >= OLDEST_VERSION:
         return Check("LibreOffice", version)

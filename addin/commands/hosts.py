@@ -9,6 +9,7 @@ import typer
 
 from addin.calc import doctor as calc_doctor
 from addin.calc import install as calc
+from addin.calc.office import program
 from addin.commands.options import Overwrite, output_option
 from addin.commands.output import workbook_path
 from addin.excel import doctor as excel_doctor
@@ -33,7 +34,7 @@ Only = Annotated[
 
 
 def _hosts(only: Host | None) -> list[Host]:
-    present = {Host.EXCEL: sys.platform == "win32", Host.CALC: bool(calc.program("unopkg"))}
+    present = {Host.EXCEL: sys.platform == "win32", Host.CALC: bool(program("unopkg"))}
     chosen = [host for host in Host if present[host] and only in (None, host)]
     if not chosen:
         lacking = {

@@ -1,6 +1,8 @@
 """Runs in the system's Python, which has LibreOffice's bridge: drives Calc, with no screen."""
 
+import contextlib
 import os
+import signal
 import subprocess
 import threading
 import time
@@ -13,7 +15,7 @@ from remote import serve
 
 
 def wait_for(find):
-    for _ in range(600):
+    for _ in range(300):
         if found := find():
             return found
         time.sleep(0.2)
@@ -27,7 +29,7 @@ class Calc:
         # Not --headless, which cancels every dialog.
         command = ["soffice", "--nologo", "--nodefault", "--norestore", f"--accept={pipe}"]
         unseen = os.environ | {"SAL_USE_VCLPLUGIN": "svp"}
-        self.office = subprocess.Popen(command, env=unseen, **nowhere)
+        self.office = subprocess.Popen(command, env=unseen, process_group=0, **nowhere)
         local = uno.getComponentContext()
         resolver = local.ServiceManager.createInstance("com.sun.star.bridge.UnoUrlResolver")
         for _ in range(600):
@@ -124,20 +126,18 @@ class Calc:
 
         def dialog():
             windows = map(toolkit.getTopWindow, range(toolkit.TopWindowCount))
-            return next(
-                (each for each in windows if getattr(each, "Title", "") == "Costgrove"), None
-            )
+            shown = (each.AccessibleContext for each in windows if each.isVisible())
+            return next((each for each in shown if each.AccessibleName == "Costgrove"), None)
 
-        def texts(window):
-            own = [window.Text] if hasattr(window, "Text") else []
-            return own + [text for each in getattr(window, "Windows", ()) for text in texts(each)]
+        def parts(context):
+            yield context
+            for number in range(context.AccessibleChildCount):
+                yield from parts(context.getAccessibleChild(number).AccessibleContext)
 
-        found = wait_for(dialog)
-        time.sleep(0.5)
-        said = texts(found)
-        found.endDialog(1)
-        wait_for(lambda: not dialog())
-        return " ".join(said)
+        every = list(parts(wait_for(dialog)))
+        said = " ".join(getattr(each, "Text", "") for each in every)
+        next(each for each in every if each.AccessibleName == "OK").doAccessibleAction(0)
+        return said
 
     def switch_to(self, title):
         """Waits for a workbook to open."""
@@ -156,9 +156,13 @@ class Calc:
         return found
 
     def quit(self):
-        self.close_all()
-        self.desktop.terminate()
-        self.office.wait(30)
+        try:
+            self.close_all()
+            self.desktop.terminate()
+            self.office.wait(20)
+        finally:  # a failed test can leave a dialog open
+            with contextlib.suppress(ProcessLookupError):
+                os.killpg(self.office.pid, signal.SIGKILL)
 
 
 if __name__ == "__main__":

@@ -30,7 +30,8 @@ class Office:
         self.as_user = {"env": environment, "cwd": home}
         if os.geteuid() == 0:
             self._become_ordinary()
-        self.activated = {"PATH": f"{Path(self.python).parent}:{environment['PATH']}"}
+        # The venv is activated, as the README says.
+        environment["PATH"] = f"{Path(self.python).parent}:{environment['PATH']}"
 
     def _become_ordinary(self):
         """LibreOffice installs no extension for root, and others may not reach root's files."""
@@ -38,11 +39,14 @@ class Office:
         self.root.mkdir()
         sources = [ROOT / name for name in (*PACKAGES, "tests")]
         libraries = Path(sysconfig.get_path("purelib"))
-        subprocess.run(["cp", "-rL", *sources, libraries, self.root], check=True)
+        if subprocess.run(["test", "-r", libraries], user="nobody", group="nogroup").returncode:
+            sources.append(libraries)
+            libraries = self.root / libraries.name
+        subprocess.run(["cp", "-rL", *sources, self.root], check=True)
         venv = self.home / "mes outils é"
         subprocess.run([SYSTEM_PYTHON, "-m", "venv", "--without-pip", venv], check=True)
         packages = venv / "lib" / f"python{sysconfig.get_python_version()}" / "site-packages"
-        (packages / "borrowed.pth").write_text(f"{self.root}\n{self.root / libraries.name}\n")
+        (packages / "borrowed.pth").write_text(f"{self.root}\n{libraries}\n")
         self.python = str(venv / "bin" / "python")
         subprocess.run(["chown", "-hR", "nobody", self.home], check=True)
         self.as_user |= {"user": "nobody", "group": "nogroup", "extra_groups": []}
@@ -51,7 +55,6 @@ class Office:
         return self.run("-m", "addin.cli", *arguments)
 
     def run(self, *arguments):
-        """Runs Python with the venv activated, as the README says."""
         return subprocess.run(
             [self.python, *map(str, arguments)],
             stdin=subprocess.DEVNULL,
@@ -59,7 +62,7 @@ class Office:
             stderr=subprocess.STDOUT,
             text=True,
             timeout=600,
-            **self.as_user | {"env": self.as_user["env"] | self.activated},
+            **self.as_user,
         )
 
     def succeed(self, *arguments):

@@ -45,6 +45,7 @@ def install(tmp_path, monkeypatch):
 
     monkeypatch.setattr(installer, "_costgrove", costgrove)
     monkeypatch.setattr(installer, "_add_shortcuts", lambda *_: None)
+    monkeypatch.setattr(installer, "_other_programs", list)
     return install
 
 

@@ -224,7 +224,9 @@ class TestMenu:
 def test_a_half_registered_extension_fails_doctor_and_install_undoes_it(user):
     """LibreOffice fails in this way when it finds a venv's Python first."""
     user.succeed("uninstall")
-    unclean = "import os; from addin.calc import install as i; i._environment = os.environ.copy;"
+    unclean = (
+        "import os; from addin.calc import install as i; i.office._environment = os.environ.copy;"
+    )
     write = "from pathlib import Path; i.write_extension(Path('a.oxt')); i._change('add', 'a.oxt')"
     assert "would not change" in user.run("-c", unclean + write).stdout
     assert "did not register" in user.costgrove("doctor").stdout

@@ -114,7 +114,7 @@ class Wine:
             stderr=subprocess.STDOUT,
             encoding="utf-8",
             errors="replace",
-            timeout=600,
+            timeout=400,
         )
 
     def succeed(self, *command):
