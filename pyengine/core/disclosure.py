@@ -13,14 +13,15 @@ def round_outward(low: Floats, high: Floats) -> tuple[Floats, Floats]:
     An end moves by less than half of its own size, and of the range's width.
     """
 
-    def ceiling(end: Floats) -> Floats:
-        size = np.minimum(np.abs(end), high - low)
-        step = 10 ** np.floor(np.log10(np.where(size > 0, size, 1))) / 2
-        step = np.where(size < 3 * step, step / 2, step)
-        rounded = np.ceil(np.round(end / step, 9)) * step
-        return np.where(size > 0, np.vectorize(round_figure, [float])(rounded, 12), end)
-
-    return 0 - ceiling(-low), ceiling(high)
+    ends = np.array([-low, high])
+    size = np.minimum(np.abs(ends), high - low)
+    exponent = np.floor(np.log10(np.where(size > 0, size, 1))) - 2
+    # Powers of ten are exact only from 1 up, so a small step divides by one.
+    up, down = 10 ** np.maximum(exponent, 0), 10 ** np.maximum(-exponent, 0)
+    step = np.where(size * down / up < 150, 25, 50)
+    rounded = np.ceil(np.round(ends * down / up / step, 9)) * step * up / down
+    low, high = np.where(size > 0, rounded, ends)
+    return 0 - low, high
 
 
 def round_figure(number: float, figures: int = 2) -> float:

@@ -114,13 +114,13 @@ def test_solving_levels_apart_equals_one_ridge_regression():
     matrix = np.column_stack([np.ones(30), random.normal(size=(30, 2))])
     design, target = Design(matrix, random.integers(0, 4, 30)), random.normal(size=30)
     weight = random.uniform(0.5, 2, 30)
-    sums = Regression(design, target, weight, levels=4).sums(np.ones(30))
-    line, doubt = Prior(np.array([1, 2]), np.array([3.0, 0.5, 7.0])).solve(sums)
+    sums = Regression(design, target, weight[None], levels=4).sums(np.ones(30))
+    line, posterior = Prior(np.array([1, 2]), np.array([[3.0, 0.5, 7.0]])).solve(sums)
 
     whole = np.column_stack([matrix, np.eye(4)[design.level][:, 1:]])
     inverse = np.linalg.inv(whole.T * weight @ whole + np.diag([0, 0.5, 7, 3, 3, 3]))
-    assert_allclose(line.at(design), whole @ inverse @ whole.T @ (weight * target))
-    assert_allclose(doubt.leverage(design), np.diag(whole @ inverse @ whole.T))
+    assert_allclose(line.at(design)[0], whole @ inverse @ whole.T @ (weight * target))
+    assert_allclose(posterior.leverage(design)[0], np.diag(whole @ inverse @ whole.T))
 
 
 @pytest.mark.parametrize("method", ["forest", "quantile forest"])

@@ -1,7 +1,12 @@
-"""Bayesian linear regression that learns how far to shrink each family of terms."""
+"""Bayesian linear regression that learns how far to shrink each family of terms.
 
-from dataclasses import dataclass, replace
-from typing import Self
+While fitting, arrays have a first axis for the folds, so that one call solves them all. A fitted
+model holds one fold's arrays, without that axis.
+"""
+
+from dataclasses import dataclass, fields, replace
+from functools import cached_property
+from typing import Any, Self
 
 import numpy as np
 
@@ -12,10 +17,14 @@ _STUDENT_DF = 4.0
 # The degrees of freedom with which a family's variance is drawn to the usual one: more where there
 # are many families, since the usual one is then well known.
 _PRIOR_DF, _PRIOR_DF_PER_FAMILY, _MOST_PRIOR_DF = 0.25, 0.02, 1.2
-_DF_INFLATION = 1.3  # learning the variances too uses up more rows than the coefficients alone
 _LEAST_SQUARES = 0.05  # in error variances: keeps the usual variance from collapsing to nothing
-_AMPLE_ROWS = 1000  # from here on, the variances settle in half the rounds
-_SLICE = 2000
+_AMPLE_ROWS = 1000  # from here on, the variances settle in two rounds
+SLICE = 2000  # rows worked on at once
+
+
+def of_fold(arrays: Any, fold: int | slice) -> Any:
+    """Return a dataclass of arrays with only the chosen folds."""
+    return type(arrays)(*(getattr(arrays, each.name)[fold] for each in fields(arrays)))
 
 
 @dataclass(frozen=True)
@@ -29,11 +38,12 @@ class Design:
     level: Integers
 
     def take(self, chosen: Flags | Integers | slice) -> "Design":
-        return Design(self.matrix[chosen], self.level[chosen])
+        """Return the chosen rows."""
+        return Design(self.matrix[..., chosen, :], self.level[chosen])
 
     def rare(self, levels: int) -> tuple[Flags, Flags]:
         """Return which terms set apart, and which levels hold, fewer than five projects."""
-        sample = self.matrix[: 5 * _SLICE]
+        sample = self.matrix[: 5 * SLICE]
         is_rare = (sample != np.median(sample, axis=0)).sum(axis=0) < FEWEST_SUMMARISED
         is_rare &= np.isin(sample, (0, 1)).all(axis=0) | (len(sample) > 2 * FEWEST_SUMMARISED)
         is_rare[0] = False
@@ -45,10 +55,13 @@ class LinearFit:
     """A coefficient for each term, and an offset for each level."""
 
     coefficients: Floats
-    offsets: Floats  # for each level
+    offsets: Floats
 
     def at(self, design: Design) -> Floats:
-        return design.matrix @ self.coefficients + self.offsets[design.level]
+        """Return each row's fitted value."""
+        return (design.matrix @ self.coefficients[..., None])[..., 0] + self.offsets[
+            ..., design.level
+        ]
 
 
 @dataclass(frozen=True)
@@ -61,10 +74,9 @@ class PosteriorCovariance:
 
     def leverage(self, design: Design) -> Floats:
         """Return the variance of each project's fitted value."""
-        apart = design.matrix - self.level_means[design.level]
+        centred = design.matrix - self.level_means[..., design.level, :]
         return (
-            np.einsum("ij,ij->i", apart @ self.covariance, apart)
-            + self.offset_variance[design.level]
+            np.vecdot(centred @ self.covariance, centred) + self.offset_variance[..., design.level]
         )
 
     def loadings(self, design: Design) -> Floats:
@@ -72,12 +84,12 @@ class PosteriorCovariance:
         levels, member, counts = np.unique(design.level, return_inverse=True, return_counts=True)
         shared = np.flatnonzero((counts > 1) & (self.offset_variance[levels] > 0))
         own = (member[:, None] == shared) * np.sqrt(self.offset_variance[levels[shared]])
-        apart = design.matrix - self.level_means[design.level]
+        centred = design.matrix - self.level_means[design.level]
         # The constant is ordered last, so that the last factor is the overall level's alone.
         root = np.linalg.cholesky(self.covariance[::-1, ::-1])[:, :-1]
-        return np.hstack([apart[:, ::-1] @ root, own])
+        return np.hstack([centred[:, ::-1] @ root, own])
 
-    def summarised(self, is_rare: Flags, is_rare_level: Flags) -> "PosteriorCovariance":
+    def summarised(self, is_rare: Flags, is_rare_level: Flags) -> Self:
         """Return this without what it says of the drivers of a rare term's or level's projects."""
         kept = np.outer(~is_rare, ~is_rare) | np.eye(len(is_rare), dtype=bool)
         is_shown = np.outer(~is_rare_level, ~is_rare)
@@ -103,76 +115,72 @@ class Prior:
     """A family's penalty is the error variance over its coefficients' variance."""
 
     family: Integers  # for each term but the constant. The levels are family 0.
-    penalties: Floats
+    penalties: Floats  # folds x families
 
     def solve(self, sums: CrossProducts) -> tuple[LinearFit, PosteriorCovariance]:
         """Return the posterior mean and covariance of the coefficients."""
         # The first term is the constant, so its sum is the level's weight.
-        variance = 1 / (sums.by_level[:, 0] + self.penalties[0])
-        variance[PLAIN] = 0
-        means = sums.by_level * variance[:, None]
-        between = (sums.by_level * np.sqrt(variance)[:, None])[sums.by_level[:, 0] > 0]
-        within = sums.products - between.T @ between
-        penalty = np.diag(np.append(0, self.penalties[self.family]))
-        covariance = _inverse(within[:-1, :-1] + penalty)
-        coefficients = covariance @ within[:-1, -1]
-        offsets = means[:, -1] - means[:, :-1] @ coefficients
-        return LinearFit(coefficients, offsets), PosteriorCovariance(
-            covariance, variance, means[:, :-1]
-        )
-
-    def evidence(self, line: LinearFit, posterior: PosteriorCovariance) -> tuple[Floats, Floats]:
-        """For each family, its squared coefficients and the degrees of freedom that they use."""
-        count, means = len(self.penalties), posterior.level_means
-        used = 1 - self.penalties[self.family] * posterior.covariance.diagonal()[1:]
-        squares = np.bincount(self.family, line.coefficients[1:] ** 2, count).astype(float)
-        df = np.bincount(self.family, used, count).astype(float)
-        means = means[means[:, 0] > 0]
-        variance = (
-            posterior.offset_variance.sum() + ((means.T @ means) * posterior.covariance).sum()
-        )
-        squares[0] = line.offsets @ line.offsets
-        df[0] = len(line.offsets) - 1 - self.penalties[0] * variance  # PLAIN has no offset
-        return squares, df
+        variance = 1 / (sums.by_level[..., 0] + self.penalties[:, :1])
+        variance[:, PLAIN] = 0
+        means = sums.by_level * variance[..., None]
+        within = sums.products - means.mT @ sums.by_level
+        terms = np.arange(1, len(self.family) + 1)
+        within[:, terms, terms] += self.penalties[:, self.family]
+        covariance = _inverses(within[:, :-1, :-1])
+        coefficients = covariance @ within[:, :-1, -1:]
+        offsets = means[..., -1] - (means[..., :-1] @ coefficients)[..., 0]
+        posterior = PosteriorCovariance(covariance, variance, means[..., :-1])
+        return LinearFit(coefficients[..., 0], offsets), posterior
 
 
-def _inverse(matrix: Floats) -> Floats:
+def _inverses(matrices: Floats) -> Floats:
     from scipy.linalg import lapack
 
-    root = lapack.dtrtri(lapack.dpotrf(matrix, lower=True)[0], lower=True)[0]
-    return root.T @ root
+    roots = np.array(
+        [lapack.dtrtri(lapack.dpotrf(each, lower=True)[0], lower=True)[0] for each in matrices]
+    )
+    return roots.mT @ roots
 
 
 @dataclass(frozen=True)
 class Regression:
-    """The data of a regression."""
+    """The data of a regression. A row that a fold holds out has no weight in it."""
 
     design: Design
     target: Floats
-    weight: Floats
+    weight: Floats  # folds x rows
     levels: int
     # What the variances of the last families are drawn to, where theory gives that.
     known: tuple[float, ...] = ()
 
-    def take(self, chosen: Flags | slice) -> "Regression":
+    @cached_property
+    def counts(self) -> Floats:
+        """How many rows each fold is fitted to."""
+        return (self.weight > 0).sum(axis=1)
+
+    def take(self, chosen: Flags | slice) -> Self:
+        """Return the chosen rows."""
         return replace(
             self,
             design=self.design.take(chosen),
             target=self.target[chosen],
-            weight=self.weight[chosen],
+            weight=self.weight[:, chosen],
         )
 
     def sums(self, robust_weights: Floats) -> CrossProducts:
-        width = self.design.matrix.shape[1] + 1
-        products, by_level = np.zeros((width, width)), np.zeros(self.levels * width)
-        for start in range(0, len(robust_weights), _SLICE):
-            part = slice(start, start + _SLICE)
-            root = np.sqrt(robust_weights[part, None] * self.weight[part, None])
-            scaled = np.column_stack([self.design.matrix[part], self.target[part]]) * root
-            products += scaled.T @ scaled
-            place = self.design.level[part, None] * width + np.arange(width)
-            by_level += np.bincount(place.ravel(), (scaled * root).ravel(), len(by_level))
-        return CrossProducts(products, by_level.reshape(self.levels, width))
+        """Return the cross products, with each row's weight multiplied by its robust weight."""
+        folds, width = len(self.weight), self.design.matrix.shape[-1] + 1
+        products, by_level = np.zeros((folds, width, width)), np.zeros((folds, self.levels, width))
+        roots = np.sqrt(robust_weights * self.weight)[..., None]
+        for start in range(0, len(self.target), SLICE):
+            rows = slice(start, start + SLICE)
+            root, part = roots[:, rows], self.design.take(rows)
+            scaled = np.concatenate([part.matrix * root, self.target[rows, None] * root], axis=-1)
+            products += scaled.mT @ scaled
+            order = np.argsort(part.level, kind="stable")
+            present, starts = np.unique(part.level[order], return_index=True)
+            by_level[:, present] += np.add.reduceat((scaled * root)[:, order], starts, axis=1)
+        return CrossProducts(products, by_level)
 
     def learn(
         self,
@@ -189,20 +197,36 @@ class Regression:
         """
         alike, learnt = np.isnan(expected), len(expected) - len(self.known)
         alike[learnt:] = False
+        members = np.eye(len(expected))[prior.family]
         prior_df = min(_PRIOR_DF + _PRIOR_DF_PER_FAMILY * alike.sum(), _MOST_PRIOR_DF)
         least_noise = 1e-8 * self.target.var() + 1e-20
         for _ in range(passes):
-            sums = self.sums(robust_weights)
-            for _ in range(rounds if len(robust_weights) < _AMPLE_ROWS else 2):
+            sums, weight = self.sums(robust_weights), robust_weights * self.weight
+            for _ in range(rounds if len(self.target) < _AMPLE_ROWS else 2):
                 line, posterior = prior.solve(sums)
-                squares, df = prior.evidence(line, posterior)
+                squares, df = _by_family(prior, members, line, posterior)
                 errors = (self.target - line.at(self.design)) ** 2
-                left = max(len(robust_weights) - 1 - _DF_INFLATION * df.sum(), 1)
-                noise = max((robust_weights * self.weight) @ errors / left, least_noise)
+                left = np.maximum(self.counts - 1 - df.sum(axis=1), 1)
+                noise = np.maximum(np.vecdot(weight, errors) / left, least_noise)[:, None]
                 alone = (squares / noise + _LEAST_SQUARES) / (df + prior_df)
-                usual = np.where(alike, np.exp(np.log(alone[alike]).mean()), expected)
-                usual[learnt:] = np.array(self.known) / noise
+                usual = np.where(
+                    alike, np.exp(np.log(alone) @ (alike / alike.sum()))[:, None], expected
+                )
+                usual[:, learnt:] = np.array(self.known) / noise
                 penalties = (df + prior_df) / (squares / noise + prior_df * usual)
                 prior = Prior(prior.family, np.maximum(penalties, 1e-9))
             robust_weights = (_STUDENT_DF + 1) / (_STUDENT_DF + errors / noise)
         return prior, robust_weights
+
+
+def _by_family(
+    prior: Prior, members: Floats, line: LinearFit, posterior: PosteriorCovariance
+) -> tuple[Floats, Floats]:
+    """Each family's sum of squared coefficients, and the degrees of freedom that they use."""
+    covariance, means = posterior.covariance, posterior.level_means
+    used = 1 - prior.penalties[:, prior.family] * covariance.diagonal(axis1=1, axis2=2)[:, 1:]
+    squares, df = line.coefficients[:, 1:] ** 2 @ members, used @ members
+    variance = (posterior.offset_variance + np.vecdot(means @ covariance, means)).sum(axis=1)
+    squares[:, 0] = np.vecdot(line.offsets, line.offsets)
+    df[:, 0] = means.shape[1] - 1 - prior.penalties[:, 0] * variance  # PLAIN has no offset
+    return squares, np.maximum(df, 0)

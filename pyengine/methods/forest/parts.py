@@ -5,11 +5,20 @@ by Gauss-Newton on the logarithms of the rates, which keeps them positive.
 """
 
 from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import Self
 
 import numpy as np
 
 from pyengine.core import Floats, Integers, Terms
-from pyengine.methods.forest.bayesian_regression import Design, Prior, Regression
+from pyengine.methods.forest.bayesian_regression import (
+    CrossProducts,
+    Design,
+    LinearFit,
+    PosteriorCovariance,
+    Prior,
+    Regression,
+)
 
 _MOST_PARTS = 30
 _EXPONENT_SD, _LOG_RATE_SD = 0.1, 3.0  # priors: of b about 1, and of a part's size about the rest
@@ -53,10 +62,28 @@ class Linearised:
     shift: Floats
     parts: Parts | None = None
 
+    @cached_property
+    def sums(self) -> CrossProducts:
+        """The cross products, with the robust weights."""
+        return self.regression.sums(self.robust_weights)
+
+    @cached_property
+    def solution(self) -> tuple[LinearFit, PosteriorCovariance]:
+        """The posterior of each fold."""
+        return self.prior.solve(self.sums)
+
+    def fold(self, number: int) -> Self:
+        """Return one fold alone."""
+        chosen = slice(number, number + 1)
+        regression = replace(self.regression, weight=self.regression.weight[chosen])
+        prior = replace(self.prior, penalties=self.prior.penalties[chosen])
+        return replace(
+            self, regression=regression, prior=prior, robust_weights=self.robust_weights[chosen]
+        )
+
     def loo_error(self) -> float:
         """Return the mean absolute leave-one-out error."""
-        data = self.regression
-        line, posterior = self.prior.solve(data.sums(self.robust_weights))
+        data, (line, posterior) = self.regression, self.solution
         leverage = posterior.leverage(data.design) * self.robust_weights * data.weight
         errors = (data.target - line.at(data.design)) / np.maximum(1 - leverage, 0.05)
         return float(np.average(np.abs(errors), weights=data.weight)) + 1e-9
@@ -65,18 +92,18 @@ class Linearised:
 def fit_powers(data: Regression, family: Integers) -> Linearised:
     """Fit cost as a product of powers: a line in the terms."""
     families = family.max(initial=0) + 1
-    start = Prior(family, np.full(families, 10.0))
-    prior, weights = data.learn(start, np.ones(len(data.target)), 3, np.full(families, np.nan))
+    start = Prior(family, np.full((len(data.weight), families), 10.0))
+    prior, weights = data.learn(start, np.ones(data.weight.shape), 3, np.full(families, np.nan))
     return Linearised(data, prior, weights, np.zeros(data.design.matrix.shape[1]))
 
 
 def with_parts(powers: Linearised, terms: Terms, values: Floats) -> Linearised:
-    """Return cost as a sum of parts, if its leave-one-out errors are clearly smaller."""
+    """Return one fold as a sum of parts, if its leave-one-out errors are clearly smaller."""
     data, count = powers.regression, len(terms.least)
-    slopes = powers.prior.solve(data.sums(powers.robust_weights))[0].coefficients[1 : count + 1]
+    slopes = powers.solution[0].coefficients[0, 1 : count + 1]
     ranked = np.argsort(-slopes.round(9), kind="stable")
     is_part = terms.standardiser.logged & (slopes > 0)
-    numbers = np.sort(ranked[is_part[ranked]][: min(_MOST_PARTS, len(values) // 3)])
+    numbers = np.sort(ranked[is_part[ranked]][: min(_MOST_PARTS, data.counts[0] // 3)])
     if not len(numbers):
         return powers
     parts = Parts(numbers, np.ones(len(numbers)))
@@ -86,22 +113,21 @@ def with_parts(powers: Linearised, terms: Terms, values: Floats) -> Linearised:
     shares = np.maximum(slopes[numbers] / terms.standardiser.deviation[numbers], 0.01).clip(max=1)
     log_sizes = np.log(shares / max(1 - shares.sum(), 0.1))
 
-    families = len(powers.prior.penalties)
+    families = powers.prior.penalties.shape[1]
     family = np.append(powers.prior.family, [families] + [families + 1] * len(numbers))
-    prior = Prior(family, np.append(np.full(families, 100.0), [1.0, 0.01]))
-    weights, expected = np.ones(len(values)), np.full(families + 2, np.nan)
-    for step in range(_STEPS + 1):
+    prior = Prior(family, np.append(np.full(families, 100.0), [1.0, 0.01])[None])
+    weights, expected = np.ones(data.weight.shape), np.full(families + 2, np.nan)
+    for _ in range(_STEPS):
         parts = replace(parts, rates=np.exp(log_sizes) / means)
         columns, shift = parts.columns(quantities), np.append(1, -log_sizes)
         design = Design(np.hstack([data.design.matrix, columns]), data.design.level)
         known = _EXPONENT_SD**2, _LOG_RATE_SD**2
         linear = replace(data, design=design, target=data.target - columns @ shift, known=known)
         prior, weights = linear.learn(prior, weights, 1, expected, rounds=2)
-        if step < _STEPS:
-            found = prior.solve(linear.sums(weights))[0].coefficients[-len(numbers) :]
-            log_sizes = log_sizes + np.clip(found - log_sizes, -1.5, 1.5)
-    summed = Linearised(linear, prior, weights, np.append(powers.shift, shift), parts)
+        summed = Linearised(linear, prior, weights, np.append(powers.shift, shift), parts)
+        step = summed.solution[0].coefficients[0, -len(numbers) :] - log_sizes
+        log_sizes = log_sizes + np.clip(step, -1.5, 1.5)
     gain = np.log(powers.loo_error() / summed.loo_error())
     # The parts were picked on these rows, so the more there were to pick from, the more is luck.
     lead = _CLEAR_LEAD + max(terms.standardiser.logged.sum() - 2, 0) / 2
-    return summed if gain > max(lead / len(values), _LEAST_GAIN) else powers
+    return summed if gain > max(lead / data.counts[0], _LEAST_GAIN) else powers

@@ -1,6 +1,8 @@
 """The forest's trend: a shrunken linear fit, with a smooth curve for what is not straight."""
 
 from dataclasses import dataclass, replace
+from functools import cached_property
+from itertools import chain
 
 import numpy as np
 
@@ -18,20 +20,28 @@ from pyengine.core import (
     states,
 )
 from pyengine.methods.forest.bayesian_regression import (
+    SLICE,
+    CrossProducts,
     Design,
     LinearFit,
     PosteriorCovariance,
     Prior,
     Regression,
+    of_fold,
 )
-from pyengine.methods.forest.kernel import MaternKernel, fit_kernel
+from pyengine.methods.forest.kernel import (
+    MaternKernel,
+    choose_clusters,
+    cluster_means,
+    fit_kernels,
+)
 from pyengine.methods.forest.parts import Linearised, Parts, fit_powers, with_parts
 
 _INDICATORS = 300
 _MOST_ROWS = 50_000  # from which the trend learns. The forest has them all.
 _CURVE_VARIANCE = 1.5  # expected, in error variances
-_ROWS_PER_FAMILY = 10  # with fewer, a fold's own rows sway the penalties, so each fold relearns
-_SLICE = 2000
+_ROWS_PER_FAMILY = 10  # a history with fewer is short
+_BATCH_CELLS = 500_000  # folds x rows x terms solved at once
 
 
 @dataclass(frozen=True)
@@ -77,57 +87,80 @@ def _design(terms: Terms, widest: Integers, parts: Parts | None, values: Floats)
 
 
 class _Learner:
-    """Adds the kernel to a linear fit, and learns the two together."""
+    """Adds the kernel to the linear fits of some folds, and learns the two together."""
 
-    def __init__(self, linear: Linearised) -> None:
+    def __init__(self, linear: Linearised, clusters: list[Integers] | None) -> None:
         data, prior, self.linear = linear.regression, linear.prior, linear
-        self.linear_sums = data.sums(linear.robust_weights)
-        line, _ = prior.solve(self.linear_sums)
-        self.kernel = fit_kernel(
+        line = linear.solution[0]
+        self.kernels = fit_kernels(
             data.design, prior, replace(line, coefficients=line.coefficients + linear.shift)
         )
-        points = len(self.kernel.inducing_points.level)
+        self.clusters = clusters or choose_clusters(data.design, self.kernels)
+        self.points, count = cluster_means(data.design, self.clusters), len(self.clusters)
         # Similarities times this are terms that may share one variance (Nyström's method).
-        self.whitening = np.linalg.inv(
-            np.linalg.cholesky(self.kernel.gram() + 1e-5 * np.eye(points))
-        ).T
-        slices = (
-            data.design.take(slice(at, at + _SLICE)) for at in range(0, len(data.target), _SLICE)
-        )
-        matrix = np.concatenate(
-            [np.hstack([s.matrix, self.kernel.similarities(s) @ self.whitening]) for s in slices]
-        )
+        gram = self.kernels.similarities(self.points, self.points) + 1e-5 * np.eye(count)
+        self.whitening = np.linalg.inv(np.linalg.cholesky(gram)).mT
+        matrix = np.empty((*data.weight.shape, len(linear.shift) + count))
+        matrix[..., :-count] = data.design.matrix
+        for start in range(0, len(data.target), SLICE):
+            rows = slice(start, start + SLICE)
+            matrix[:, rows, -count:] = (
+                self.kernels.similarities(data.design.take(rows), self.points) @ self.whitening
+            )
         self.curved = replace(data, design=Design(matrix, data.design.level))
         # The kernel's family goes before those whose variances are known.
-        at = len(prior.penalties) - len(data.known)
-        family = np.append(prior.family + (prior.family >= at), np.full(points, at))
-        start = Prior(family, np.insert(prior.penalties, at, 0.1))
-        expected = np.insert(np.full(len(prior.penalties), np.nan), at, _CURVE_VARIANCE)
+        families = prior.penalties.shape[1]
+        at = families - len(data.known)
+        family = np.append(prior.family + (prior.family >= at), np.full(count, at))
+        start_from = Prior(family, np.insert(prior.penalties, at, 0.1, axis=1))
+        expected = np.insert(np.full(families, np.nan), at, _CURVE_VARIANCE)
         self.prior, self.robust_weights = self.curved.learn(
-            start, linear.robust_weights, 2, expected
+            start_from, linear.robust_weights, 2, expected
         )
-        self.sums = self.curved.sums(self.robust_weights)
-        self.rare = data.design.rare(data.levels)
-        self.step = float(np.abs(data.target - line.at(data.design)).mean()) / 2 + 1e-12
+        self.sums, self.rare = self.curved.sums(self.robust_weights), data.design.rare(data.levels)
+        errors = np.abs(data.target - line.at(data.design))
+        self.step = np.average(errors, axis=1, weights=data.weight)[:, None] / 2 + 1e-12
+
+    @cached_property
+    def solution(self) -> tuple[LinearFit, PosteriorCovariance]:
+        return self._solve(self.sums, self.linear.sums)
+
+    def _solve(
+        self, sums: CrossProducts, linear_sums: CrossProducts
+    ) -> tuple[LinearFit, PosteriorCovariance]:
+        """Effects that rest on a few projects are rounded, so that they cannot give their costs."""
+        line, (is_rare, is_rare_level) = self.prior.solve(sums)[0], self.rare
+        rounded = [
+            np.where(rare, np.round(effects / self.step) * self.step, effects)
+            for effects, rare in (
+                (line.coefficients, np.pad(is_rare, (0, len(self.clusters)))),
+                (line.offsets, is_rare_level),
+            )
+        ]
+        rounded[0][:, : len(is_rare)] += self.linear.shift
+        return LinearFit(*rounded), self.linear.prior.solve(linear_sums)[1].summarised(*self.rare)
+
+    def every_row(self) -> Floats:
+        """Return 2 x folds x rows: each fold's estimate and leverage of every row."""
+        line, posterior = self.solution
+        estimates = line.at(self.curved.design)
+        return np.array([estimates, posterior.leverage(self.linear.regression.design)])
 
     def surface(self, without: Flags | None = None) -> Surface:
-        sums, linear_sums, linear = self.sums, self.linear_sums, self.linear
+        """Return the first fold's fit, or the same without some rows but with the same penalties."""
+        linear, solution = self.linear, self.solution
         if without is not None:
-            sums -= self.curved.take(without).sums(self.robust_weights[without])
-            linear_sums -= linear.regression.take(without).sums(linear.robust_weights[without])
-        line, _ = self.prior.solve(sums)
+            sums = self.curved.take(without).sums(self.robust_weights[:, without])
+            linear_sums = linear.regression.take(without).sums(linear.robust_weights[:, without])
+            solution = self._solve(self.sums - sums, linear.sums - linear_sums)
+        line, posterior = (of_fold(each, 0) for each in solution)
         slopes, curve = np.split(line.coefficients, [len(linear.shift)])
-        is_rare, is_rare_level = self.rare
-        shown = LinearFit(
-            self._blurred(slopes, is_rare) + linear.shift,
-            self._blurred(line.offsets, is_rare_level),
+        return Surface(
+            LinearFit(slopes, line.offsets),
+            posterior,
+            self.kernels.first(self.points),
+            self.whitening[0] @ curve,
         )
-        posterior = linear.prior.solve(linear_sums)[1].summarised(is_rare, is_rare_level)
-        return Surface(shown, posterior, self.kernel, self.whitening @ curve)
-
-    def _blurred(self, effects: Floats, is_rare: Flags) -> Floats:
-        """An effect that rests on a few projects is rounded, so that it cannot give their costs."""
-        return np.where(is_rare, np.round(effects / self.step) * self.step, effects)
 
 
 def fit_trend(rows: Rows, scale: WorkingScale) -> tuple[Trend, Floats, Floats]:
@@ -136,28 +169,39 @@ def fit_trend(rows: Rows, scale: WorkingScale) -> tuple[Trend, Floats, Floats]:
     widest = np.argsort(-widths, kind="stable")[: int(widths.any())]
     terms = learn_terms(rows, 1, _INDICATORS, _INDICATORS, skip=int(widest.max(initial=-1)))
     family, levels = _families(rows, terms), FIRST_LEVEL + int(widths.max(initial=0))
-    used, target = slice(_MOST_ROWS), scale.forward(rows.target)
-    values = rows.values[used]
-    data = Regression(_design(terms, widest, None, values), target[used], rows.weight[used], levels)
-
-    def learn(chosen: Flags | slice, may_sum: bool) -> _Learner:
-        powers = fit_powers(data.take(chosen), family)
-        return _Learner(with_parts(powers, terms, values[chosen]) if may_sum else powers)
-
+    splits, target = folds(rows.group), scale.forward(rows.target)
+    is_short = len(rows) < _ROWS_PER_FAMILY * (family.max(initial=0) + 6)
+    # Where a fold's own rows would sway the penalties, it learns them afresh.
+    relearn = len(rows) <= _MOST_ROWS and (is_short or max(held.mean() for held in splits) > 0.2)
+    used = rows.take(slice(_MOST_ROWS))
+    data = Regression(
+        _design(terms, widest, None, used.values), target[:_MOST_ROWS], used.weight[None], levels
+    )
+    weights = used.weight * np.array([np.ones(len(used)), *(~held for held in splits if relearn)])
+    size = max(_BATCH_CELLS // (len(used) * (data.design.matrix.shape[1] + len(used) // 5)), 1)
+    batches = [
+        fit_powers(replace(data, weight=weights[at : at + size]), family)
+        for at in range(0, len(weights), size)
+    ]
+    first = batches[0].fold(0)
     # Amounts add on a logarithmic scale only if they are nearly all positive.
-    whole = learn(slice(None), scale.form == "log" or target.mean() > 2)
-    few = len(rows) < _ROWS_PER_FAMILY * (family.max(initial=0) + 6)
-    estimate, leverage = np.empty(len(rows)), np.empty(len(rows))
-    for held in folds(rows.group):
-        if few or held.mean() > 0.2:
-            # If the whole history chose parts, each fold chooses again.
-            learner = learn(~held[used], whole.linear.parts is not None)
-            surface = learner.surface()
-        else:
-            learner, surface = whole, whole.surface(without=held[used])
-        trend = Trend(terms, widest, surface, learner.linear.parts)
-        estimate[held], leverage[held] = trend.at(rows.values[held])
-    return Trend(terms, widest, whole.surface(), whole.linear.parts), estimate, leverage
+    if scale.form == "log" or (scale.form == "asinh" and target.mean() > 2):
+        first = with_parts(first, terms, used.values)
+    if first.parts:  # then each fold chooses again, so that held-out errors include that luck
+        alone = [batch.fold(n) for batch in batches for n in range(len(batch.robust_weights))]
+        batches = [first, *(with_parts(each, terms, used.values) for each in alone[1:])]
+    whole = _Learner(batches[0], None)
+    trend = Trend(terms, widest, whole.surface(), first.parts)
+    if relearn:
+        learners = chain([whole], (_Learner(batch, whole.clusters) for batch in batches[1:]))
+        estimates, leverages = np.hstack([each.every_row() for each in learners])
+        fold = 1 + np.argmax(splits, axis=0), np.arange(len(rows))
+        return trend, estimates[fold], np.minimum(leverages[fold], MOST_LEVERAGE)
+    estimate, leverage = np.empty((2, len(rows)))
+    for held in splits:
+        without = replace(trend, surface=whole.surface(held[:_MOST_ROWS]))
+        estimate[held], leverage[held] = without.at(rows.values[held])
+    return trend, estimate, leverage
 
 
 def _families(rows: Rows, terms: Terms) -> Integers:
