@@ -56,6 +56,18 @@ class History(ParsedHistory):
         """A few lines on what was left out, set aside or assumed, to go beside any estimate."""
         return list_warnings(self)
 
+    def guessed_columns(self) -> list[list[Cell]]:
+        """The Columns table for the analyst to check, header first.
+
+        A role and type that were warned of are left blank, as filling them would end the warning.
+        """
+        rows = self.schema.columns_table()
+        for row, fitted in zip(rows[1:], self.fitted_columns, strict=True):
+            column = fitted.column
+            if fitted.warnings and (column.role == "label" or column.kind == "category"):
+                row[1:3] = None, None
+        return rows
+
     def parsed_columns(self) -> list[list[Cell]]:
         """The table's columns, with numbers and dates that were typed as text made numbers."""
         return [self._parse_column(index) for index in range(len(self.fitted_columns))]

@@ -5,7 +5,8 @@ from dataclasses import dataclass, field, replace
 
 from pyengine.errors import InputError
 from pyengine.table.cells.dates import is_date_format
-from pyengine.table.cells.numbers import PERCENT, SCALED, currency_of_format, parse_number, rounded
+from pyengine.table.cells.number_formats import NOT_IN_HOURS, TIME, unit_of_format
+from pyengine.table.cells.numbers import PERCENT, SCALED, parse_number, rounded
 from pyengine.table.cells.refusals import CellsError
 from pyengine.table.cells.table import Table, name_key
 from pyengine.table.cells.values import (
@@ -82,13 +83,15 @@ class InputRow:
             number = written.value(decimal)
         if number is None or abs(number) > MAX_AMOUNT:
             raise self.error(column, f"holds {quote(cell)}. Enter a plain number.")
-        self._refuse_second_currency(column, written.currency if written else "")
+        self._check_unit(column, written.currency if written else "")
         return number
 
-    def _refuse_second_currency(self, column: str, typed: str) -> None:
+    def _check_unit(self, column: str, typed: str) -> None:
         index = self.columns.get(name_key(column))
         shown_as = "" if index is None else self.table.format_at(self.row, index)
-        if currency := typed or currency_of_format(shown_as):
+        if (currency := typed or unit_of_format(shown_as)) == TIME:
+            raise self.error(column, NOT_IN_HOURS)
+        if currency:
             self.currencies.setdefault(currency, self.address(column))
             first, where = next(iter(self.currencies.items()))
             if currency != first:

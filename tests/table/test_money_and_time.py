@@ -8,8 +8,9 @@ import pytest
 
 from pyengine import InputError
 from pyengine.errors import naming_flags
-from pyengine.table import FileSource, read_history, read_input_rows
-from pyengine.table.cells.numbers import currency_of_format, parse_number
+from pyengine.table import FileSource, Range, read_history, read_input_rows
+from pyengine.table.cells.number_formats import TIME, unit_of_format
+from pyengine.table.cells.numbers import parse_number
 from tests.table.tables import column_named, read_column, values_of, write_csv, write_xlsx
 
 SIZES = [14, 21, 26, 33, 39, 45, 52, 58, 64, 71]
@@ -81,10 +82,13 @@ def test_advice_for_cells_names_no_option_of_a_file(cells):
         (r"_-* #,##0\ _€_-", ""),
         ("[$-409]d-mmm-yy", ""),
         ('0 "kg"', ""),
+        ("[h]:mm", TIME),
+        ("[$-F400]h:mm:ss AM/PM", TIME),
+        ("yyyy-mm-dd hh:mm", ""),
     ],
 )
-def test_the_currency_of_a_number_format(number_format, currency):
-    assert currency_of_format(number_format) == currency
+def test_the_unit_of_a_number_format(number_format, currency):
+    assert unit_of_format(number_format) == currency
 
 
 def formatted(path, values, formats):
@@ -100,7 +104,7 @@ def formatted(path, values, formats):
 @pytest.mark.parametrize("count", [5, 6000])
 def test_two_currencies_in_number_formats_are_refused(tmp_path, count):
     path = formatted(tmp_path, range(100, 101 + count), ['"$"#,##0'] * count + ["£#,##0"])
-    with pytest.raises(InputError, match=rf"B{count + 2} \(Cost\) is in £ .* in \$") as refusal:
+    with pytest.raises(InputError, match=rf"B{count + 2} \(Cost\) is in £, .* in \$") as refusal:
         read_history(path, "Cost")
     assert str(pickle.loads(pickle.dumps(refusal.value))) == str(refusal.value)
 
@@ -166,3 +170,19 @@ def test_two_currencies_in_an_ods_are_refused(tmp_path):
     rows = [[text("X"), text("Cost")], *([text("a"), typed("currency", cell)] for cell in cells)]
     with pytest.raises(InputError, match=r"B4 \(Cost\) is in NOK"):
         read_history(write_ods(tmp_path / "h.ods", rows), "Cost")
+
+
+def test_new_projects_are_in_the_currency_of_the_history(tmp_path):
+    past = read_history(formatted(tmp_path, SIZES, ["0 €"] * len(SIZES)), "Size").schema
+    assert past.read_projects(formatted(tmp_path, [30], ["[$EUR] 0"])).values.tolist() == [[30]]
+    assert "is in £" in past.read_projects({"Cost": "£30"}).problems[0]
+    with pytest.raises(InputError, match=r"B3 \(Cost\) is in £, but the history is in €"):
+        past.read_projects(formatted(tmp_path, [30, 40], ["0", "£0"]))
+
+
+def test_a_time_in_a_range_is_refused_as_it_holds_days():
+    rows = Range([["Size", "Cost"], [1, 30], [2, 1.5]], "Data!A1:B3", {(2, 1): "[h]:mm"})
+    with pytest.raises(InputError, match=r"B3 \(Cost\) is formatted as a time"):
+        read_history(rows, "Cost")
+    with pytest.raises(InputError, match=r"B3 \(Cost\) is formatted as a time"):
+        read_input_rows(rows, "WBS", rows.rows[0])[1].number("Cost")

@@ -30,9 +30,25 @@ def test_numbers_that_are_not_understood_warn(pattern, repeats):
     assert not read_column(cells, columns=columns(["X", "label"])).warnings()
 
 
-@pytest.mark.parametrize("heading", ["", "ID"])
-def test_numbers_that_are_taken_for_labels_warn(heading):
-    assert "The column is not a driver" in read_column(SIZES, heading).warnings()[0]
+@pytest.mark.parametrize(("heading", "cells"), [("", SIZES), ("Lines of code", range(20, 40, 2))])
+def test_numbers_that_are_taken_for_labels_warn(heading, cells):
+    assert "The column is not a driver" in read_column(cells, heading).warnings()[0]
+
+
+@pytest.mark.parametrize(
+    ("heading", "cells"),
+    [("ID", SIZES), ("Job No.", [*SIZES, "71a"]), ("", range(10)), ("Index", range(110, 100, -1))],
+)
+def test_plain_ids_are_listed_without_a_warning(heading, cells):
+    history = read_column(cells, heading)
+    assert not history.warnings()
+    assert any(found.what.startswith("Label, not a driver") for found in history.findings())
+
+
+@pytest.mark.parametrize("line", ["```", "~~~", "=====", "- - -"])
+def test_a_line_drawn_among_new_projects_is_blank(line):
+    projects = read_column(["a", "b"] * 4).schema.read_projects({"X": ["a", line]})
+    assert projects.blank.tolist() == [False, True]
 
 
 @pytest.mark.parametrize("codes", [[-9999], ["-99", -99], [-1, -1], [99999], [999, 999], [-999.9]])

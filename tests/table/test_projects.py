@@ -85,7 +85,6 @@ def test_a_rating_absent_from_the_history_has_its_rank():
         ([100, 200], "12 kg", 'holds "12 kg"'),
         ([100, 200], CellError("#N/A"), "holds the error #N/A"),
         ([100, 200], float("inf"), "holds the error #NUM!"),
-        ([100, 200], 0, "is 0, but"),
         ([1, 5, 9], -1, "is -1, but"),
         (["$100", "$200"], "€150", "is in €"),
         (["2024-01-05", "2024-06-01"], "01/02/2024", "could be 2024-02-01 or 2024-01-02"),

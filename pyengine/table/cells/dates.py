@@ -77,8 +77,10 @@ def parse_date(text: str) -> ParsedDate | None:
     if len(text) > 45 or not _TWO_DIGITS.search(text):
         return None
     text = normalise_text(text).lower()
-    found = next(filter(None, (spelling.fullmatch(text) for spelling in _SPELLINGS)), None)
-    if not found:
+    for spelling in _SPELLINGS:
+        if found := spelling.fullmatch(text):
+            break
+    else:
         return None
     parts = {name: part for name, part in found.groupdict().items() if part}
     if "either" in parts:

@@ -1,7 +1,6 @@
 """Numbers as people type them: $ 1,350, (90), 1.350,00, 12%, 40 kg."""
 
 import re
-from functools import lru_cache
 from math import isfinite, isnan, nan
 from typing import NamedTuple
 
@@ -32,8 +31,10 @@ _ACCOUNTING_ZERO = re.compile(rf"({_CURRENCY}|[A-Z]{{3}}) *-|- *({_CURRENCY}|[A-
 _DASH_FOR_CENTS = re.compile(r"(?<=\d)([.,:])--?(?!\d)")
 _HOURS = re.compile(r"([0-9]+):([0-5][0-9])(?::([0-5][0-9]))?")
 _LIKE_AN_AMOUNT = re.compile(r"^\D\D.*\d[.,]\d\d|\d[, ']\d{3}")  # R 1.50 is; R15 and R1.50 are IDs
-_FORMAT_CURRENCY = re.compile(r"\[\$([^]-]+)")
-_FORMAT_CODES = re.compile(r'\[[^]]*]|[_*].|[-+#0?,.()"\\ ]')
+
+
+_ID = re.compile(r"(?:[A-Z]{1,2}|[A-Za-z]{5,} ?)-?[0-9]+")  # a quick way out for P001 and Order 7
+_DIGIT = re.compile("[0-9]")
 _SIMPLE = re.compile(r"-?[0-9]+(?:\.(?:[0-9]{1,2}|[0-9]{4,}))?")
 
 
@@ -92,22 +93,22 @@ def parse_number(text: str, is_money: bool = False) -> ParsedNumber | None:
     if len(text) <= 15 and _SIMPLE.fullmatch(text):
         number = float(text) + 0.0
         return ParsedNumber(number, nan if "." in text else number)
-    if len(text) > 60:
+    if len(text) > 60 or (not is_money and _ID.fullmatch(text)):
         return None
     text = normalise_text(text)
     if "-" in text:
         text = _DASH_FOR_CENTS.sub(lambda mark: mark[1].replace(":", ",") + "00", text)
-    found = _WRITTEN.fullmatch(text)
+    found = _DIGIT.search(text) and _WRITTEN.fullmatch(text)
     if not found:
         return _parse_other_forms(text)
-    marks = "".join(filter(None, found.group("open", "sign", "inner", "early", "close")))
-    letters, unit, after = (found[name] or "" for name in ("letters", "unit", "after"))
-    if marks not in ("", "+", "-", "()") or (after and not _is_currency(after)):
-        return None
-    if letters and not is_currency_code(letters):
+    if (letters := found["letters"] or "") and not is_currency_code(letters):
         is_amount = is_money or _LIKE_AN_AMOUNT.search(text)
         if not (is_amount and is_local_symbol(letters)):
             return None
+    marks = "".join(filter(None, found.group("open", "sign", "inner", "early", "close")))
+    unit, after = found["unit"] or "", found["after"] or ""
+    if marks not in ("", "+", "-", "()") or (after and not _is_currency(after)):
+        return None
     if not after and is_currency_code(unit):
         unit, after = "", unit
     currency = usual_sign(found["before"] or letters.rstrip(".") or after)
@@ -129,9 +130,10 @@ def parse_number(text: str, is_money: bool = False) -> ParsedNumber | None:
 
 def _parse_other_forms(text: str) -> ParsedNumber | None:
     """Parse an accountant's zero such as "$ -", hours such as 37:30, TRUE or FALSE."""
-    if (dash := _ACCOUNTING_ZERO.fullmatch(text)) and _is_currency(dash[1] or dash[2]):
+    dash = "-" in text and _ACCOUNTING_ZERO.fullmatch(text)
+    if dash and _is_currency(dash[1] or dash[2]):
         return ParsedNumber(0.0, 0.0, "", usual_sign(dash[1] or dash[2]))
-    if time := _HOURS.fullmatch(text):
+    if time := ":" in text and _HOURS.fullmatch(text):
         hours = rounded(int(time[1]) + int(time[2]) / 60 + int(time[3] or 0) / 3600)
         return ParsedNumber(hours, hours, "hours")
     boolean = {"true": 1.0, "false": 0.0}.get(text.lower())
@@ -146,16 +148,6 @@ def is_unit_of(heading: str, unit: str) -> bool:
 
 def _is_currency(text: str) -> bool:
     return bool(re.fullmatch(_CURRENCY, text)) or is_currency_code(text)
-
-
-@lru_cache(maxsize=1024)
-def currency_of_format(number_format: str) -> str:
-    """Return the currency that an Excel number format shows, or ""."""
-    positive = number_format.partition(";")[0]
-    if named := _FORMAT_CURRENCY.search(positive):
-        return usual_sign(named[1].strip())
-    written = parse_number(f"1 {_FORMAT_CODES.sub('', positive)}")
-    return written.currency if written else ""
 
 
 def _value(pattern: re.Pattern[str], sign: str, digits: str, power: int) -> float:

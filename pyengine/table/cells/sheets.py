@@ -3,6 +3,7 @@
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
+from functools import lru_cache
 from typing import NamedTuple, Self
 
 from pyengine.errors import InputError
@@ -58,6 +59,7 @@ def cell_address(sheet: str, row: int, column: int) -> str:
     return on_sheet(sheet, f"{column_letters(column)}{row + 1}")
 
 
+@lru_cache(maxsize=1024)
 def parse_range(address: str) -> CellRange | None:
     """Parse an Excel or Calc address, such as 'My sheet'!$A$5:$P$205 or A:F, or return None."""
     sheet, _, cells = address.strip().lstrip("=").rpartition("!" if "!" in address else ".")

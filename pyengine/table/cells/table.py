@@ -11,7 +11,8 @@ from pyengine.core import Integers
 from pyengine.errors import InputError, argument
 from pyengine.table.cells.column_scan import NUMBER, ColumnScan, scan
 from pyengine.table.cells.dates import date_order
-from pyengine.table.cells.numbers import PERCENT, currency_of_format
+from pyengine.table.cells.number_formats import unit_of_format
+from pyengine.table.cells.numbers import PERCENT
 from pyengine.table.cells.sheets import cell_address, column_letters, on_sheet
 from pyengine.table.cells.values import DATE_FORMAT, Cell, join_names, match_key, quote
 
@@ -85,9 +86,9 @@ class Table:
         return self.formats_by_place.get(place, "")
 
     @cached_property
-    def format_currencies(self) -> set[str]:
-        """The currencies that the sheet's number formats show."""
-        return set(map(currency_of_format, set(self.formats_by_place.values()))) - {""}
+    def format_units(self) -> set[str]:
+        """The currencies that the sheet's number formats show, and TIME if any shows a time."""
+        return set(map(unit_of_format, set(self.formats_by_place.values()))) - {""}
 
     def or_option(self, name: str, value: object = None) -> str:
         """Return ", or use --decimal" or the like for a file, and "" for any other table."""
@@ -166,7 +167,7 @@ class Table:
         """The decimal mark given, or the one on which the whole table agrees, or ""."""
         if self.decimal:
             return self.decimal
-        scans = map(self.scan, range(len(self.names)))
+        scans = (self.scan(i) for i, cells in enumerate(self.columns) if _has_typed_marks(cells))
         marks = {mark for s in scans if _mostly_numbers(s) for mark in s.decimal_marks}
         return marks.pop() if len(marks) == 1 else ""
 
@@ -180,6 +181,11 @@ class Table:
 def row_address(sheet: str, position: int) -> str:
     """Return the address of a whole row: Data!3:3, or Row 3 if there is no sheet."""
     return on_sheet(sheet, f"{position + 1}:{position + 1}") if sheet else f"Row {position + 1}"
+
+
+def _has_typed_marks(cells: Sequence[Cell]) -> bool:
+    """Whether any text could show a decimal mark. If none does, the column need not be parsed."""
+    return bool(_MARK.search("".join([cell for cell in cells if isinstance(cell, str)])))
 
 
 def _mostly_numbers(column: ColumnScan) -> bool:
@@ -201,5 +207,6 @@ def _format_of(column: ColumnScan) -> str:
     return f"#,##0{fraction}" if any(_THOUSANDS.search(text) for text in texts) else ""
 
 
+_MARK = re.compile(r"[.,:]|[^\x00-\x7f]")  # others may be full-width marks
 _FRACTION = re.compile(r"[.,](\d{1,2}|\d{4,})\D*$")
 _THOUSANDS = re.compile(r"\d[, ]\d{3}(?!\d)")

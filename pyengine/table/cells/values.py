@@ -25,7 +25,7 @@ Cell = None | bool | float | str | CellError
 
 UNSAVED = CellError("#UNSAVED!", "a formula that was saved without its value")
 MAX_TEXT = 255  # Excel's limit for text in an array that VBA returns
-RULE_MARKS = "-_=–—"
+RULE_MARKS = "-_=–—`~"
 DATE_FORMAT = "yyyy-mm-dd"
 CELL_TYPES = frozenset({type(None), bool, int, float, str, CellError})
 DATE_TYPES = (date, np.datetime64)

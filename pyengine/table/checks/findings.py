@@ -87,7 +87,7 @@ def _set_aside(history: ParsedHistory) -> Iterator[Finding]:
         cells, kind = fitted.cells, fitted.column.kind
         for row in cells.rows[cells.scan.rows_holding(fitted.unparsed)].tolist():
             held = quote(table.columns[index][row])
-            is_code = table.scan(index).codes[row] in fitted.unknown_codes
+            is_code = kind == "number" and cells.is_code(table.scan(index).codes[row])
             why = "which looks like a code" if is_code else f"not a {kind} like the rest"
             what = f"{cells.name} holds {held}, {why}: taken as unknown."
             yield Finding(table.address(row, index), what, "Set aside")

@@ -8,7 +8,7 @@ from xml.etree import ElementTree
 from zipfile import ZipFile
 
 from pyengine.table.cells.limits import refuse_too_many_bytes, refuse_too_many_cells
-from pyengine.table.cells.numbers import currency_of_format
+from pyengine.table.cells.number_formats import TIME, unit_of_format
 from pyengine.table.cells.sheets import column_index
 
 _FORMAT_SAMPLE_BYTES = 400_000
@@ -61,12 +61,12 @@ class XlsxParts:
             style, place = _STYLE.search(attributes), _place(attributes)
             if style and place and (code := self._formats.get(int(style[1]))):
                 formats[place] = code
-        return formats | self._currency_formats(xml), self._unsaved(xml)
+        return formats | self._unit_formats(xml), self._unsaved(xml)
 
-    def _currency_formats(self, xml: bytes) -> dict[tuple[int, int], str]:
-        """Every cell in a currency, if the workbook has several: a late row may be the odd one."""
-        shown = {s: c for s, code in self._formats.items() if (c := currency_of_format(code))}
-        if len(set(shown.values())) < 2:
+    def _unit_formats(self, xml: bytes) -> dict[tuple[int, int], str]:
+        """Every time, and every amount if currencies differ: a late row may be the odd one."""
+        shown = {s: c for s, code in self._formats.items() if (c := unit_of_format(code))}
+        if len(set(shown.values())) < 2 and TIME not in shown.values():
             return {}
         styles = "|".join(map(str, shown)).encode()
         cells = re.findall(rb'<(?:\w+:)?c ([^>]*\bs="(%b)"[^>/]*)>' % styles, xml)

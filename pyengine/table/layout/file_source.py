@@ -1,6 +1,5 @@
 """Finds the table in a file: which sheet, which area and which header row."""
 
-import re
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from os import PathLike
@@ -8,6 +7,7 @@ from os import PathLike
 from pyengine.errors import InputError, argument
 from pyengine.table.cells.dates import DAY_FIRST, MONTH_FIRST
 from pyengine.table.cells.limits import HEADER_SEARCH_ROWS
+from pyengine.table.cells.number_formats import units_per_day
 from pyengine.table.cells.sheets import SheetData, Workbook
 from pyengine.table.cells.table import Table, file_option
 from pyengine.table.cells.values import cell_text, is_blank, join_names, match_key, quote
@@ -16,8 +16,6 @@ from pyengine.table.layout.headers import NO_HEADER, find_header, holds_number
 from pyengine.table.layout.sheet_tables import table_under
 
 _MIN_AMOUNTS = 5
-_PER_DAY = {"h": 24, "m": 24 * 60, "s": 24 * 60 * 60}
-_LARGEST_TIME_UNIT = re.compile(r"([hms])]?(?::|$)")
 
 
 @dataclass(frozen=True)
@@ -113,8 +111,7 @@ def _in_hours(sheet: SheetData) -> SheetData:
     per_day: dict[int, int] = {}
     for top, left in sheet.durations:
         if left not in per_day:
-            unit = _LARGEST_TIME_UNIT.search(formats.get((top, left), "").lower())
-            per_day[left] = _PER_DAY[unit[1] if unit else "h"]
+            per_day[left] = units_per_day(formats.get((top, left), ""))
         if isinstance(days := rows[top][left], float):
             rows[top][left] = round(days * per_day[left], 9)
             formats[top, left] = "#,##0.00"

@@ -71,8 +71,11 @@ def _refuse_second_table(
     numeric = numbers.sum(axis=0) > words.sum(axis=0)
     like_header = words[:, target] & (words.sum(axis=1) > 1) & ~numbers.any(axis=1)
     of_years = (profiles.target >= EARLIEST_YEAR) & (profiles.target <= LATEST_YEAR)
+    headings = set(map(match_key, table.headings))
     for row in np.flatnonzero((like_header | of_years)[:-1]).tolist():
         set_apart = row > 1 and (blank[row - 1] or row - 1 in skipped) and row not in skipped
+        if not (set_apart or like_header[row] or match_key(table.columns[target][row]) in headings):
+            continue
         names_the_numbers = words[row, numeric].sum() >= min(2, numeric.sum())
         if not like_header[row]:
             names_the_numbers = _has_consecutive_years(table, row, numbers[row])

@@ -39,10 +39,13 @@ class ColumnCells:
         """The one of these values that comes first in the column."""
         return int(self.scan.codes[self.scan.rows_holding(distinct)[0]])
 
+    def address(self, index: int) -> str:
+        """Return "B2 (Cost)" for the cell at this index into `rows`."""
+        return f"{self.table.address(self.rows[index], self.column)} ({self.name})"
+
     def place(self, *distinct: int) -> str:
         """Names the first cell that holds one of these values."""
-        row = self.rows[self.scan.rows_holding(distinct)[0]]
-        return f"{self.table.address(row, self.column)} ({self.name})"
+        return self.address(self.scan.rows_holding(distinct)[0])
 
     def holding(self, distinct: list[int]) -> str:
         """Return 'B2 (Cost) holds "x"' for the first cell with one of these distinct values."""
@@ -51,10 +54,7 @@ class ColumnCells:
     def problems(self, rows: Integers, describe: Callable[[Cell], str]) -> list[Problem]:
         """Name the first few cells at these indices into `rows`, each with what is wrong."""
         cells = self.table.columns[self.column]
-        return [
-            (f"{self.table.address(row, self.column)} ({self.name})", describe(cells[row]))
-            for row in self.rows[rows[: MAX_NAMED + 1]].tolist()
-        ]
+        return [(self.address(i), describe(cells[self.rows[i]])) for i in rows[: MAX_NAMED + 1]]
 
     def errors(self) -> list[Problem]:
         """Name the first few cells that hold an error."""
@@ -64,6 +64,10 @@ class ColumnCells:
     def refuse_errors(self) -> None:
         if errors := self.errors():
             raise CellsError(errors)
+
+    def is_code(self, distinct: int) -> bool:
+        """Whether a cell that was set aside among numbers is itself one, such as -999."""
+        return self.scan.state[distinct] == NUMBER and distinct not in self.incomparable
 
     @cached_property
     def unit(self) -> str:

@@ -58,16 +58,8 @@ def columns_table(columns: Sequence[Column]) -> list[list[Cell]]:
     rows: list[list[Cell]] = [list(COLUMNS_HEADER)]
     for column in columns:
         order = _join(column.levels) if column.kind == "rating" else None
-        rows.append(
-            [
-                column.name,
-                column.role,
-                column.kind,
-                order,
-                _join(column.applies_to),
-                column.blank or None,
-            ]
-        )
+        applies_to, blank = _join(column.applies_to), column.blank or None
+        rows.append([column.name, column.role, column.kind, order, applies_to, blank])
     return rows
 
 
@@ -153,12 +145,5 @@ def _parse_settings(cells: list[Cell], where: list[str]) -> ColumnSettings:
     order = () if dates else _split(order_cell)
     if len(set(map(rating_key, order))) < len(order):
         raise InputError(f"{where[3]} of the Columns table lists a level twice. List each once.")
-    return ColumnSettings(
-        match_key(role),
-        match_key(kind),
-        order,
-        _split(applies_to),
-        dates,
-        where[0],
-        match_key(blank),
-    )
+    role, kind, blank = match_key(role), match_key(kind), match_key(blank)
+    return ColumnSettings(role, kind, order, _split(applies_to), dates, where[0], blank)

@@ -94,16 +94,16 @@ class ColumnEncoder:
             return [Driver(self.name, "number", blank=self.blank, is_date=self.kind == "date")]
         if self.kind == "rating":
             return [Driver(self.name, "rating", self.levels, self.blank)]
-        return (
-            [Driver(self.name, "category", self.levels, self.blank), *words]
-            if self.scale
-            else words
-        )
+        category = Driver(self.name, "category", self.levels, self.blank)
+        return [category, *words] if self.scale else words
 
     @property
     def is_needed(self) -> bool:
         """Whether the column can move an estimate, so that new projects must have it."""
         return bool(self.slots) and self.is_used
+
+    def has_level(self, cell: Cell) -> bool:
+        return cell in self._exact_levels or match_key(cell) in self._positions
 
     @property
     def unit_name(self) -> str:
@@ -128,7 +128,9 @@ class ColumnEncoder:
     @cached_property
     def _exact_levels(self) -> dict[Cell, Encoded]:
         """The levels by their exact spelling: a fast path for values picked from a dropdown."""
-        return {level: self._read_level(level, match_key(level)) for level in self.levels[:100]}
+        if self.kind == "rating":
+            return {level: self._read_level(level, match_key(level)) for level in self.levels}
+        return {level: Encoded(position) for position, level in enumerate(self.levels)}
 
     @cached_property
     def _numeric_levels(self) -> dict[float, int]:
@@ -144,10 +146,11 @@ class ColumnEncoder:
         `selected` holds each row's level of the selector column.
         """
         values, unread = self._numbers_in_range(cells)
-        remarks, known = {}, dict[Cell, Encoded]()
+        remarks, exact, known = {}, self._exact_levels, dict[Cell, Encoded]()
         for row in unread:
             cell = cell_text(cells[row]) if isinstance(cells[row], bool) else cells[row]
-            read = known.get(cell) or known.setdefault(cell, self._read(cell, table))
+            if not (read := exact.get(cell) or known.get(cell)):
+                read = known[cell] = self._read(cell, table)
             values[row] = read.value
             if read.note or read.problem:
                 remarks[row] = read
@@ -169,12 +172,9 @@ class ColumnEncoder:
         is_quantity = self.kind in ("number", "date")
         if is_quantity and isinstance(cell, (float, int)) and isfinite(cell):
             return self._check_range(rounded(cell))
-        if known := self._exact_levels.get(cell):
-            return known
-        if is_blank(cell) and self.blank == "none":
-            return Encoded(0.0 if is_quantity else NOT_APPLICABLE)
         if is_blank(cell):
-            return self._unknown("is blank")
+            none = Encoded(0.0 if is_quantity else NOT_APPLICABLE)
+            return none if self.blank == "none" else self._unknown("is blank")
         if error := error_in(cell):
             return _refused(describe_error(error))
         text = match_key(cell)
@@ -255,11 +255,13 @@ class ColumnEncoder:
         """Check the unit. $1.2M far above the history fails, as the column may be in thousands."""
         if number.unit == BOOLEAN:
             return self.accepts_booleans
+        if number.unit in ("", self.unit, PERCENT):
+            return True
         if not self.unit and is_unit_of(self.name, number.unit):
             return True
         largest = max(abs(self.low), abs(self.high))
         is_near = abs(number.value(self.convention)) <= _MAX_SCALED_RATIO * largest
-        return number.unit in ("", self.unit, PERCENT) or (number.unit == SCALED and is_near)
+        return number.unit == SCALED and is_near
 
     def _read_number(self, number: ParsedNumber, table: Table) -> Encoded:
         if number.currency and self.currency not in ("", number.currency):

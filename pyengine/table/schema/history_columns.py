@@ -21,8 +21,6 @@ from pyengine.table.schema.levels import Levels, find_levels
 from pyengine.table.schema.quantities import Quantities, read_dates, read_numbers
 
 _MAX_CODES = 50
-_LARGEST_FIRST_COUNT = 3
-_NEGLIGIBLE_SHARE = 0.01
 
 
 @dataclass(frozen=True)
@@ -41,6 +39,10 @@ class HistoryColumn:
     @cached_property
     def quantity_kind(self) -> str:
         return inference.quantity_kind(self.cells)
+
+    @cached_property
+    def unread_numbers(self) -> list[int]:
+        return inference.unread_numbers(self.cells)
 
     @cached_property
     def usual_order(self) -> tuple[str, ...]:
@@ -66,7 +68,6 @@ class FittedColumn:
     unparsed: tuple[int, ...] = ()  # the distinct cells that were set aside
     warnings: tuple[Finding, ...] = ()
     label_reason: str = ""  # completes "not a driver: ..."
-    unknown_codes: tuple[int, ...] = ()  # those of `unparsed` that are numbers such as -999
 
     def masked(self, rows: Flags, selector: Levels, applies_to: list[int]) -> "FittedColumn":
         """Return a copy in which these rows are not applicable."""
@@ -171,28 +172,28 @@ def _why_not_a_driver(column: HistoryColumn, kind: str) -> str:
 
 def _unread_warnings(column: HistoryColumn, label_reason: str) -> tuple[Finding, ...]:
     """Warn of a column of mostly numbers or dates that was guessed to be a label or a category."""
-    cells = column.cells
-    outcome = "is not a driver" if label_reason else "is read as categories"
-    if column.quantity_kind and label_reason:
-        odd = cells.scan.present(NUMBER, TEXT)
-        what = f"The column {outcome}, as {label_reason}. Give it a role in the Columns table."
-    elif not column.quantity_kind and (odd := inference.unread_numbers(cells)):
-        what = (
-            f"The column {outcome}, as it mixes numbers with cells like "
-            if cells.scan.present(NUMBER)
-            else f"The column {outcome}, as no number or date can be read from cells like "
-        )
-        what += f"{quote(cells.scan.cells[cells.first(odd)])}. Fix them, or set its type."
-    else:
+    cells, scan = column.cells, column.cells.scan
+    if inference.is_plainly_id(cells) if label_reason else column.quantity_kind:
         return ()
-    return (Finding(cells.place(*odd), what, "Check"),) if odd else ()
+    if not (odd := scan.present(NUMBER, TEXT) if column.quantity_kind else column.unread_numbers):
+        return ()
+    example = f"cells like {quote(scan.cells[cells.first(odd)])}. Fix them, or set its type."
+    if column.quantity_kind:
+        why = f"{label_reason}. Give it a role in the Columns table."
+    elif scan.present(NUMBER):
+        why = f"it mixes numbers with {example}"
+    else:
+        why = f"no number or date can be read from {example}"
+    outcome = "is not a driver" if label_reason else "is read as categories"
+    return (Finding(cells.place(*odd), f"The column {outcome}, as {why}", "Check"),)
 
 
 def _quantity(cells: ColumnCells, kind: str, read: Quantities) -> FittedColumn:
     known = read.values[np.isfinite(read.values)]
     low, high = (float(known.min()), float(known.max())) if len(known) else (0.0, 0.0)
     scan = cells.scan
-    numeric = {i: cell_text(scan.numbers(read.convention)[i]) for i in read.unknown_codes}
+    are_codes = filter(cells.is_code, read.unparsed if kind == "number" else ())
+    numeric = {i: cell_text(scan.numbers(read.convention)[i]) for i in are_codes}
     codes = sorted((-scan.counts[i], numeric.get(i) or scan.key(i)) for i in read.unparsed)
     encoder = ColumnEncoder(
         cells.name,
@@ -206,15 +207,7 @@ def _quantity(cells: ColumnCells, kind: str, read: Quantities) -> FittedColumn:
         is_empty=not len(known),
     )
     described = Column(cells.name, "driver", kind)
-    return FittedColumn(
-        described,
-        cells,
-        encoder,
-        (read.values,),
-        tuple(read.unparsed),
-        read.warnings,
-        unknown_codes=read.unknown_codes,
-    )
+    return FittedColumn(described, cells, encoder, (read.values,), (*read.unparsed,), read.warnings)
 
 
 def _rating(column: HistoryColumn) -> FittedColumn:

@@ -120,6 +120,16 @@ def is_numeric_id(cells: ColumnCells) -> bool:
     return bool(hardly_repeat and (count_the_rows or _ID_NAME.fullmatch(_as_words(cells.name))))
 
 
+def is_plainly_id(cells: ColumnCells) -> bool:
+    """Return whether a column's name can only mean IDs, or it numbers the rows with few gaps."""
+    if _ID_NAME.fullmatch(_as_words(cells.name)):
+        return True
+    numbers = cells.scan.present(NUMBER)
+    values = cells.scan.point[numbers]
+    is_once_each = len(numbers) == len(cells.rows) and not (values % 1).any()
+    return bool(is_once_each and np.ptp(values) < 1.1 * len(cells.table))
+
+
 def _may_name_ids(name: str) -> bool:
     return any(pattern.fullmatch(_as_words(name)) for pattern in (_ID_NAME, _ID_OR_AMOUNT_NAME))
 

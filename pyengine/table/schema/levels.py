@@ -48,7 +48,7 @@ def find_levels(scan: ColumnScan, target_ranks: Integers, row_ranks: Integers | 
     position_of: dict[str, int] = {}
     spelling: list[int] = []
     counts, cells = scan.counts.tolist(), scan.cells
-    level = np.zeros(len(cells), int)
+    level = [0] * len(cells)
     for index in present:
         level[index] = position = position_of.setdefault(scan.key(index), len(position_of))
         if position == len(spelling):
@@ -57,7 +57,7 @@ def find_levels(scan: ColumnScan, target_ranks: Integers, row_ranks: Integers | 
             pair = spelling[position], index
             spelling[position] = min(pair, key=lambda i: (-counts[i], cell_text(cells[i])))
     rows = scan.rows_holding(present)
-    of_row = level[scan.codes[rows]]
+    of_row = np.array(level)[scan.codes[rows]]
     sizes = np.bincount(of_row, minlength=len(spelling))
     # A hash of a level's costs breaks ties without ordering the levels by cost or by name.
     content = sum_by_group(of_row, hash_mix(target_ranks[rows]), len(spelling))
@@ -65,12 +65,14 @@ def find_levels(scan: ColumnScan, target_ranks: Integers, row_ranks: Integers | 
     first_row = np.full(len(keys), len(target_ranks))
     if row_ranks is not None:
         np.minimum.at(first_row, of_row, row_ranks[rows])
-    ranking = list(zip((-sizes).tolist(), content.tolist(), first_row.tolist(), keys, strict=True))
-    order = sorted(range(len(keys)), key=ranking.__getitem__)
+    by_key = np.array(sorted(range(len(keys)), key=keys.__getitem__), int)
+    order = by_key[np.lexsort((first_row[by_key], content[by_key], -sizes[by_key]))].tolist()
     values = np.where(scan.row_states == INAPPLICABLE, NOT_APPLICABLE, UNKNOWN)
     values[rows] = np.argsort(order)[of_row]
-    names = tuple([cell_text(cells[spelling[position]]) for position in order])
-    pairs = np.unique(target_ranks[rows].astype(np.int64) * len(keys) + of_row)
+    spelt = [cell_text(cells[index]) for index in spelling]
+    names = tuple([spelt[position] for position in order])
+    pairs = np.sort(target_ranks[rows].astype(np.int64) * len(keys) + of_row)
+    pairs = pairs[np.diff(pairs, prepend=-1) > 0]  # np.unique is several times slower
     distinct_targets = np.bincount(pairs % max(len(keys), 1), minlength=len(keys))
     keys = [keys[position] for position in order]
     hashes = tuple(content[order].tolist())

@@ -1,5 +1,6 @@
 """Parses a whole column as numbers or dates, resolving ambiguous cells from the other rows."""
 
+from collections import Counter
 from dataclasses import dataclass
 
 import numpy as np
@@ -16,8 +17,9 @@ from pyengine.table.cells.dates import (
     are_serials,
     date_order,
 )
-from pyengine.table.cells.numbers import PERCENT, POWERS, currency_of_format, parse_number
-from pyengine.table.cells.refusals import CellsError
+from pyengine.table.cells.number_formats import NOT_IN_HOURS, TIME, unit_of_format
+from pyengine.table.cells.numbers import PERCENT, POWERS, parse_number
+from pyengine.table.cells.refusals import MAX_NAMED, CellsError
 from pyengine.table.cells.table import Finding
 from pyengine.table.cells.values import cell_text, format_date, quote
 from pyengine.table.schema.column_cells import ColumnCells
@@ -36,7 +38,6 @@ class Quantities:
     convention: str = ""  # the decimal mark, or the order of day and month
     currency: str = ""
     warnings: tuple[Finding, ...] = ()
-    unknown_codes: tuple[int, ...] = ()  # those of `unparsed` that are numbers such as -999
 
 
 def read_numbers(cells: ColumnCells, is_driver: bool = False) -> Quantities:
@@ -55,7 +56,7 @@ def read_numbers(cells: ColumnCells, is_driver: bool = False) -> Quantities:
         _refuse_mixed_scales(cells, abs(values))
     values[scan.state == INAPPLICABLE] = NOT_APPLICABLE
     unparsed = scan.present(TEXT) + cells.incomparable + codes
-    return Quantities(values[scan.codes], unparsed, decimal, _currency(cells), warnings, (*codes,))
+    return Quantities(values[scan.codes], unparsed, decimal, read_currency(cells), warnings)
 
 
 def _decimal_mark(cells: ColumnCells) -> tuple[str, tuple[Finding, ...]]:
@@ -119,30 +120,37 @@ def _may_be_typo(cells: ColumnCells, ambiguous: list[int], mark: str) -> bool:
     return evidence == 1 < sum(mark in str(cells.scan.cells[index]) for index in ambiguous)
 
 
-def _currency(cells: ColumnCells) -> str:
-    """Return the currency typed in the cells. Refuse two, whether typed or shown by a format."""
-    scan, table = cells.scan, cells.table
+def read_currency(cells: ColumnCells, expected: str = "") -> str:
+    """Return a column's currency, typed or shown by a number format, or else `expected`.
+
+    Raise InputError for any other currency, and for a time, which a range holds as days.
+    """
+    scan, table, column = cells.scan, cells.table, cells.column
     typed = {currency for index, currency in scan.currencies.items() if scan.counts[index]}
-    if len(typed | table.format_currencies) < 2:
-        return "".join(typed)
+    usual = unit_of_format(table.cell_formats[column]) if table.cell_formats else ""
+    units = {*typed, *table.format_units, usual, expected} - {""}
+    if len(units) < 2 and TIME not in units:
+        return "".join(typed) or usual or expected
     numbers = np.flatnonzero(scan.row_states == NUMBER)
-    shown = [
-        scan.currencies.get(code) or currency_of_format(table.format_at(row, cells.column))
-        for code, row in zip(
-            scan.codes[numbers].tolist(), cells.rows[numbers].tolist(), strict=True
+    shown = {}
+    for index, code in zip(numbers.tolist(), scan.codes[numbers].tolist(), strict=True):
+        unit = scan.currencies.get(code) or unit_of_format(
+            table.format_at(cells.rows[index], column)
         )
-    ]
-    usual, *others = sorted(set(shown) - {""}, key=lambda c: (-shown.count(c), c)) or [""]
-    fix = f"but other cells of its column are in {usual}. Convert them to one currency."
-    if others:
-        raise CellsError(
-            [
-                (where, f"is in {other} {fix}")
-                for other in others
-                for where, _ in cells.problems(numbers[np.array(shown) == other], cell_text)
-            ]
-        )
-    return "".join(typed)
+        # A timestamp may show only its time, and text such as 37:30 is in hours already.
+        if unit and not (unit == TIME and (code in scan.units or are_serials(scan.point[code]))):
+            shown[index] = unit
+    counts = Counter(unit for unit in shown.values() if unit != TIME)
+    currency = expected or min(counts, key=lambda unit: (-counts[unit], unit), default="")
+    others = "the history is" if expected else "other cells of its column are"
+    fix = f"but {others} in {currency}. Convert them to one currency."
+    if problems := [
+        (cells.address(index), NOT_IN_HOURS if unit == TIME else f"is in {unit}, {fix}")
+        for index, unit in shown.items()
+        if unit != currency
+    ]:
+        raise CellsError(problems[: MAX_NAMED + 1])
+    return currency
 
 
 def _refuse_mixed_percentages(cells: ColumnCells, sizes: Floats) -> None:

@@ -16,13 +16,14 @@ from pyengine.table.cells.values import (
     is_blank,
     is_blank_or_rule,
     join_names,
-    match_key,
     quote,
 )
 from pyengine.table.layout.sources import Source, locate_table
 from pyengine.table.layout.summary_rows import is_total_label
+from pyengine.table.schema.column_cells import ColumnCells
 from pyengine.table.schema.columns import Column, columns_table
 from pyengine.table.schema.encoders import ColumnEncoder
+from pyengine.table.schema.quantities import read_currency
 
 NO_DRIVER = "gives no driver that can be used. Fill in at least one, or clear the row."
 
@@ -121,6 +122,7 @@ class Schema:
         """
         table = self.locate_projects(source)
         found = self._find_columns(table)
+        self.refuse_formats(table)
         blank = [all(map(is_blank_or_rule, row)) for row in zip(*table.columns, strict=True)]
         blank = blank or [True] * len(table)
         problems = _total_rows(table, dict(zip(found, self.encoders, strict=True)))
@@ -156,10 +158,19 @@ class Schema:
             summary = f"{len(unknown)} drivers unknown: {join_names(list(unknown), 3)}."
             notes[row].extend([summary] if len(unknown) > 1 else unknown.values())
         matrix = np.array(values, float).reshape(len(values), len(blank)).T.copy()
-        for row in np.flatnonzero(np.isnan(matrix[:, self._needed_slots]).all(axis=1)).tolist():
-            if self.needs_a_driver and not (blank[row] or problems[row]):
-                problems[row] = f"{table.row_address(row)} {NO_DRIVER}"
+        if self.needs_a_driver and any(notes):  # each unknown driver has a note
+            for row in np.flatnonzero(np.isnan(matrix[:, self._needed_slots]).all(axis=1)).tolist():
+                if not (blank[row] or problems[row]):
+                    problems[row] = f"{table.row_address(row)} {NO_DRIVER}"
         return Projects(table, matrix, np.array(blank, bool), problems, notes, (*driver_columns,))
+
+    def refuse_formats(self, table: Table) -> None:
+        """Raise InputError if a new project's number is formatted as a time or another currency."""
+        for encoder in self.encoders if table.formats_by_place else ():
+            is_amount = encoder.kind == "number" and encoder.is_needed
+            if is_amount and table.format_units - {encoder.currency}:
+                for column in table.matches(encoder.name):
+                    read_currency(ColumnCells.of(table, column), encoder.currency)
 
     def _find_columns(self, table: Table) -> list[int | None]:
         position = {name_key(name): index for index, name in enumerate(table.names)}
@@ -189,10 +200,9 @@ def _total_rows(table: Table, encoders: dict[int | None, ColumnEncoder]) -> list
         encoder = encoders.get(column)
         if encoder and encoder.kind in ("number", "date"):
             continue
-        labels = set(filter(is_total_label, set(cells)))
-        if labels and encoder:  # a past supplier may be called Total
-            levels = set(map(match_key, encoder.levels))
-            labels = {label for label in labels if match_key(label) not in levels}
+        # A past supplier may be called Total.
+        texts = (cell for cell in set(cells) if not (encoder and encoder.has_level(cell)))
+        labels = set(filter(is_total_label, texts))
         for row, cell in enumerate(cells if labels else ()):
             if cell in labels:
                 problems[row] = (

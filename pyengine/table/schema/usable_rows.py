@@ -42,7 +42,7 @@ def usable_rows(table: Table, roles: list[str]) -> UsableRows:
     # These rows stay only so that their drivers are checked too.
     read.values[unread] = read.values[cells.scan.row_states == ERROR] = 1.0
     known = np.isfinite(read.values)
-    reasons |= {row: _without_target(cells, row, read) for row in rows[~known].tolist()}
+    reasons |= {row: _without_target(cells, row) for row in rows[~known].tolist()}
     rows, target = rows[known], read.values[known]
     weight = np.ones(len(rows))
     if "weight" in roles:
@@ -76,7 +76,7 @@ def _unread_amounts(cells: ColumnCells, read: Quantities) -> Integers:
     Often only the largest costs are written so, and leaving them out would bias every estimate.
     """
     scan, table = cells.scan, cells.table
-    texts = set(read.unparsed).difference(read.unknown_codes)
+    texts = (index for index in read.unparsed if not cells.is_code(index))
     rows = scan.rows_holding([i for i in texts if any(map(str.isdigit, str(scan.cells[i])))])
     if len(table.names) == 1:
         return rows
@@ -92,12 +92,12 @@ def _describe_unread(cell: Cell) -> str:
     )
 
 
-def _without_target(cells: ColumnCells, row: int, read: Quantities) -> Finding:
+def _without_target(cells: ColumnCells, row: int) -> Finding:
     table, column = cells.table, cells.column
     cell = table.columns[column][row]
     if is_blank(cell):
         held = "is blank"
-    elif table.scan(column).codes[row] in read.unknown_codes:
+    elif cells.is_code(table.scan(column).codes[row]):
         held = f"holds {quote(cell)}, which looks like a code for unknown"
     else:
         held = f"holds {quote(cell)}, not a number"
