@@ -63,6 +63,9 @@ class Menu(unohelper.Base, XJobExecutor):
 
     def _start_job(self, button: str) -> None:
         book = self.desktop.CurrentComponent
+        frame = book.CurrentController.Frame
+        # The menu works while a cell is being typed in, and that entry must be in the copy.
+        self._create("frame.DispatchHelper").executeDispatch(frame, ".uno:AcceptFormula", "", 0, ())
         request = self._request(book, self.settings["buttons"][button])
         if request is None:
             return
@@ -75,7 +78,7 @@ class Menu(unohelper.Base, XJobExecutor):
         except Exception:
             job.communicate()
             raise
-        status = book.CurrentController.Frame.createStatusIndicator()
+        status = frame.createStatusIndicator()
         status.start("Costgrove is working. The result opens when it is ready.", 0)
         threading.Thread(target=self._wait, args=(job, status), daemon=True).start()
 
@@ -115,6 +118,7 @@ class Menu(unohelper.Base, XJobExecutor):
         """Show a dialog with a list that can be typed over. Return the answer, or ""."""
         model = self._create("awt.UnoControlDialogModel")
         model.Title, model.Width, model.Height = "Costgrove", 200, 62
+        model.PositionX, model.PositionY = 120, 90
         controls: list[tuple[str, tuple[int, ...], dict[str, Any]]] = [
             ("FixedText", (8, 6, 184), {"Label": question}),
             ("ComboBox", (8, 20, 184), {"Dropdown": True, "StringItemList": choices}),

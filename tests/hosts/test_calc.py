@@ -2,9 +2,7 @@
 
 import os
 import signal
-import tempfile
 from datetime import date
-from pathlib import Path
 
 import openpyxl
 import pytest
@@ -15,7 +13,6 @@ from addin import CellError, call
 from addin.calling.examples import PAST
 from addin.calling.registry import all_functions
 from addin.hosts import BUTTONS
-from tests.hosts import office
 from tests.hosts.shared import PROJECT, engine_rows
 from tests.workbooks.books import reported
 from workbook_templates.estimator.building import write_estimator
@@ -26,26 +23,9 @@ BRIDGE = 'A1:C17;"Cost";E1:F1;E2:F2'
 
 
 @pytest.fixture(scope="module")
-def user():
-    if not office.is_available():
-        pytest.skip("needs LibreOffice 25.2 or later, which .ci/install-hosts installs")
-    # Not under pytest's own folder, which only its owner may enter.
-    with tempfile.TemporaryDirectory(dir="/tmp") as home:
-        user = office.Office(Path(home))
-        user.succeed("install")
-        yield user
-
-
-@pytest.fixture(scope="module")
 def self_test(user):
     user.succeed("self-test", "-o", "self-test.xlsx")
     return user.home / "self-test.xlsx"
-
-
-@pytest.fixture(scope="class")
-def calc(user):
-    with user.calc() as calc:
-        yield calc
 
 
 def write_example(user):

@@ -5,12 +5,10 @@ import pytest
 
 import addin
 import pyengine
-from tests.hosts.test_calc import calc, user  # noqa: F401
 from tests.workbooks.books import as_rows, costgrove
 from workbook_templates.estimator import write_estimator
 from workbook_templates.samples.savings import SAVINGS
 
-# ruff: noqa: F811
 PAST = SAVINGS.history()
 NEW = {"Method": "opd", "Business unit": "Defense", "WBS level": 2, "Gate start": "Late"}
 
