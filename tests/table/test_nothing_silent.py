@@ -113,3 +113,8 @@ def test_a_file_of_one_huge_line_is_refused(tmp_path):
     (tmp_path / "h.csv").write_bytes(b"Size,Cost\n" + b"1," * 2_100_000)
     with pytest.raises(InputError, match="has a line past the limit of 4 MB"):
         read_history(tmp_path / "h.csv", "Cost")
+
+
+def test_check_counts_blanks_apart_from_unknowns():
+    findings = read_column([*SIZES, None, None, "TBD"]).findings()
+    assert any(found.what.endswith("Blank in 2 rows. Unknown in 1 row.") for found in findings)

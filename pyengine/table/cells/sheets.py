@@ -37,6 +37,7 @@ class CellRange(NamedTuple):
         return f"{first}:{cell_address('', self.bottom, self.right)}"
 
 
+@lru_cache(maxsize=1024)
 def column_letters(index: int) -> str:
     """Return a column's letters: A for 0, AA for 26."""
     return (column_letters(index // 26 - 1) if index >= 26 else "") + chr(65 + index % 26)
@@ -49,9 +50,12 @@ def column_index(letters: str) -> int:
 
 def on_sheet(sheet: str, place: str) -> str:
     """Prefix an address with its sheet's name, quoted if need be."""
-    if not sheet:
-        return place
-    return f"{sheet}!{place}" if re.fullmatch(r"[\w.]+", sheet) else f"'{sheet}'!{place}"
+    return _prefix(sheet) + place if sheet else place
+
+
+@lru_cache(maxsize=64)
+def _prefix(sheet: str) -> str:
+    return f"{sheet}!" if re.fullmatch(r"[\w.]+", sheet) else f"'{sheet}'!"
 
 
 def cell_address(sheet: str, row: int, column: int) -> str:

@@ -174,6 +174,8 @@ def pluralise(count: int, noun: str) -> str:
 def truncate(text: str, limit: int = MAX_TEXT) -> str:
     """Cut text to `limit` characters as Excel counts them, ending it with an ellipsis."""
     # Excel counts UTF-16 units, of which an emoji takes two.
+    if 2 * len(text) <= limit:
+        return text
     units = text.encode("utf-16-le", "replace")
     if len(units) <= 2 * limit:
         return text

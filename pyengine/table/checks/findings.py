@@ -4,8 +4,6 @@ import re
 from collections.abc import Iterable, Iterator
 from itertools import chain, islice
 
-import numpy as np
-
 from pyengine.table.cells.column_scan import BLANK, MISSING
 from pyengine.table.cells.table import Finding
 from pyengine.table.cells.values import format_date, format_number, join_names, pluralise, quote
@@ -134,8 +132,10 @@ def _describe_driver(fitted: FittedColumn, encoder: ColumnEncoder) -> str:
     sentences = [f"{column.role.capitalize()}: {held}."]
     if column.applies_to:
         sentences.append(f"Applies only to {join_names(column.applies_to)}.")
-    elif gaps := int(np.isin(scan.row_states, (BLANK, MISSING)).sum()):
-        sentences.append(f"Unknown in {pluralise(gaps, 'row')}.")
+    else:  # the fit may yet take a blank for none
+        for state, word in ((BLANK, "Blank"), (MISSING, "Unknown")):
+            if gaps := int((scan.row_states == state).sum()):
+                sentences.append(f"{word} in {pluralise(gaps, 'row')}.")
     if fitted.unparsed:
         count = int(scan.counts[list(fitted.unparsed)].sum())
         sentences.append(f"{pluralise(count, 'cell')} set aside.")

@@ -3,12 +3,13 @@
 from collections import Counter
 from collections.abc import Sequence
 from functools import lru_cache
-from itertools import zip_longest
+from itertools import chain, zip_longest
 
 from pyengine.table.cells.limits import refuse_too_many_cells
 from pyengine.table.cells.sheets import SheetData
 from pyengine.table.cells.table import Finding, Table, default_column_name, name_key, row_address
 from pyengine.table.cells.values import (
+    CELL_TYPES,
     DATE_FORMAT,
     DATE_TYPES,
     Cell,
@@ -71,8 +72,10 @@ def _columns(
         refuse_overflow(sheet, start, header_width)
     given = list(zip_longest(*body))
     given += [(None,) * len(body)] * (width - len(given))
-    columns = list(map(to_cells, given))
     formats = [_usual_format(sheet, start, i) if sheet.formats else "" for i in range(width)]
+    if CELL_TYPES.issuperset(map(type, chain.from_iterable(given))):
+        return list(given), formats
+    columns = list(map(to_cells, given))
     for index, cells in enumerate(given):
         if cells is not columns[index] and any(isinstance(cell, DATE_TYPES) for cell in cells):
             formats[index] = DATE_FORMAT

@@ -1,7 +1,7 @@
 """Turns any source of a table into a `Table`: rows, dicts, pandas objects, ranges and files."""
 
 from collections.abc import Iterable, Mapping, Sequence, Set
-from itertools import islice
+from itertools import islice, repeat
 from os import PathLike
 from typing import Any, Protocol
 
@@ -25,6 +25,7 @@ class PandasObject(Protocol):
     def iloc(self) -> Any: ...
 
 
+_ROW = (list, tuple)
 _EMPTY = "The table is empty. It needs a header row and then a row per project."
 _InMemory = Sequence[Sequence[Any] | Mapping[str, Any]] | Mapping[str, Any] | PandasObject
 Source = _InMemory | Range | str | PathLike[str] | FileSource | Table
@@ -70,7 +71,7 @@ def locate_table(
 
 def _from_rows(cells: Range) -> SheetData:
     rows: Any = cells.rows.tolist() if hasattr(cells.rows, "tolist") else cells.rows
-    if not isinstance(rows, list | tuple) or not all(isinstance(r, list | tuple) for r in rows):
+    if not isinstance(rows, _ROW) or not all(map(isinstance, rows, repeat(_ROW))):
         raise InputError(
             "A table must be a list of rows with the header first, a list of dicts, a dict, a "
             "DataFrame, a Series or a file's path."

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from math import isfinite
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -102,8 +102,10 @@ class ColumnEncoder:
         """Whether the column can move an estimate, so that new projects must have it."""
         return bool(self.slots) and self.is_used
 
-    def has_level(self, cell: Cell) -> bool:
-        return cell in self._exact_levels or match_key(cell) in self._positions
+    def not_levels(self, cells: Sequence[Cell]) -> list[Cell]:
+        """Return the distinct cells that are none of this column's levels."""
+        others = set(cells).difference(self._exact_levels)
+        return [cell for cell in others if match_key(cell) not in self._positions] if others else []
 
     @property
     def unit_name(self) -> str:
@@ -126,11 +128,17 @@ class ColumnEncoder:
         return {match_key(level): position for position, level in enumerate(self.levels)}
 
     @cached_property
-    def _exact_levels(self) -> dict[Cell, Encoded]:
-        """The levels by their exact spelling: a fast path for values picked from a dropdown."""
-        if self.kind == "rating":
-            return {level: self._read_level(level, match_key(level)) for level in self.levels}
-        return {level: Encoded(position) for position, level in enumerate(self.levels)}
+    def _exact_levels(self) -> dict[Cell, float]:
+        """The levels that need no note, by their exact spelling, as a dropdown gives them."""
+        if self.kind != "rating":
+            return {level: float(position) for position, level in enumerate(self.levels)}
+        read = {level: self._read_level(level, match_key(level)) for level in self.levels}
+        return {level: float(each.value) for level, each in read.items() if not each.note}
+
+    @cached_property
+    def _range_text(self) -> str:
+        shown = format_date if self.kind == "date" else format_number
+        return f"{shown(self.low)} to {shown(self.high)}"
 
     @cached_property
     def _numeric_levels(self) -> dict[float, int]:
@@ -145,12 +153,12 @@ class ColumnEncoder:
 
         `selected` holds each row's level of the selector column.
         """
-        values, unread = self._numbers_in_range(cells)
-        remarks, exact, known = {}, self._exact_levels, dict[Cell, Encoded]()
+        values, unread = self._plain_values(cells)
+        remarks = {}
+        known: dict[Cell, Encoded] = {}
         for row in unread:
             cell = cell_text(cells[row]) if isinstance(cells[row], bool) else cells[row]
-            if not (read := exact.get(cell) or known.get(cell)):
-                read = known[cell] = self._read(cell, table)
+            read = known.get(cell) or known.setdefault(cell, self._read(cell, table))
             values[row] = read.value
             if read.note or read.problem:
                 remarks[row] = read
@@ -160,18 +168,25 @@ class ColumnEncoder:
                 remarks.pop(row, None)
         return values, remarks
 
-    def _numbers_in_range(self, cells: Sequence[Cell]) -> tuple[list[float], Sequence[int]]:
-        """Encode in one step the numbers within the history's range. Also return the other rows."""
-        if self.kind != "number" or self.is_empty or len(cells) < _MANY_ROWS:
-            return [UNKNOWN] * len(cells), range(len(cells))
-        numbers = np.array([cell if type(cell) is float else UNKNOWN for cell in cells])
-        in_range = (self.low <= numbers) & (numbers <= self.high)
-        return rounded_all(np.where(in_range, numbers, 0)), np.flatnonzero(~in_range).tolist()
+    def _plain_values(self, cells: Sequence[Cell]) -> tuple[list[Any], Sequence[int]]:
+        """Encode in one step the known levels or the numbers in range. Also return other rows."""
+        low, high = self.low, self.high
+        if self.kind not in ("number", "date") or self.is_empty:
+            values = list(map(self._exact_levels.get, cells))
+        elif len(cells) < _MANY_ROWS:
+            values = [rounded(c) if type(c) is float and low <= c <= high else None for c in cells]
+        else:
+            numbers = np.array([cell if type(cell) is float else UNKNOWN for cell in cells])
+            in_range = (low <= numbers) & (numbers <= high)
+            return rounded_all(np.where(in_range, numbers, 0)), np.flatnonzero(~in_range).tolist()
+        return values, [row for row, v in enumerate(values) if v is None] if None in values else ()
 
     def _read(self, cell: Cell, table: Table) -> Encoded:
         is_quantity = self.kind in ("number", "date")
         if is_quantity and isinstance(cell, (float, int)) and isfinite(cell):
             return self._check_range(rounded(cell))
+        if self.kind == "rating" and cell in self.levels:
+            return self._read_level(cell, match_key(cell))
         if is_blank(cell):
             none = Encoded(0.0 if is_quantity else NOT_APPLICABLE)
             return none if self.blank == "none" else self._unknown("is blank")
@@ -300,7 +315,7 @@ class ColumnEncoder:
         shown = format_date if self.kind == "date" else format_number
         if not self.slots:
             return Encoded(value, f"has no effect: it is {shown(self.low)} throughout the history.")
-        span = f"{shown(self.low)} to {shown(self.high)}"
+        span = self._range_text
         if value < 0 < self.low:
             return _refused(
                 f"is {format_number(value)}, but the history runs from {span}. Enter zero or "

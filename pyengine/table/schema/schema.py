@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
-from functools import cached_property
+from functools import cached_property, lru_cache
 from typing import Any
 
 import numpy as np
@@ -123,8 +123,7 @@ class Schema:
         table = self.locate_projects(source)
         found = self._find_columns(table)
         self.refuse_formats(table)
-        blank = [all(map(is_blank_or_rule, row)) for row in zip(*table.columns, strict=True)]
-        blank = blank or [True] * len(table)
+        blank = _blank_rows(table)
         problems = _total_rows(table, dict(zip(found, self.encoders, strict=True)))
         notes: list[list[str]] = [[] for _ in blank]
         values: list[Sequence[float]] = [[UNKNOWN] * len(blank)] * len(self.drivers)
@@ -172,9 +171,8 @@ class Schema:
                 for column in table.matches(encoder.name):
                     read_currency(ColumnCells.of(table, column), encoder.currency)
 
-    def _find_columns(self, table: Table) -> list[int | None]:
-        position = {name_key(name): index for index, name in enumerate(table.names)}
-        found = [position.get(name_key(name)) for name in self._names]
+    def _find_columns(self, table: Table) -> Sequence[int | None]:
+        found = _positions(self._names, table.names)
         if None not in found:
             return found
         lacking = []
@@ -193,6 +191,20 @@ class Schema:
         return found
 
 
+@lru_cache(maxsize=64)
+def _positions(wanted: tuple[str, ...], names: tuple[str, ...]) -> Sequence[int | None]:
+    position = {name_key(name): index for index, name in enumerate(names)}
+    return tuple(position.get(name_key(name)) for name in wanted)
+
+
+def _blank_rows(table: Table) -> list[bool]:
+    rows: Sequence[int] = range(len(table))
+    for cells in table.columns:
+        if not (rows := [row for row in rows if is_blank_or_rule(cells[row])]):
+            break
+    return list(map(set(rows).__contains__, range(len(table))))
+
+
 def _total_rows(table: Table, encoders: dict[int | None, ColumnEncoder]) -> list[str]:
     """Return a problem for each row labelled as a total, which would pass for a large project."""
     problems = [""] * len(table)
@@ -201,8 +213,7 @@ def _total_rows(table: Table, encoders: dict[int | None, ColumnEncoder]) -> list
         if encoder and encoder.kind in ("number", "date"):
             continue
         # A past supplier may be called Total.
-        texts = (cell for cell in set(cells) if not (encoder and encoder.has_level(cell)))
-        labels = set(filter(is_total_label, texts))
+        labels = set(filter(is_total_label, encoder.not_levels(cells) if encoder else set(cells)))
         for row, cell in enumerate(cells if labels else ()):
             if cell in labels:
                 problems[row] = (
