@@ -14,6 +14,7 @@ from pyengine.table import Cell, CellError, Range, truncate
 
 MAX_CELLS_IN = 1_000_000
 MAX_ROWS_OUT = 65_535  # the reported limit on an array that VBA returns to cells
+_SEQUENCES = list, tuple
 CRASH_PREFIX = "Costgrove failed. Please report this bug:"
 
 
@@ -65,9 +66,9 @@ def _rows(value: Any) -> Sequence[Sequence[Any]]:
     """Reshape a value into a rectangle of cells. Text is one cell, so is never read as a path."""
     if isinstance(value, np.ndarray):
         value = value.tolist()
-    if not isinstance(value, list | tuple):
+    if not isinstance(value, _SEQUENCES):
         return [[value]]
-    if value and all(issubclass(kind, list | tuple) for kind in set(map(type, value))):
+    if value and all(issubclass(kind, _SEQUENCES) for kind in set(map(type, value))):
         widths = set(map(len, value))
         if len(widths) == 1 and value[0]:
             return value
@@ -78,6 +79,8 @@ def _rows(value: Any) -> Sequence[Sequence[Any]]:
 def _cell(value: Any) -> Cell:
     if value is None or (type(value) is float and math.isfinite(value)):
         return value
+    if isinstance(value, str):
+        return truncate(str(value))
     if isinstance(value, bool | np.bool_):
         return bool(value)
     if isinstance(value, Real):

@@ -19,7 +19,8 @@ from pyengine.core import (
     error_loadings,
 )
 
-_BATCH = 10_000
+_BATCH = 500  # projects forecast at once: larger arrays cost more to allocate than to fill
+_ENDS = np.array([0, -1])
 
 
 @dataclass(frozen=True)
@@ -30,7 +31,7 @@ class CalibratedEstimator(Generic[FittedType]):
     scale: WorkingScale
     spread_unit: float  # turns the method's spread into a standard deviation
     novelty: Novelty
-    multipliers: Floats
+    multipliers: Floats  # standard deviations from the median to the quantile at each level
     groups: int  # independent past projects behind the calibration
     excess: float  # of the centre over an ordinary project's median. If not 0, it is the estimate.
     tails: Tails = field(default_factory=Tails)
@@ -50,16 +51,18 @@ class CalibratedEstimator(Generic[FittedType]):
         """Return what each project's target is divided by: 1, unless the model has a size."""
         return self.size.at(values) if self.size else np.ones(len(values))
 
+    def zero_chances(self, values: Floats) -> Floats:
+        """Return each project's chance of being exactly zero."""
+        return self.zero_chance.at(values) if self.zero_chance else np.zeros(len(values))
+
     def centres(self, values: Floats) -> Floats:
         """Return the working-scale estimate of an ordinary project with these drivers."""
         return self.fitted.forecast(values).centre * self.sizes(values)
 
     def error_loadings(self, values: Floats) -> Floats:
         """Return projects x factors: the errors that projects share, in residual SDs."""
-        level, slopes = (
-            np.full((len(values), 1), self.groups**-0.5),
-            error_loadings(self.fitted, values),
-        )
+        level = np.full((len(values), 1), self.groups**-0.5)
+        slopes = error_loadings(self.fitted, values)
         return level if slopes is None else np.hstack([level, slopes])
 
     def calibrated_forecast(self, values: Floats) -> tuple[CalibratedForecast, Flags, Flags]:
@@ -68,16 +71,14 @@ class CalibratedEstimator(Generic[FittedType]):
         parts = [self.fitted.forecast(values[start : start + _BATCH]) for start in batches]
         centre = np.concatenate([part.centre for part in parts])
         deviation = self.spread_unit * np.concatenate([part.spread for part in parts])
-        novelty, is_unusual, is_far = self.novelty.assess(
-            values, centre, deviation.mean(axis=1) ** 2
-        )
+        usual = (deviation.sum(axis=1) / deviation.shape[1]) ** 2
+        novelty, is_unusual, is_far = self.novelty.assess(values, centre, usual)
         return CalibratedForecast(centre, deviation, novelty, self.excess), is_unusual, is_far
 
     def distribution(self, values: Floats) -> tuple[Distribution, Flags, Flags]:
         """Return the predictive distribution, with the two flags of `calibrated_forecast`."""
         forecast, is_unusual, is_far = self.calibrated_forecast(values)
-        zero_chance = self.zero_chance.at(values) if self.zero_chance else np.zeros(len(values))
-        found = self.distribution_of(forecast, self.sizes(values), zero_chance)
+        found = self.distribution_of(forecast, self.sizes(values), self.zero_chances(values))
         return found, is_unusual | (self.widths(found) > self.unusual_width), is_far
 
     def distribution_of(
@@ -85,10 +86,11 @@ class CalibratedEstimator(Generic[FittedType]):
     ) -> Distribution:
         """Return the distribution around a forecast. It is NaN where a tail would overflow."""
         quantiles, scale = forecast_quantiles(forecast, self.multipliers, self.tails), self.scale
-        is_possible = np.isfinite(scale.inverse(quantiles[:, [0, -1]])).all(axis=1)
-        quantiles[~is_possible] = np.nan
-        has_point = is_possible & (self.is_equation or self.excess != 0)
-        point = np.where(has_point, sizes * scale.inverse(forecast.centre), np.nan)
+        is_finite = np.isfinite(scale.inverse(quantiles.take(_ENDS, axis=1)))
+        overflows = ~(is_finite[:, 0] & is_finite[:, 1])
+        has_point = self.is_equation or self.excess != 0
+        point = sizes * (scale.inverse(forecast.centre) if has_point else np.nan)
+        quantiles[overflows] = point[overflows] = np.nan
         found = Distribution(
             quantiles, self.tails.levels, scale, sizes, np.zeros(len(sizes)), zero_chance, point
         )

@@ -10,13 +10,13 @@ from pyengine.calibration.reversals import OUTLIER_RATIO, find_reversals
 from pyengine.calibration.sample import HIGH, LOW, ORDINARY
 from pyengine.core import LEVELS, MEDIAN, Flags, Floats, Integers, WorkingScale, log_odds
 
-_PRIOR_ROWS = 40  # Student's t counts for this many rows
+_PRIOR_ROWS = 40  # the prior on errors, Student's t, counts for this many rows
 _PRIOR_DF = 8
-_PRIOR_MEAN_SIZE = 0.8839  # the mean of |t| with those degrees of freedom
+_PRIOR_MEAN_ABSOLUTE = 0.8839  # the mean of |t| with those degrees of freedom
 _SKEW_ROWS = 400  # at this many rows, each tail is half its own and half the average of both
 _UPPER = LEVELS[MEDIAN + 1 :]
 _LOGISTIC = 0.6 * log_odds(LEVELS)  # close to the normal's quantiles, with longer tails
-_LEAST_RISE = 0.03
+_LEAST_RISE = 0.03 * _LOGISTIC  # in SDs, so that no two quantiles are equal
 SIDE = np.sign(_LOGISTIC)
 # For each level past P5 and P95: which of those two it lies past, and by how much in log odds.
 EDGE = np.clip(np.arange(len(LEVELS)), *np.flatnonzero(np.isclose(abs(LEVELS - 0.5), 0.45)))
@@ -69,6 +69,11 @@ class Tails:
         """How far each quantile may lie past its edge."""
         return np.where(PAST_EDGE > 0, self.steepest, 0) * PAST_EDGE
 
+    @cached_property
+    def least_distance(self) -> Floats:
+        """How far each quantile must lie from the median, as a multiple of the median."""
+        return SIDE * (self.reversal - 1)
+
 
 def learn_shape(
     target: Floats, held_out: CalibratedForecast, kind: Integers, groups: int, scale: WorkingScale
@@ -93,7 +98,7 @@ def outlier_threshold(errors: Floats) -> Floats:
 
 
 def _multipliers(target: Floats, held_out: CalibratedForecast, groups: int) -> Floats:
-    """z at each of LEVELS, so that centre + deviation * z is that quantile."""
+    """The z at each of LEVELS for which median + deviation * z is that quantile."""
     error = (target - held_out.median)[:, None]
     deviation = np.sqrt(held_out.deviation**2 + held_out.novelty[:, None])
     deviation = np.broadcast_to(deviation, (len(error), len(LEVELS)))
@@ -106,7 +111,7 @@ def _upper_tail(scores: Floats, groups: int) -> Floats:
     """The upper quantiles, pooled with the lower tail except for its outliers."""
     sizes = np.abs(np.maximum(scores, -outlier_threshold(scores)))
     # A handful of projects says little about the size of errors.
-    prior = _student(_UPPER) * sizes.mean(axis=0) / _PRIOR_MEAN_SIZE * (1 + 4 / groups**2)
+    prior = _student(_UPPER) * sizes.mean(axis=0) / _PRIOR_MEAN_ABSOLUTE * (1 + 4 / groups**2)
     both = (groups * _conformal(sizes, tails=2) + _PRIOR_ROWS * prior) / (groups + _PRIOR_ROWS)
     own = groups / (groups + _SKEW_ROWS)
     return own * _conformal(scores, tails=1) + (1 - own) * both
@@ -127,16 +132,11 @@ def _student(levels: Floats) -> Floats:
     return stdtrit(_PRIOR_DF, levels)
 
 
-def forecast_quantiles(
-    calibrated_forecast: CalibratedForecast, multipliers: Floats, tails: Tails
-) -> Floats:
+def forecast_quantiles(forecast: CalibratedForecast, multipliers: Floats, tails: Tails) -> Floats:
     """Return projects x `tails.levels`: the quantiles, on the working scale."""
-    median, reach = (
-        calibrated_forecast.median[:, None],
-        quantile_distances(calibrated_forecast, multipliers),
-    )
-    reach = np.minimum(reach, reach[:, EDGE] + tails.room)
-    found = median + SIDE * np.maximum(reach, SIDE * median * (tails.reversal - 1))
+    median, distance = forecast.median[:, None], quantile_distances(forecast, multipliers)
+    distance = np.minimum(distance, distance.take(EDGE, axis=1) + tails.room)
+    found = median + SIDE * np.maximum(distance, median * tails.least_distance)
     if tails.low:
         found = np.hstack([np.minimum(median + tails.low.quantiles, found[:, :1]), found])
     if tails.high:
@@ -144,11 +144,12 @@ def forecast_quantiles(
     return found
 
 
-def quantile_distances(calibrated_forecast: CalibratedForecast, multipliers: Floats) -> Floats:
+def quantile_distances(forecast: CalibratedForecast, multipliers: Floats) -> Floats:
     """Return the distance from the median to each quantile, strictly increasing outward."""
-    ramp = calibrated_forecast.deviation.min(axis=1, keepdims=True) * _LEAST_RISE * _LOGISTIC
-    reach = calibrated_forecast.deviation * multipliers - ramp
-    reach[:, MEDIAN:] = np.maximum.accumulate(reach[:, MEDIAN:], axis=1)
-    reach[:, MEDIAN::-1] = np.minimum.accumulate(reach[:, MEDIAN::-1], axis=1)
-    # The history's errors say nothing of the shape of novel ones, which get a plain bell.
-    return np.sqrt((reach + ramp) ** 2 + calibrated_forecast.novelty[:, None] * _LOGISTIC**2)
+    least_rise = forecast.deviation.min(axis=1, keepdims=True) * _LEAST_RISE
+    errors = forecast.deviation * multipliers - least_rise
+    upper, lower = errors[:, MEDIAN:], errors[:, MEDIAN::-1]
+    np.maximum.accumulate(upper, axis=1, out=upper)
+    np.minimum.accumulate(lower, axis=1, out=lower)
+    # The history's errors say nothing of the shape of novel ones, which are taken to be logistic.
+    return np.sqrt((errors + least_rise) ** 2 + forecast.novelty[:, None] * _LOGISTIC**2)

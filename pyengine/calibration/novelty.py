@@ -1,6 +1,7 @@
 """Extra variance for a project that lacks a driver, has a new category or lies past the history."""
 
 from dataclasses import dataclass, field, replace
+from functools import cached_property
 from typing import Self
 
 import numpy as np
@@ -44,8 +45,8 @@ class Combinations:
 
     def outside(self, standardised: Floats) -> Floats:
         """Return how far each residual is past its limit: 0 if any driver is unknown."""
-        residuals = standardised[:, self.columns] @ self.residuals
-        return np.fmax(np.abs(residuals) - self.limit, 0)
+        residuals = standardised.take(self.columns, axis=1) @ self.residuals
+        return np.fmax(np.abs(residuals) - self.limit, 0.0)
 
 
 @dataclass(frozen=True)
@@ -53,38 +54,46 @@ class Novelty:
     """What a history covers, and the error to expect outside it."""
 
     standardiser: Standardiser
-    least: Floats
+    least: Floats  # the range of each standardised driver in the history
     most: Floats
     slope_error: Floats  # for each numeric driver: the error per standard deviation outside
     is_category: Flags
-    gap_variance: Floats  # for each driver
-    unused: Integers = field(default_factory=lambda: np.zeros(0, dtype=int))  # drivers
+    gap_variance: Floats  # for each driver: the error variance from not knowing it
+    unused: Integers = field(default_factory=lambda: np.zeros(0, dtype=int))  # by the method
     combinations: Combinations | None = None
     centres: tuple[float, float] = (-np.inf, np.inf)  # past which an estimate is far from any cost
     centre_error: float = 0.0  # as a share of the distance past `centres`
 
     def assess(self, values: Floats, centre: Floats, usual: Floats) -> tuple[Floats, Flags, Flags]:
-        """Return what to add to each project's `usual` error variance, and two reasons for it.
+        """Return what to add to each project's `usual` error variance, and two flags.
 
-        Those are an unusual combination of drivers, and an estimate far from every past target.
+        The flags mark an unusual combination of drivers, and a centre far from every past target.
         """
-        gaps = are_gaps(values, self.is_category)
-        gaps[:, self.unused] = False
+        gaps = are_gaps(values, self.is_category) & self._is_used
         standardised = self.standardiser.standardise(values)
-        outside = np.fmax(np.fmax(self.least - standardised, standardised - self.most), 0)
-        # Correlated drivers leave the history together, so only the worst one counts.
-        error = (outside * self.slope_error).max(axis=1, initial=0)
-        farthest, is_unusual = outside.max(axis=1, initial=0), np.zeros(len(values), dtype=bool)
+        within = standardised.clip(self.least, self.most)
+        outside = np.fmax(np.abs(standardised - within), 0.0)
         if self.combinations:
-            apart = self.combinations.outside(np.clip(standardised, self.least, self.most))
-            worst = (apart * self.slope_error[self.combinations.columns]).max(axis=1)
-            error, is_unusual = np.maximum(error, worst), apart.max(axis=1) > 0
-            farthest = np.maximum(farthest, apart.max(axis=1))
-        beyond = np.fmax(np.fmax(self.centres[0] - centre, centre - self.centres[1]), 0)
-        novel = np.maximum(gaps.any(axis=1), np.minimum(farthest / FULL_WIDENING_AT, 1))
+            outside = np.concatenate([outside, self.combinations.outside(within)], axis=1)
+        is_unusual = outside[:, len(self.least) :].any(axis=1)
+        beyond = np.fmax(np.abs(centre - centre.clip(*self.centres)), 0.0)
+        # Correlated drivers leave the history together, so only the worst one counts.
+        error = (outside * self._slope_errors).max(axis=1, initial=0.0)
         error = np.maximum(error, self.centre_error * beyond)
-        variance = error**2 + (gaps * self.gap_variance).sum(axis=1)
-        return variance + LEAST_WIDENING * novel * usual, is_unusual, beyond > 0
+        farthest = outside.max(axis=1, initial=0.0)
+        novel = np.maximum(gaps.any(axis=1), np.minimum(farthest / FULL_WIDENING_AT, 1.0))
+        variance = error**2 + gaps @ self.gap_variance + LEAST_WIDENING * novel * usual
+        return variance, is_unusual, beyond > 0.0
+
+    @cached_property
+    def _is_used(self) -> Flags:
+        return np.isin(np.arange(len(self.is_category)), self.unused, invert=True)
+
+    @cached_property
+    def _slope_errors(self) -> Floats:
+        """Of each numeric driver, then again of each whose combination is checked."""
+        combined = self.combinations.columns if self.combinations else slice(0)
+        return np.append(self.slope_error, self.slope_error[combined])
 
     def within(self, values: Floats) -> Self:
         """Return the same, with the ranges of these rows."""
@@ -104,7 +113,10 @@ def held_out_values(rows: Rows, held: Flags) -> Floats:
 def learn_novelty(
     rows: Rows, scale: WorkingScale, fitted: Fitted, slope_error: float, unit: float
 ) -> Novelty:
-    """Measure what each driver is worth. `unit` turns the method's spread into an SD."""
+    """Learn each driver's range, and the error from leaving it or from not knowing the driver.
+
+    `unit` turns the method's spread into a standard deviation.
+    """
     target, used = scale.forward(rows.target), drivers_used(fitted, len(rows.drivers))
     standardiser = fit_standardiser(rows.with_drivers(used))
     standardiser = replace(standardiser, drivers=used[standardiser.drivers])
@@ -136,7 +148,7 @@ def learn_novelty(
 
 
 def _combinations(standardised: Floats, slope: Floats) -> Combinations | None:
-    """Of the drivers that matter most, among those that nearly every row has."""
+    """Learn the combinations of the drivers that matter most and that nearly every row has."""
     is_filled = np.isfinite(standardised).mean(axis=0) >= 0.9
     ranked = np.argsort(-slope.round(9), kind="stable")
     columns = ranked[(is_filled & (slope > 0))[ranked]][

@@ -45,12 +45,12 @@ class Distribution:
     def placed(self, chosen: Flags) -> "Distribution":
         """Return these projects in the chosen rows of a longer list, whose others are NaN."""
 
-        def spread(each: Floats) -> Floats:
+        def padded(each: Floats) -> Floats:
             longer = np.full((len(chosen), *each.shape[1:]), np.nan)
             longer[chosen] = each
             return longer
 
-        return self if chosen.all() else self._mapped(spread)
+        return self._mapped(padded)
 
     def _mapped(self, change: Callable[[Floats], Floats]) -> "Distribution":
         arrays = self.factor, self.offset, self.zero_chance, self.point
@@ -60,34 +60,43 @@ class Distribution:
 
     def quantiles(self, levels: Floats) -> Floats:
         """Return projects x levels. `levels` is one list for all projects, or a row for each."""
-        levels = np.clip(np.atleast_2d(levels), TAIL, 1 - TAIL)
-        if not (self.zero_chance > 0).any():
-            return self._unless_zero(levels)
+        levels = np.asarray(levels).clip(TAIL, 1 - TAIL)
+        if not np.count_nonzero(self.zero_chance > 0):
+            return self._quantiles_if_nonzero(levels)
+        # In order of level come the negative amounts, the zeros, and the positive amounts.
         zero = np.nan_to_num(self.zero_chance)[:, None]
-        negative = (1 - zero) * np.nan_to_num(self._chance_unless_zero(np.zeros(len(zero))))[
-            :, None
-        ]
-        negative *= not self.scale.never_negative
-        rest = np.where(levels < negative, levels, levels - zero) / (1 - zero)
-        return self._unless_zero(np.clip(rest, TAIL, 1 - TAIL)) * (
-            (levels < negative) | (levels > negative + zero)
-        )
+        losses = np.nan_to_num(self._chance_if_nonzero(np.zeros(len(zero))))[:, None]
+        negative = (1 - zero) * losses * (not self.scale.never_negative)
+        conditional = np.where(levels < negative, levels, levels - zero) / (1 - zero)
+        amounts = self._quantiles_if_nonzero(conditional.clip(TAIL, 1 - TAIL))
+        is_zero = (negative <= levels) & (levels <= negative + zero) & ~np.isnan(amounts)
+        return np.where(is_zero, 0.0, amounts)
 
-    def _unless_zero(self, levels: Floats) -> Floats:
-        place = np.interp(log_odds(levels), log_odds(self.levels), np.arange(len(self.levels)))
-        amounts = self.scale.inverse(_between(self.working_quantiles, place))
+    def _quantiles_if_nonzero(self, levels: Floats) -> Floats:
+        amounts = self.scale.inverse(self._working_at(levels))
         return self.offset[:, None] + self.factor[:, None] * amounts
+
+    def _working_at(self, levels: Floats) -> Floats:
+        """The working-scale quantiles at other levels."""
+        known, width = self.working_quantiles, len(self.levels)
+        place = np.interp(log_odds(levels), log_odds(self.levels), np.arange(float(width)))
+        below = np.minimum(place.astype(int), width - 2)
+        cell = np.arange(0, known.size, width)[:, None] + below
+        low = known.take(cell)
+        return low + (place - below) * (known.take(cell + 1) - low)
 
     def interval(self, confidence: float) -> tuple[Floats, Floats, Floats]:
         """Return the estimate, low and high. The bounds widen if need be to contain a mean."""
-        low, median, high = self.quantiles(np.array([1 - confidence, 1, 1 + confidence]) / 2).T
+        found = self.quantiles(np.array([(1 - confidence) / 2, 0.5, (1 + confidence) / 2]))
+        low, median, high = found[:, 0], found[:, 1], found[:, 2]
         estimate = np.where(np.isnan(self.point), median, self.point)
         return estimate, np.minimum(low, estimate), np.maximum(high, estimate)
 
     def mean(self) -> Floats:
         """Return each project's mean, by integrating its quantiles."""
         levels, weights = quadrature(self.levels)
-        return (self._unless_zero(levels[None]) * weights).sum(axis=1) * (1 - self.zero_chance)
+        mean = (self.scale.inverse(self._working_at(levels)) * weights).sum(axis=1)
+        return (self.offset + self.factor * mean) * (1 - self.zero_chance)
 
     def with_mean(self, mean: Floats) -> "Distribution":
         """Return the distributions scaled to these means, or shifted if they can be negative."""
@@ -100,17 +109,20 @@ class Distribution:
     def chance_under(self, budget: float | Floats) -> Floats:
         """Return the chance of an amount at or below the budget: from 0.1% to 99.9%."""
         budgets = np.broadcast_to(np.asarray(budget, dtype=float), len(self.factor))
-        rest, zero = self._chance_unless_zero(budgets), self.zero_chance
-        return np.clip((1 - zero) * rest + zero * (budgets >= 0), TAIL, 1 - TAIL)
+        conditional, zero = self._chance_if_nonzero(budgets), self.zero_chance
+        return np.clip((1 - zero) * conditional + zero * (budgets >= 0), TAIL, 1 - TAIL)
 
-    def _chance_unless_zero(self, budgets: Floats) -> Floats:
+    def _chance_if_nonzero(self, budgets: Floats) -> Floats:
+        known, project = self.working_quantiles, np.arange(len(budgets))
         with np.errstate(divide="ignore", invalid="ignore"):
             working = self.scale.forward((budgets - self.offset) / self.factor)
-        if self.scale.never_negative:
-            working = np.where(budgets < 0, -np.inf, working)
-        odds, each = log_odds(self.levels), zip(working, self.working_quantiles, strict=True)
-        found = np.array([np.interp(at, quantiles, odds) for at, quantiles in each])
-        return np.where(np.isnan(self.working_quantiles[:, 0]), np.nan, 1 / (1 + np.exp(-found)))
+            if self.scale.never_negative:
+                working = np.where(budgets < 0, -np.inf, working)
+            below = (known[:, 1:-1] <= working[:, None]).sum(axis=1)
+            low, high = known[project, below], known[project, below + 1]
+            share = np.where(working >= high, 1, np.maximum((working - low) / (high - low), 0))
+        odds = log_odds(self.levels)
+        return 1 / (1 + np.exp(-odds[below] - share * np.diff(odds)[below]))
 
 
 def quadrature(levels: Floats) -> tuple[Floats, Floats]:
@@ -125,21 +137,8 @@ def quadrature(levels: Floats) -> tuple[Floats, Floats]:
 def joined(splits: list[Flags], parts: list[Distribution]) -> Distribution:
     """Join the distributions of several folds, in the order of the rows."""
     levels = np.unique(np.concatenate([part.levels for part in parts]))
-
-    def at_levels(part: Distribution) -> Floats:
-        place = np.interp(log_odds(levels), log_odds(part.levels), np.arange(len(part.levels)))
-        return _between(part.working_quantiles, place[None])
-
     arrays = zip(*((p.factor, p.offset, p.zero_chance, p.point) for p in parts), strict=True)
-    quantiles = in_row_order(splits, [*map(at_levels, parts)])
+    quantiles = in_row_order(splits, [part._working_at(levels) for part in parts])
     return Distribution(
         quantiles, levels, parts[0].scale, *(in_row_order(splits, list(each)) for each in arrays)
     )
-
-
-def _between(quantiles: Floats, place: Floats) -> Floats:
-    """Interpolate each row of quantiles at fractional column numbers."""
-    below = np.minimum(place.astype(int), quantiles.shape[1] - 2)
-    project = np.arange(len(quantiles))[:, None]
-    low, high = quantiles[project, below], quantiles[project, below + 1]
-    return low + (place - below) * (high - low)

@@ -24,7 +24,8 @@ class Standardiser:
 
     def standardise(self, values: Floats) -> Floats:
         """Return projects x numeric drivers, with NaN where one is unknown or does not apply."""
-        transformed = _log_where(values[:, self.drivers], self.logged, self.shift, self.floor)
+        numbers = values.take(self.drivers, axis=1)
+        transformed = _log_where(numbers, self.logged, self.shift, self.floor)
         return (transformed - self.mean) / self.deviation
 
     def is_consistent(self) -> bool:
@@ -43,8 +44,9 @@ class Standardiser:
 
 def _log_where(numbers: Floats, logged: Flags, shift: Floats, floor: Floats) -> Floats:
     shifted = numbers + shift
-    transformed = np.where(logged, np.log(np.where(shifted > 0, shifted, floor)), numbers)
-    return np.where(np.isfinite(numbers), transformed, np.nan)
+    transformed = np.where(logged, np.log(np.where(shifted > 0.0, shifted, floor)), numbers)
+    transformed[~np.isfinite(numbers)] = np.nan
+    return transformed
 
 
 def log_shift(sizes: Floats) -> float:

@@ -1,6 +1,7 @@
 """Drivers as a design matrix with no missing values: standardised numbers, then indicators."""
 
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 
@@ -18,9 +19,11 @@ PLAIN, GAP, NOT_APPLYING, FIRST_LEVEL = range(4)
 
 def states(values: Floats, categories: Integers) -> Integers:
     """Return each value's state: GAP, NOT_APPLYING, a category's level, or else PLAIN."""
-    state = np.where(np.isnan(values), GAP, np.where(values == NOT_APPLICABLE, NOT_APPLYING, PLAIN))
-    levels = values[:, categories]
-    state[:, categories] = np.where(levels >= 0, levels + FIRST_LEVEL, state[:, categories])
+    is_level = np.zeros(values.shape, dtype=bool)
+    is_level[:, categories] = True
+    state = np.where(is_level & (values >= 0), values + FIRST_LEVEL, PLAIN).astype(int)
+    state[np.isnan(values)] = GAP
+    state[values == NOT_APPLICABLE] = NOT_APPLYING
     return state
 
 
@@ -29,7 +32,7 @@ class Terms:
     """How driver values become a design matrix."""
 
     standardiser: Standardiser
-    least: Floats
+    least: Floats  # the limits to which standardised numbers are clipped
     most: Floats
     # An unknown number is filled from the driver most correlated with it.
     impute_from: Integers
@@ -43,16 +46,25 @@ class Terms:
         """The driver behind each term."""
         return np.concatenate([self.standardiser.drivers, self.indicator_driver])
 
+    @cached_property
+    def _indicated_values(self) -> Floats:
+        """The driver value at which each indicator is 1, with infinity standing for unknown."""
+        state = self.indicator_state
+        cases = state == GAP, state == NOT_APPLYING, np.isin(self.indicator_driver, self.categories)
+        return np.select(cases, [np.inf, NOT_APPLICABLE, state - FIRST_LEVEL], np.nan)
+
     def matrix(self, values: Floats) -> Floats:
         """Return projects x terms."""
-        numbers = np.clip(self.standardiser.standardise(values), self.least, self.most)
+        numbers = self.standardiser.standardise(values).clip(self.least, self.most)
         gaps = np.isnan(numbers)
-        if gaps.any():
+        if np.count_nonzero(gaps):
             numbers[gaps] = 0
             unknown = np.isnan(values[:, self.standardiser.drivers])
             numbers = np.where(unknown, numbers[:, self.impute_from] * self.impute_slope, numbers)
-        state = states(values, self.categories).astype(np.int32)
-        return np.hstack([numbers, state[:, self.indicator_driver] == self.indicator_state])
+        if not len(self.indicator_driver):
+            return numbers
+        given = np.fmin(values, np.inf).take(self.indicator_driver, axis=1)
+        return np.concatenate([numbers, given == self._indicated_values], axis=1)
 
     def is_consistent(self) -> bool:
         return len(self.driver) <= _MOST_TERMS

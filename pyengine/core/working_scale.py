@@ -28,10 +28,10 @@ class WorkingScale:
         """Transform amounts to the working scale."""
         return _FORWARD[self.form](target / self.unit)
 
+    @np.errstate(over="ignore")
     def inverse(self, working: Floats) -> Floats:
         """Transform working-scale values back to amounts."""
-        with np.errstate(over="ignore"):
-            target = self.unit * _INVERSE[self.form](working)
+        target = self.unit * _INVERSE[self.form](working)
         return np.maximum(target, 0.0) if self.never_negative else target
 
 

@@ -2,15 +2,16 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Any
 
 import numpy as np
 
-from pyengine.core import Floats, IntegerMatrix, Integers, Terms
+from pyengine.core import Flags, Floats, IntegerMatrix, Integers, Terms
 
-_WALKERS = 1 << 15  # project-tree pairs walked at once, so that they stay in the processor's cache
+_PAIRS = 16_000  # project-tree pairs walked at once, so that they stay in the processor's cache
 MOST_TREES, MOST_DEPTH = 5_000, 5_000  # in a loaded model
-_STRIDE = 4  # steps between looks at who has arrived
+_STRIDE = 3  # steps between dropping the pairs that have reached a leaf
 
 
 @dataclass(frozen=True)
@@ -25,25 +26,32 @@ class Trees:
 
     def leaves(self, matrix: Floats) -> Integers:
         """Return projects x trees: the leaf in which each project lands."""
-        size = max(_WALKERS // len(self.roots), 1)
-        starts = range(0, max(len(matrix), 1), size)
-        return np.concatenate([self._walk(matrix[start : start + size]) for start in starts])
+        size = max(_PAIRS // len(self.roots), 1)
+        leaves = np.empty((len(matrix), len(self.roots)), dtype=np.intp)
+        leaves[:] = self.roots
+        for start in range(0, len(matrix), size):
+            self._descend(leaves[start : start + size].ravel(), matrix[start : start + size])
+        return leaves
 
-    def _walk(self, matrix: Floats) -> Integers:
+    def _descend(self, leaves: Integers, matrix: Floats) -> None:
+        """Move each entry of `leaves`, for a project and a tree, from the root to its leaf."""
         cells, children = matrix.ravel(), self.children.ravel()
-        offset = np.repeat(np.arange(len(matrix)) * matrix.shape[1], len(self.roots))
-        node = np.tile(self.roots, len(matrix))
-        leaves, walking = node.copy(), np.arange(len(node))
-        for _ in range(0, self.depth, _STRIDE):
-            for _ in range(_STRIDE):
-                above = cells.take(offset + self.term.take(node)) > self.threshold.take(node)
-                node = children.take(2 * node + above)
-            leaves[walking] = node
-            going = np.flatnonzero(children.take(2 * node) != node)
-            if not len(going):
-                break
-            node, offset, walking = node[going], offset[going], walking[going]
-        return leaves.reshape(len(matrix), len(self.roots))
+        offset = np.arange(0, matrix.size, matrix.shape[1]).repeat(len(self.roots))
+        node, moving = leaves, np.arange(len(leaves))
+        for step in range(1, self.depth + 1):
+            above = cells.take(offset + self.term.take(node)) > self.threshold.take(node)
+            node = children.take(node + node + above)
+            if step % _STRIDE == 0:
+                leaves[moving] = node
+                (kept,) = self._is_split.take(node).nonzero()
+                if not len(kept):
+                    return
+                node, offset, moving = node[kept], offset[kept], moving[kept]
+        leaves[moving] = node
+
+    @cached_property
+    def _is_split(self) -> Flags:
+        return self.children[:, 0] != np.arange(len(self.children))
 
     def is_consistent(self) -> bool:
         """Whether each child follows its parent in the same tree, so that every walk ends."""

@@ -4,21 +4,25 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from pyengine.calibration import CalibratedEstimator
+from pyengine.calibration import CalibratedEstimator, CalibratedForecast
 from pyengine.core import UNSEEN, Floats, Integers, are_categories
 from pyengine.table import Projects, Schema, match_key
 
 
 def factor_loadings(
-    estimator: CalibratedEstimator, schema: Schema, projects: Projects, rows: Integers
+    estimator: CalibratedEstimator,
+    schema: Schema,
+    projects: Projects,
+    rows: Integers,
+    forecast: CalibratedForecast,
 ) -> Floats:
     """Return rows x factors, whose product with its transpose is the errors' correlation.
 
     The factors are the errors in the model's coefficients, the effect of each group, and the effect
     of each category that the history lacks. What they leave is each project's own error.
+    `forecast` is that of the same rows.
     """
     values, table = projects.values[rows], projects.table
-    forecast, *_ = estimator.calibrated_forecast(values)
     usual = forecast.deviation.mean(axis=1) ** 2
     variance = np.maximum(usual + forecast.novelty, 1e-300)
     coefficients = estimator.error_loadings(values)
@@ -27,7 +31,9 @@ def factor_loadings(
     for column in schema.columns:
         if column.role == "group" and (found := table.matches(column.name)):
             groups = [match_key(table.columns[found[0]][row]) for row in rows]
-            loadings.append(_shared(groups, residual * np.sqrt(estimator.group_correlation)))
+            loadings.append(
+                _common_factors(groups, residual * np.sqrt(estimator.group_correlation))
+            )
     is_unseen = (values == UNSEEN) & are_categories(schema.drivers)
     for driver in np.flatnonzero(is_unseen.any(axis=0)):
         cells = table.columns[projects.driver_columns[driver]]
@@ -35,11 +41,13 @@ def factor_loadings(
             match_key(cells[row]) * new
             for row, new in zip(rows, is_unseen[:, driver].tolist(), strict=True)
         ]
-        loadings.append(_shared(names, np.sqrt(estimator.novelty.gap_variance[driver] / variance)))
+        loadings.append(
+            _common_factors(names, np.sqrt(estimator.novelty.gap_variance[driver] / variance))
+        )
     return np.hstack(loadings)
 
 
-def _shared(names: Sequence[str], loading: Floats) -> Floats:
+def _common_factors(names: Sequence[str], loading: Floats) -> Floats:
     """A factor for each name that several projects have, ordered by its first project."""
     distinct, first, member, counts = np.unique(names, True, True, True)
     repeated = np.flatnonzero((counts > 1) & (distinct != ""))

@@ -53,13 +53,12 @@ class Estimates:
     def cells(self) -> list[list[Cell]]:
         """Return rows under a header. A failed row holds errors, so that SUM cannot skip it."""
         table: list[list[Cell]] = [list(ESTIMATES_HEADER)]
-        figures = np.column_stack([self.estimate, self.low, self.high]).tolist()
-        failures = np.isnan(self.estimate).tolist()
-        for row, note, blank, failed in zip(figures, self.notes, self.blank, failures, strict=True):
-            if blank:
-                table.append([None] * len(ESTIMATES_HEADER))
-            else:
-                table.append([*([CellError("#VALUE!", note)] * 3 if failed else row), note])
+        columns = self.estimate.tolist(), self.low.tolist(), self.high.tolist(), self.notes
+        table += map(list, zip(*columns, strict=True))
+        for row in (np.isnan(self.estimate) | self.blank).nonzero()[0].tolist():
+            note = self.notes[row]
+            failed: list[Cell] = [*[CellError("#VALUE!", note)] * 3, note]
+            table[1 + row] = [None] * len(failed) if self.blank[row] else failed
         return table
 
 

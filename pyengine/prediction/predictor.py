@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, fields, replace
 from functools import cached_property
+from itertools import compress
 from typing import Any, Self
 
 import numpy as np
@@ -21,19 +22,15 @@ from pyengine.core import (
     read_confidence,
     read_level,
     read_share,
-    refusal_reason,
 )
 from pyengine.errors import InputError
 from pyengine.prediction.dependence import factor_loadings
 from pyengine.prediction.estimates import Estimates, one_note
 from pyengine.prediction.findings import error_findings, history_findings, recoding_findings
+from pyengine.prediction.notes import estimate_notes, tail_cautions, why_no_estimate
 from pyengine.prediction.totals import Total, read_quantities, simulate_total
 from pyengine.selection import Unwrapped, unwrap
 from pyengine.table import History, Projects, Schema, Source, join_names, pluralise
-
-_TOO_FAR = "This project lies too far outside the history to estimate. Check its units."
-_FAR_ESTIMATE = "The estimate lies far outside the history, so the interval is wide."
-_UNUSUAL_MIX = "The history says little about this mix of drivers, so the interval is wide."
 
 
 @dataclass(frozen=True)
@@ -96,19 +93,14 @@ class Predictor:
         read = self.schema.read_projects(projects)
         distribution, is_unusual, is_far = self._assessed(read)
         estimate, low, high = distribution.interval(confidence)
-        caution = self._tail_caution(confidence)
-        notes = [
-            "" if blank else one_note([*remarks, *caution])
-            for blank, remarks in zip(read.blank, read.notes, strict=True)
-        ]
-        for row in np.flatnonzero(is_unusual | is_far).tolist():
-            remark = _FAR_ESTIMATE if is_far[row] else _UNUSUAL_MIX
-            notes[row] = one_note([*(read.notes[row] or [remark]), *caution])
-        for row in np.flatnonzero(np.isnan(estimate) & ~read.blank).tolist():
-            notes[row] = one_note([read.problems[row] or self._refusal(read.values[row])])
+        cautions = tail_cautions(self.estimator.groups, self.rows_used, confidence)
+        notes = estimate_notes(read, is_unusual, is_far, cautions)
+        for row in np.isnan(estimate).nonzero()[0].tolist():
+            reason = "" if read.blank[row] else read.problems[row] or self._refusal(read, row)
+            notes[row] = one_note([reason])
         # A DataFrame's index. A Series is one project, and a list's `index` is a method.
         index = projects.index if hasattr(projects, "iterrows") else None  # type: ignore[union-attr]
-        return Estimates(estimate, low, high, notes, np.asarray(read.blank, dtype=bool), index)
+        return Estimates(estimate, low, high, notes, read.blank, index)
 
     def quantiles(self, projects: Source, levels: object) -> Floats:
         """Return projects x levels, such as [0.5, 0.8]. One level gives a flat array."""
@@ -134,34 +126,38 @@ class Predictor:
         common = read_share(correlation or 0)
         if not 0 <= common <= 1:
             raise InputError(f"The correlation is '{correlation}'. Give one from 0 to 1.")
-        read, rows, distribution = self._all_estimated(projects)
-        counts = read_quantities(quantities, read)[rows]
+        read = self.schema.read_projects(projects)
+        counts = read_quantities(quantities, read)
         # In order of content, so that reordering the projects gives the same numbers.
-        order = np.lexsort([counts, *read.values[rows].T])
-        loadings = factor_loadings(self.estimator, self.schema, read, rows[order])
+        order = np.lexsort([counts, *read.values.T])
+        rows = order[~read.blank[order]]
+        distribution, loadings = self._joint_distribution(read, rows)
         loadings = np.column_stack(
             [np.full(len(rows), common**0.5), loadings * (1 - common) ** 0.5]
         )
-        return simulate_total(distribution.take(rows[order]), counts[order], loadings)
+        return simulate_total(distribution, counts[rows], loadings)
 
     def error_correlation(self, projects: Source) -> Floats:
         """Return the correlations that `total` uses, among the projects that are not blank."""
-        read, rows, _ = self._all_estimated(projects)
-        loadings = factor_loadings(self.estimator, self.schema, read, rows)
-        return np.where(np.eye(len(rows), dtype=bool), 1, loadings @ loadings.T)
-
-    def _all_estimated(self, projects: Source) -> tuple[Projects, Integers, Distribution]:
         read = self.schema.read_projects(projects)
-        distribution, rows = self.distribution(read), np.flatnonzero(~read.blank)
+        _, loadings = self._joint_distribution(read, np.flatnonzero(~read.blank))
+        return np.where(np.eye(len(loadings), dtype=bool), 1, loadings @ loadings.T)
+
+    def _joint_distribution(self, read: Projects, rows: Integers) -> tuple[Distribution, Floats]:
+        """These rows' distributions and factor loadings. Raises InputError if any has none."""
         if not len(rows):
             raise InputError("There are no projects to total. Fill in at least one row.")
-        for row in rows[np.isnan(distribution.working_quantiles[rows, 0])][:1].tolist():
-            why = (
-                read.problems[row]
-                or f"{read.table.row_address(row)}: {self._refusal(read.values[row])}"
-            )
-            raise InputError(f"The total lacks a project. {why}")
-        return read, rows, distribution
+        if problem := next(filter(None, compress(read.problems, ~read.blank)), ""):
+            raise InputError(f"The total lacks a project. {problem}")
+        estimator, values = self.estimator, read.values[rows]
+        forecast, *_ = estimator.calibrated_forecast(values)
+        distribution = estimator.distribution_of(
+            forecast, estimator.sizes(values), estimator.zero_chances(values)
+        )
+        if refused := rows[np.isnan(distribution.working_quantiles[:, 0])].tolist():
+            place, why = read.table.row_address(min(refused)), self._refusal(read, min(refused))
+            raise InputError(f"The total lacks a project. {place}: {why}")
+        return distribution, factor_loadings(estimator, self.schema, read, rows, forecast)
 
     def distribution(self, projects: Source | Projects) -> Distribution:
         """Return each project's predictive distribution."""
@@ -169,6 +165,9 @@ class Predictor:
         return self._assessed(read)[0]
 
     def _assessed(self, read: Projects) -> tuple[Distribution, Flags, Flags]:
+        """The estimator's distribution and flags, with NaN for a blank or unreadable row."""
+        if not (np.count_nonzero(read.blank) or any(read.problems)):
+            return self.estimator.distribution(read.values)
         usable = ~read.blank & np.array([not problem for problem in read.problems], dtype=bool)
         flags = np.zeros((2, len(usable)), dtype=bool)
         distribution, flags[0, usable], flags[1, usable] = self.estimator.distribution(
@@ -176,10 +175,8 @@ class Predictor:
         )
         return distribution.placed(usable), flags[0], flags[1]
 
-    def _refusal(self, project: Floats) -> str:
-        fitted = self.estimator.fitted
-        refused = np.isnan(fitted.forecast(project[None]).centre[0])
-        return (refusal_reason(fitted, project, self.schema.drivers) if refused else "") or _TOO_FAR
+    def _refusal(self, read: Projects, row: int) -> str:
+        return why_no_estimate(self.estimator.fitted, self.schema, read.values[row])
 
     def shared(self) -> Self:
         """Return the model as it is saved or shared, with its ranges rounded outward."""
@@ -209,15 +206,6 @@ class Predictor:
     def unwrapped(self) -> Unwrapped:
         """The method that makes the estimates: under `auto`, the winner."""
         return unwrap(self.method, self.estimator.fitted, self.schema.drivers)
-
-    def _tail_caution(self, confidence: float) -> list[str]:
-        groups = self.estimator.groups
-        if (groups + 1) * (1 - confidence) > 1 - 1e-9:
-            return []
-        unit = "rows" if groups == self.rows_used else "independent groups of rows"
-        return [
-            f"{groups} {unit} cannot confirm a {confidence * 100:g}% interval: its tail is assumed."
-        ]
 
     def require_training(self) -> Training:
         """Return the history and held-out forecasts. Raises InputError for a saved model."""

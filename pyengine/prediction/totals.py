@@ -14,7 +14,9 @@ from pyengine.table import Projects, is_blank, quote
 
 # Fewer projects get more trials. At the fewest, P80's sampling error is 3% of the total's SD.
 _DRAWS, _FEWEST_TRIALS, _MOST_TRIALS = 400_000, 2_000, 20_000
-_BATCH = 500  # projects
+_BATCH = 500  # projects whose draws come from one seed
+_BLOCK = 25  # projects summed at once, to stay in the processor's cache. It divides _BATCH.
+# Each project's amounts are worked out at these normal scores, and interpolated between them.
 _SCORES = np.linspace(-1, 1, 49) * NormalDist().inv_cdf(1 - TAIL)
 _LEVELS = np.array([NormalDist().cdf(score) for score in _SCORES])
 
@@ -32,6 +34,8 @@ class Total:
 
     def chance(self, budget: float) -> float:
         """Return the chance that the total is no more than the budget: from 0.1% to 99.9%."""
+        if np.isnan(budget):
+            return np.nan
         return float(np.clip(np.mean(self.trials <= budget), TAIL, 1 - TAIL))
 
     def __repr__(self) -> str:
@@ -51,32 +55,34 @@ def simulate_total(distribution: Distribution, quantities: Floats, loadings: Flo
     trials = int(np.clip(_DRAWS // count, _FEWEST_TRIALS, _MOST_TRIALS))
     amounts = quantities[:, None] * distribution.quantiles(_LEVELS)
     own = np.sqrt(np.maximum(1 - (loadings**2).sum(axis=1), 0))
-    factors, total = _normal_draws(loadings.shape[1], trials, 0), np.zeros(trials)
-    for start in range(0, count, _BATCH):
-        part = slice(start, start + _BATCH)
-        scores = _normal_draws(len(own[part]), trials, start + 1) * own[part, None]
-        scores += loadings[part] @ factors
-        total += _summed(amounts[part], scores)
-    return Total(total, mean)
+    # Trials come in antithetic pairs, so that half as many scores are needed.
+    pairs = (trials + 1) // 2
+    factors, totals = _normal_draws(loadings.shape[1], pairs, 0), np.zeros((2, pairs))
+    for start in range(0, count, _BLOCK):
+        batch, row = start - start % _BATCH, start % _BATCH
+        draws = _normal_draws(min(_BATCH, count - batch), pairs, batch + 1)[row : row + _BLOCK]
+        block = slice(start, start + _BLOCK)
+        totals += _paired_sums(amounts[block], own[block, None] * draws + loadings[block] @ factors)
+    return Total(totals.ravel()[:trials], mean)
 
 
-def _summed(amounts: Floats, scores: Floats) -> Floats:
-    """Interpolate each project's amounts at its scores, and add them. Overwrites `scores`."""
-    scores -= _SCORES[0]
-    scores /= _SCORES[1] - _SCORES[0]
-    np.clip(scores, 0, len(_SCORES) - 1, out=scores)
-    cell = scores.astype(np.intp)
-    scores -= cell
-    cell += len(_SCORES) * np.arange(len(amounts))[:, None]
-    scores *= np.diff(amounts, append=0).take(cell)
-    return amounts.take(cell).sum(axis=0) + scores.sum(axis=0)
+def _paired_sums(amounts: Floats, scores: Floats) -> list[Floats]:
+    """Add up the projects' amounts, interpolated at `scores` and then at their negatives."""
+    place = ((scores - _SCORES[0]) * (1 / (_SCORES[1] - _SCORES[0]))).clip(0, len(_SCORES) - 1)
+    below = np.floor(place)
+    cell = below.astype(np.intp) + len(_SCORES) * np.arange(len(amounts))[:, None]
+    place -= below
+    return [
+        each.take(cell).sum(axis=0)
+        + np.einsum("ij,ij->j", np.diff(each, append=0).take(cell), place)
+        for each in (amounts, amounts[:, ::-1])
+    ]
 
 
-@lru_cache(maxsize=4)
-def _normal_draws(rows: int, trials: int, seed: int) -> Floats:
-    """Antithetic draws. They are kept, since a live sheet asks again after every edit."""
-    half = np.random.default_rng(seed).standard_normal((rows, (trials + 1) // 2))
-    return np.ascontiguousarray(np.hstack([half, -half])[:, :trials])
+@lru_cache(maxsize=8)
+def _normal_draws(rows: int, columns: int, seed: int) -> Floats:
+    """Standard normal draws. They are kept, since a live sheet asks again after every edit."""
+    return np.random.default_rng(seed).standard_normal((rows, columns))
 
 
 def read_quantities(given: Any, projects: Projects) -> Floats:
