@@ -10,6 +10,7 @@ import numpy as np
 
 from pyengine.calibration.sample import HIGH, LOW, ORDINARY, PLACEHOLDER
 from pyengine.core import (
+    FEWEST_GROUPS,
     FEWEST_SUMMARISED,
     SCREENED_ROWS,
     Flags,
@@ -64,14 +65,35 @@ def classify_rows(rows: Rows, scale: WorkingScale, centre: Floats) -> Integers:
     A robust regression proposes the outlying rows. They stay ordinary if the method, whose held-out
     forecasts are `centre`, can tell them by their drivers.
     """
-    kind, target = np.full(len(rows), ORDINARY), scale.forward(rows.target)
-    if rows.groups < _FEWEST_ROWS:
-        return kind
+    target = scale.forward(rows.target)
     terms = learn_terms(rows.take(slice(SCREENED_ROWS)), min_rows=2, indicators=60)
-    errors, deviation = _robust_errors(tree_matrix(terms, rows.values), target)
+    matrix = tree_matrix(terms, rows.values)
+    is_cost = ~_placeholders(rows, matrix, target, centre)
+    kind = np.where(is_cost, ORDINARY, PLACEHOLDER)
+    if (costs := rows.take(is_cost)).groups >= _FEWEST_ROWS:
+        # A fit that placeholders have bent says nothing about the other rows.
+        own = (target - centre)[is_cost] if is_cost.all() else np.full(len(costs), np.nan)
+        kind[is_cost] = _sides(costs, matrix[is_cost], target[is_cost], own)
+    is_enough = len(np.unique(rows.group[kind == ORDINARY])) > max(FEWEST_GROUPS, rows.groups / 3)
+    return kind * is_enough
+
+
+def _placeholders(rows: Rows, matrix: Floats, target: Floats, centre: Floats) -> Flags:
+    """Different projects that repeat the smallest amount, far below what their drivers suggest."""
+    least = (rows.target == rows.target.min()) & (rows.target > 0)
+    if len(np.unique(rows.group[least])) < 2 or (~least).sum() <= FEWEST_GROUPS:
+        return least & False
+    errors = out_of_sample_errors(matrix, target, ~least)[least]
+    is_unexplained = not np.median((target - centre)[least]) > _UNEXPLAINED / 2 * np.median(errors)
+    return least & (np.median(errors) < -_PLACEHOLDER_GAP and is_unexplained)
+
+
+def _sides(rows: Rows, matrix: Floats, target: Floats, own: Floats) -> Integers:
+    """Each row's kind, given the method's `own` held-out errors."""
+    kind, (errors, deviation) = np.full(len(rows), ORDINARY), _robust_errors(matrix, target)
     is_ordinary = np.abs(errors) <= _ORDINARY_SDS * deviation
     is_far = ~is_ordinary & _has_peers(rows, is_ordinary)
-    own = np.where(np.isnan(centre), errors, target - centre)
+    own = np.where(np.isnan(own), errors, own)
     own -= np.median(own[is_ordinary])
     for side, sign in ((LOW, -1), (HIGH, 1)):
         distance = sign * errors
@@ -83,10 +105,7 @@ def classify_rows(rows: Rows, scale: WorkingScale, centre: Floats) -> Integers:
         is_separate = gap > max(_APART_SDS * deviation, _LEAST_GAP) and between <= apart.sum() / 4
         if is_separate and np.median(sign * own[apart]) > _UNEXPLAINED * np.median(distance[apart]):
             kind[apart] = side
-    tiny = np.flatnonzero((kind == LOW) & (errors < -_PLACEHOLDER_GAP) & (rows.target > 0))
-    _, member, counts = np.unique(rows.target[tiny], return_inverse=True, return_counts=True)
-    kind[tiny[counts[member] > 1]] = PLACEHOLDER
-    return kind if len(np.unique(rows.group[kind == ORDINARY])) >= _FEWEST_ROWS / 2 else 0 * kind
+    return kind
 
 
 def _robust_errors(matrix: Floats, target: Floats) -> tuple[Floats, float]:

@@ -24,6 +24,7 @@ from pyengine.core import (
 ORDINARY, ZERO, LOW, HIGH, PLACEHOLDER = range(5)
 _FEWEST_ZEROS, _LEAST_ZERO_SHARE = 2, 0.04
 _LEAST_MINORITY = 0.08  # with fewer of the other sign, they are reversals
+_FEWEST_SIZED = 12  # projects. With fewer, the sizes would be mostly noise.
 _LINEAR = WorkingScale("linear", 1.0, never_negative=False)
 
 
@@ -66,6 +67,8 @@ def choose_sample(rows: Rows, method: Method) -> Sample:
 def _sized(sample: Sample) -> Sample | None:
     """The sample in units of each project's size, if held-out errors are then more likely."""
     rows = sample.fitted_rows
+    if rows.groups < _FEWEST_SIZED or not rows.target.any():
+        return None
     if not len((size := fit_glm("log", rows, np.abs(rows.target))).chosen):
         return None
     sizes = np.empty(len(sample.rows))

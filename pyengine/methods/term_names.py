@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Sequence
 
-from pyengine.core import FIRST_LEVEL, NOT_APPLYING, PLAIN, Driver
+from pyengine.core import FIRST_LEVEL, NOT_APPLYING, PLAIN, Driver, Terms
 
 
 def term_name(driver: Driver, state: int) -> str:
@@ -30,3 +30,13 @@ def notation(names: Sequence[str], drivers: Iterable[Driver]) -> str:
     for levels, columns in scales.items():
         words += f" The rank of {', '.join(columns)} counts from 0 along: {', '.join(levels)}."
     return words
+
+
+def term_names(terms: Terms, drivers: Sequence[Driver]) -> list[str]:
+    """Return the name of each column of a design matrix, before it is standardised."""
+    scaler, names = terms.standardiser, []
+    for index, is_logged, shift in zip(scaler.drivers, scaler.logged, scaler.shift, strict=True):
+        name = term_name(drivers[index], PLAIN) + f" + {shift:.6g}" * bool(shift)
+        names.append(f"ln({name})" if is_logged else name)
+    indicators = zip(terms.indicator_driver, terms.indicator_state.tolist(), strict=True)
+    return names + [term_name(drivers[index], state) for index, state in indicators]

@@ -147,7 +147,7 @@ class _Learner:
         return np.array([estimates, posterior.leverage(self.linear.regression.design)])
 
     def surface(self, without: Flags | None = None) -> Surface:
-        """Return the first fold's fit, or the same without some rows but with the same penalties."""
+        """Return the first fold's fit, or that fit without some rows but with its penalties."""
         linear, solution = self.linear, self.solution
         if without is not None:
             sums = self.curved.take(without).sums(self.robust_weights[:, without])

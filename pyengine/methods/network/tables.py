@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from pyengine.core import PLAIN, Block, Driver, FitContext, LineChart, NewProjects, WorkingScale
+from pyengine.core import Block, Driver, FitContext, LineChart, NewProjects, WorkingScale
 from pyengine.methods.network.fitting import LATEST_PROJECTS, InputLayer, Network
 from pyengine.methods.network.layers import (
     ELMAN,
@@ -16,7 +16,7 @@ from pyengine.methods.network.layers import (
     SQUASH,
     rule_slopes,
 )
-from pyengine.methods.term_names import notation, term_name
+from pyengine.methods.term_names import notation, term_names
 
 _CURVE_POINTS = 60
 _THIRD = 0.43  # standard deviations, which cut a normal distribution into thirds
@@ -175,24 +175,14 @@ def _inputs(layer: InputLayer, drivers: Sequence[Driver]) -> list[tuple[str, flo
         ]
         return [(name, mean, 1.0) for name, mean in zip(names, layer.mean, strict=True)]
     assert layer.terms
-    terms, standardiser, inputs = layer.terms, layer.terms.standardiser, []
-    for term, mean in zip(layer.chosen, layer.mean, strict=True):
-        driver = drivers[terms.driver[term]]
-        if term >= len(standardiser.drivers):
-            state = terms.indicator_state[term - len(standardiser.drivers)]
-            inputs.append((term_name(driver, state), mean, 1.0))
-            continue
-        name, shift = term_name(driver, PLAIN), standardiser.shift[term]
-        if standardiser.logged[term]:
-            name = f"ln({name} + {shift:.6g})" if shift else f"ln({name})"
-        inputs.append(
-            (
-                name,
-                standardiser.mean[term] + mean * standardiser.deviation[term],
-                standardiser.deviation[term],
-            )
-        )
-    return inputs
+    scaler, names = layer.terms.standardiser, term_names(layer.terms, drivers)
+    indicators = (0, len(layer.terms.indicator_driver))
+    means, deviations = (
+        np.pad(scaler.mean, indicators),
+        np.pad(scaler.deviation, indicators, constant_values=1),
+    )
+    chosen = zip(layer.chosen, layer.mean, strict=True)
+    return [(names[n], means[n] + mean * deviations[n], deviations[n]) for n, mean in chosen]
 
 
 def diagnostics(context: FitContext) -> list[Block]:
