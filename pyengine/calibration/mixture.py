@@ -93,6 +93,8 @@ def _sides(rows: Rows, matrix: Floats, target: Floats, own: Floats) -> Integers:
     kind, (errors, deviation) = np.full(len(rows), ORDINARY), _robust_errors(matrix, target)
     is_ordinary = np.abs(errors) <= _ORDINARY_SDS * deviation
     is_far = ~is_ordinary & _has_peers(rows, is_ordinary)
+    # An unknown driver can explain an error, up to about the spread of the whole history.
+    is_far &= ~np.isnan(rows.values).any(axis=1) | (np.abs(errors) > 2 * target[is_ordinary].std())
     own = np.where(np.isnan(own), errors, own)
     own -= np.median(own[is_ordinary])
     for side, sign in ((LOW, -1), (HIGH, 1)):

@@ -31,7 +31,13 @@ class SplitWording:
         """Return the conditions on a path from the root, joined by "and"."""
         tightest = {(term, above): threshold for term, threshold, above in path}
         conditions = [self._condition(term, at, above) for (term, above), at in tightest.items()]
-        return " and ".join(dict.fromkeys(conditions)) or "Every project"
+        # A rating that is at least and at most one level is that level.
+        phrases = list(dict.fromkeys(conditions))
+        for level in [each.removesuffix(" or lower") for each in phrases]:
+            if {f"{level} or lower", f"{level} or higher"} <= set(phrases):
+                phrases.remove(f"{level} or higher")
+                phrases[phrases.index(f"{level} or lower")] = level
+        return " and ".join(phrases) or "Every project"
 
     def _condition(self, term: int, threshold: float, above: bool) -> str:
         standardiser, index = (

@@ -151,3 +151,9 @@ def test_saving_and_evidence_follow_the_model(shape, tmp_path):
 
 def test_a_contest_on_a_history_with_zeros():
     assert np.isfinite([each.error for each in contest(fitted(shapes.often_zero)).standings]).all()
+
+
+def test_a_project_that_lacks_its_size_is_not_taken_for_an_outlier():
+    sizes = [140, 210, 260, None, 390, 450, 520, 580, 640, None, 780, 860]
+    costs = [37, 53, 70, 82, 104, 112, 140, 146, 172, 178, 208, 219]
+    assert pyengine.fit({"Area": sizes, "Cost": costs}, "Cost").findings() == []

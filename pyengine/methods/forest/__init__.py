@@ -20,8 +20,8 @@ METHOD = Method(
     resists_outliers=True,
     is_quick=True,
     holds_past_projects=False,
-    reveals="Its leaves and inducing points are averages of five or more past projects. The effect "
-    "of a category with fewer is rounded to half the usual error.",
+    reveals="It holds no past project, only averages of five or more. The effect of a rarer "
+    "category is rounded.",
     findings=Forest.findings,
     analogies=analogies,
 )

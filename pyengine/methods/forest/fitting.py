@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field
+from functools import cached_property
 
 import numpy as np
 
@@ -42,9 +43,7 @@ class SizeEffect:
 
     def at(self, trend: Floats) -> Floats:
         """Return the factor on each project's spread."""
-        return np.exp(
-            self.slope * (np.clip(trend, self.low, self.high) - (self.low + self.high) / 2)
-        )
+        return np.exp(self.slope * (trend.clip(self.low, self.high) - (self.low + self.high) / 2))
 
 
 @dataclass(frozen=True)
@@ -61,10 +60,14 @@ class Forest:
     def forecast(self, values: Floats) -> Forecast:
         trend, leverage = self.trend.at(values)
         leaves = self.trees.leaves(tree_matrix(self.terms, values))
-        spread = (
-            self.spread[leaves].mean(axis=1) * np.sqrt(1 + leverage) * self.size_effect.at(trend)
-        )
-        return Forecast(trend + self.correction[leaves].mean(axis=1), spread[:, None])
+        correction, spread = self._shares.take(leaves, axis=1).sum(axis=2)
+        spread *= np.sqrt(1.0 + leverage) * self.size_effect.at(trend)
+        return Forecast(trend + correction, spread[:, None])
+
+    @cached_property
+    def _shares(self) -> Floats:
+        """What each leaf adds to the trees' mean correction, and to their mean spread."""
+        return np.array([self.correction, self.spread]) / len(self.trees.roots)
 
     def is_consistent(self) -> bool:
         return self.trees.suit(self.terms, self.correction, self.spread)
