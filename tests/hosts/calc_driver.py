@@ -145,6 +145,9 @@ class Calc:
             lambda: next((each for each in self.desktop.Components if title in each.Title), None)
         )
 
+    def wait_for_sheet(self, name):
+        wait_for(lambda: self.book.CurrentController.ActiveSheet.Name == name)
+
     def servers(self):
         """The ids of the processes that this LibreOffice has started for Costgrove."""
         found, parents = [], [self.office.pid]

@@ -192,6 +192,13 @@ class TestMenu:
         calc.choose("Run")
         assert "example.xlsx is not an estimator" in calc.press_ok()
 
+    def test_help_opens_the_guide(self, user, calc):
+        calc.show(str(write_example(user)), "My data!A1")
+        calc.choose("Help")
+        calc.switch_to("help.xlsx")
+        calc.wait_for_sheet("Help")
+        assert calc.read("Help!A1") == [["Costgrove help"]]
+
     def test_check_installation_opens_a_page_of_passes_with_the_self_test(self, user, calc):
         calc.show(str(write_example(user)), "My data!A1")
         calc.choose("Check installation")
@@ -207,7 +214,7 @@ def test_a_half_registered_extension_fails_doctor_and_install_undoes_it(user):
     unclean = (
         "import os; from addin.calc import install as i; i.office._environment = os.environ.copy;"
     )
-    write = "from pathlib import Path; i.write_extension(Path('a.oxt')); i._change('add', 'a.oxt')"
+    write = "i.write_extension(oxt := i.Path('Costgrove.oxt')); i._change('add', str(oxt))"
     assert "would not change" in user.run("-c", unclean + write).stdout
     assert "did not register" in user.costgrove("doctor").stdout
     assert "would not change" in user.run("-c", unclean + "i.install()").stdout

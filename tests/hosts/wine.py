@@ -57,6 +57,10 @@ class Wine:
             # wine's own tools fail now and then in a new prefix, before any of our code runs.
             self.stop()
             self._boot()
+        # wine links Documents and Desktop out of the profile, where `traces` would miss them.
+        for folder in filter(Path.is_symlink, list(self.profile.iterdir())):
+            folder.unlink()
+            folder.mkdir()
         # Windows 10 has both. wine lacks one, and numpy aborts on its version of the other.
         for name in "bcryptprimitives.dll", "ucrtbase.dll":
             library = self.drive / "windows" / "system32" / name
