@@ -101,13 +101,8 @@ def calibrate(sample: Sample, fitted: Fit, slope_error: float, fit: Fitter | Non
         scale.forward(rows.target[ordinary])
         - penalise_refusals(forecast.centre, sample.fitted_rows, scale)[ordinary]
     )
-    spread, excess = forecast.spread.mean(axis=1), np.zeros(len(rows))
-    if (sample.is_fitted & (sample.kind != ORDINARY)).any():
-        # An equation's value is pulled away from the ordinary rows by the others.
-        excess -= _trimmed_mean(errors[ordinary])
-    elif fitted.gives_mean:
-        # A mean exceeds the median in proportion to the variance.
-        excess -= _trimmed_mean((errors / spread)[ordinary]) * spread**2 / spread[ordinary].mean()
+    spread = forecast.spread.mean(axis=1)
+    excess = _excess(sample, fitted, errors[ordinary], spread, ordinary)
     errors += excess
     slope_error = slope_error if fitted.slope_error is None else fitted.slope_error
     used = drivers_used(fitted.fitted, len(rows.drivers))
@@ -145,6 +140,16 @@ def calibrate(sample: Sample, fitted: Fit, slope_error: float, fit: Fitter | Non
     return Calibration(
         replace(estimator, unusual_width=round_figure(_UNUSUAL * reach.max())), sample, held_out
     )
+
+
+def _excess(sample: Sample, fitted: Fit, errors: Floats, spread: Floats, ordinary: Flags) -> Floats:
+    """How far each row's centre lies above an ordinary project's median."""
+    if (sample.is_fitted & (sample.kind != ORDINARY)).any():
+        # An equation's value is pulled away from the ordinary rows by the others.
+        return np.full(len(spread), -_trimmed_mean(errors))
+    if fitted.gives_mean:  # which exceeds the median in proportion to the variance
+        return -_trimmed_mean(errors / spread[ordinary]) * spread**2 / spread[ordinary].mean()
+    return np.zeros(len(spread))
 
 
 def _of_every_row(sample: Sample, fitted: Fit) -> Forecast:

@@ -28,12 +28,8 @@ def factor_loadings(
     coefficients = estimator.error_loadings(values)
     residual = np.sqrt(usual / variance / (1 + (coefficients**2).sum(axis=1)))
     loadings = [coefficients * residual[:, None]]
-    for column in schema.columns:
-        if column.role == "group" and (found := table.matches(column.name)):
-            groups = [match_key(table.columns[found[0]][row]) for row in rows]
-            loadings.append(
-                _common_factors(groups, residual * np.sqrt(estimator.group_correlation))
-            )
+    groups = group_names(schema, projects)[rows]
+    loadings.append(_common_factors(groups, residual * np.sqrt(estimator.group_correlation)))
     is_unseen = (values == UNSEEN) & are_categories(schema.drivers)
     for driver in np.flatnonzero(is_unseen.any(axis=0)):
         cells = table.columns[projects.driver_columns[driver]]
@@ -47,7 +43,16 @@ def factor_loadings(
     return np.hstack(loadings)
 
 
-def _common_factors(names: Sequence[str], loading: Floats) -> Floats:
+def group_names(schema: Schema, projects: Projects) -> np.ndarray:
+    """Return each project's entry in the model's group column, or "" if there is none."""
+    table = projects.table
+    found = [
+        at for each in schema.columns if each.role == "group" for at in table.matches(each.name)
+    ]
+    return np.array([*map(match_key, table.columns[found[0]])] if found else [""] * len(projects))
+
+
+def _common_factors(names: Sequence[str] | np.ndarray, loading: Floats) -> Floats:
     """A factor for each name that several projects have, ordered by its first project."""
     distinct, first, member, counts = np.unique(names, True, True, True)
     repeated = np.flatnonzero((counts > 1) & (distinct != ""))

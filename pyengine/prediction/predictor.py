@@ -24,7 +24,7 @@ from pyengine.core import (
     read_share,
 )
 from pyengine.errors import InputError
-from pyengine.prediction.dependence import factor_loadings
+from pyengine.prediction.dependence import factor_loadings, group_names
 from pyengine.prediction.estimates import Estimates, one_note
 from pyengine.prediction.findings import error_findings, history_findings, recoding_findings
 from pyengine.prediction.notes import estimate_notes, tail_cautions, why_no_estimate
@@ -114,7 +114,10 @@ class Predictor:
 
     def chance_under(self, projects: Source, budget: float | Floats) -> Floats:
         """Return each project's chance of costing no more than the budget, or its own budget."""
-        return self.distribution(projects).chance_under(budget)
+        distribution = self.distribution(projects)
+        if np.size(budget) not in (1, len(distribution.factor)):
+            raise InputError("Give one budget, or one for each row of projects.")
+        return distribution.chance_under(budget)
 
     def total(self, projects: Source, quantities: Any = None, correlation: object = 0) -> Total:
         """Return the distribution of the projects' sum, each times its quantity if any is given.
@@ -129,7 +132,7 @@ class Predictor:
         read = self.schema.read_projects(projects)
         counts = read_quantities(quantities, read)
         # In order of content, so that reordering the projects gives the same numbers.
-        order = np.lexsort([counts, *read.values.T])
+        order = np.lexsort([group_names(self.schema, read), counts, *read.values.T])
         rows = order[~read.blank[order]]
         distribution, loadings = self._joint_distribution(read, rows)
         loadings = np.column_stack(

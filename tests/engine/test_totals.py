@@ -70,6 +70,8 @@ def test_projects_in_one_group_share_its_effect():
     found = model.error_correlation({"Programme": ["New", "new", "Other"], "Size": [10, 20, 30]})
     assert found[0, 1] == pytest.approx(0.4**2 / (0.4**2 + 0.2**2), abs=0.1)
     assert found[0, 2] < 0.05
+    one, other = ({"Programme": list(names), "Size": [9, 9, 9]} for names in ("AAB", "ABA"))
+    assert model.total(one).percentile(80) == pytest.approx(model.total(other).percentile(80), 1e-9)
 
 
 def test_a_failed_row_fails_the_total():
