@@ -3,7 +3,7 @@
 from dataclasses import replace
 from typing import Any
 
-from addin.calling.arguments import NUMBER, Argument
+from addin.calling.arguments import TEXT, Argument
 from addin.calling.examples import Example, ExampleRange
 from addin.calling.registry import Cells, worksheet_function
 from addin.functions import risk
@@ -28,7 +28,7 @@ _REVISED = ExampleRange("Revised", [["Code", "Amount"], ["A", 1300.0], ["B", 50.
 @worksheet_function(
     risk.WBS,
     risk.INDEX,
-    Argument("base_year", NUMBER, "The year of the money in the WBS.", optional=True),
+    Argument("base_year", TEXT, "The year of the money in the WBS.", optional=True),
     risk.CONFIDENCE,
     *(each for each in risk.SIMULATION_ARGUMENTS if each is not risk.INDEX),
     example=Example(
@@ -37,7 +37,7 @@ _REVISED = ExampleRange("Revised", [["Code", "Amount"], ["A", 1300.0], ["B", 50.
         [["Code", "Name", 2027, 2028, 2029, "Total"], ["A", None, 412, 424, 440, 1276]],
     ),
 )
-def cost_phasing(base_year: float | None, confidence: float, **project: Any) -> Cells:
+def cost_phasing(base_year: str | None, confidence: float, **project: Any) -> Cells:
     """A WBS's budget by fiscal year, at a confidence. With an index, it is in then-year money.
 
     [A budget by fiscal year](budget.md) describes the columns. COST_RISK gives the other results.

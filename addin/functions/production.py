@@ -4,10 +4,11 @@ from collections.abc import Mapping
 from typing import Any
 
 from addin.calling.arguments import LEVEL, NUMBER, TABLE, TEXT, Argument, Kind, filled_rows
-from addin.calling.cache import LruCache, cache_key
+from addin.calling.cache import LruCache
 from addin.calling.examples import Example, ExampleRange
 from addin.calling.registry import Cells, error_cell, worksheet_function
 from addin.functions.normalising import THEORY
+from addin.functions.risk import arguments_key
 from pyengine.core import DEFAULT_CONFIDENCE, plain_name
 from pyengine.production import (
     HEADERS,
@@ -64,10 +65,7 @@ _REASONING = (
 
 
 def _curve(**given: Any) -> ProductionCurve:
-    content = tuple(
-        (name, cache_key(value) if isinstance(value, Range) else value)
-        for name, value in sorted(given.items())
-    )
+    content = arguments_key(given)
     first_cost = given.pop("first_cost")
     given["first_unit"] = first_cost and first_cost.rows
     given["first_unit_confidence"] = given.pop("first_confidence")

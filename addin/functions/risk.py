@@ -1,6 +1,6 @@
 """Monte Carlo simulation of cost and schedule risk."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Hashable
 from typing import Any
 
 from addin.calling.arguments import LEVEL, NUMBER, TABLE, TEXT, Argument, Kind, describe_argument
@@ -13,12 +13,14 @@ from pyengine.risk import (
     DEFAULT_CORRELATION,
     RESULT_TABLES,
     TRIALS,
+    SettingError,
     Simulation,
     SimulationLimits,
     nearest_correlation_matrix,
     read_correlation,
     read_correlation_matrix,
     read_date,
+    read_end_date,
     read_month,
     read_year,
     simulate,
@@ -33,7 +35,7 @@ _DATE_SETTINGS: dict[str, Callable[[Cell], object]] = {
     "Base year": read_year,
     "First month": read_month,
     "Start date": read_date,
-    "Status date": read_date,
+    "Status date": read_end_date,
     "Time unit": cell_text,
 }
 
@@ -125,11 +127,22 @@ _BREAKDOWN_TEXT = "Build is spread evenly from 100 to 200, Manage adds a tenth, 
 def simulation(dates: tuple[tuple[str, Any], ...], **given: Any) -> Simulation:
     """Return the simulation of a formula's arguments, which several formulas can share."""
     given = {name: value for name, value in given.items() if value is not None} | dict(dates)
-    content = tuple(
+    return _simulations.get(arguments_key(given), lambda: _simulate(given))
+
+
+def arguments_key(given: dict[str, Any]) -> Hashable:
+    """Return a cache key for a function's keyword arguments."""
+    return tuple(
         (name, cache_key(value) if isinstance(value, Range) else value)
         for name, value in sorted(given.items())
     )
-    return _simulations.get(content, lambda: simulate(**given, limits=LIMITS))
+
+
+def _simulate(given: dict[str, Any]) -> Simulation:
+    try:
+        return simulate(**given, limits=LIMITS)
+    except SettingError as error:
+        raise InputError(f"{error} It goes in the dates argument, as {error.label}.") from error
 
 
 @worksheet_function(

@@ -14,6 +14,7 @@ from pyengine.production.learning import (
 from pyengine.production.lots import MAX_LOTS, Lot, copy_lots, read_analogues, read_buy, read_lots
 from pyengine.production.tables import (
     HEADERS,
+    NOT_FITTED,
     NOTE_ROWS,
     S_CURVE_LEVELS,
     Rows,

@@ -164,6 +164,10 @@ def _prior(parameters: Floats) -> Prior:
     return Prior(parameters[:2], np.array(sds), scatter, spread, errors)
 
 
+# For a programme with no analogues. Its scatter could be anything that the weak prior allows.
+DEFAULT_PRIOR = replace(_prior(_PARAMETERS[:, 0]), scatter_spread=_PARAMETERS[4, 1])
+
+
 def _allow_for_error_in_means(
     prior: Prior, products: Floats, lots: Integers
 ) -> tuple[Prior, Floats]:

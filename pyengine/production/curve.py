@@ -11,7 +11,8 @@ from pyengine.prediction import Estimates, Total, one_note
 from pyengine.production.analogues import Prior
 from pyengine.production.backtest import Calibration
 from pyengine.production.forecast import BuyForecast
-from pyengine.production.lots import Lot, has_cost, lot_numbers, read_buy
+from pyengine.production.lots import Lot, has_cost, lot_numbers, read_buy, refuse_earlier_years
+from pyengine.production.prediction_error import given_past, least_squares_error
 from pyengine.production.regression import Regression, log_costs
 from pyengine.table import Source
 
@@ -80,22 +81,23 @@ class ProductionCurve:
     def forecast(self, buy: Source) -> BuyForecast:
         """Return the joint distribution of a buy's lots. `buy` is as for `predict`."""
         fit, past, future = self.regression, self.fitted_lots, read_buy(buy, self.built)
+        refuse_earlier_years(future, self.lots)
         known, numbers = len(past), lot_numbers(past + future)
         logs, design = log_costs(fit.coefficients, past + future, self.theory)
-        errors = fit.errors.covariance(numbers)
-        # The best linear unbiased predictor: past residuals carry over, and fade lot by lot.
-        carry = np.linalg.solve(errors[:known, :known], errors[:known, known:]).T
-        carried = carry @ (np.log([lot.cost for lot in past]) - logs[:known])
-        fresh = design[known:] - carry @ design[:known]
-        spread = errors[known:, known:] - carry @ errors[:known, known:]
-        spread += fresh @ fit.covariance @ fresh.T
-        ahead = numbers[known:] - (numbers[known - 1] if known else 0)
-        scales = fit.scatter * self.calibration.multipliers(ahead)
-        covariance = spread * np.outer(scales, scales)
+        residuals = np.log([lot.cost for lot in past]) - logs[:known]
+        carry, fresh, remaining = given_past(fit.errors.covariance(numbers), design, known)
+        if fit.is_least_squares and fit.degrees_of_freedom > 0:
+            lacks_rate = fit.coefficients[2] == 0
+            covariance = least_squares_error(residuals, design, numbers, fit.free, lacks_rate)
+        else:
+            ahead = numbers[known:] - (numbers[known - 1] if known else 0)
+            scales = fit.scatter * self.calibration.multipliers(ahead)
+            covariance = (remaining + fresh @ fit.covariance @ fresh.T) * np.outer(scales, scales)
         if self.first_unit_sd:
             covariance = np.nan_to_num(covariance) + self.first_unit_sd**2
         on_curve, freedom = np.exp(logs[known:]), self.calibration.degrees_of_freedom
-        return BuyForecast(future, on_curve, on_curve * np.exp(carried), covariance, freedom)
+        estimate = on_curve * np.exp(carry @ residuals)
+        return BuyForecast(future, on_curve, estimate, covariance, freedom)
 
     def predict(self, buy: Source, confidence: float = DEFAULT_CONFIDENCE) -> Estimates:
         """Return each future lot's cost with its prediction interval, in the order of `buy`'s rows.

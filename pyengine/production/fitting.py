@@ -21,8 +21,8 @@ from pyengine.production.learning import (
     read_theory,
 )
 from pyengine.production.lots import Lot, read_analogues, read_lots
-from pyengine.production.rate import confounding_note, fit_own_lots
-from pyengine.production.regression import LEARNING_BOUNDS, regress
+from pyengine.production.own_lots import USUAL_SLOPES, confounding_note, fit_own_lots
+from pyengine.production.regression import is_out_of_bounds, regress
 from pyengine.table import Source, is_blank, join_names, match_key, pluralise
 
 RATE = Option(
@@ -36,6 +36,11 @@ PRIOR_UNITS = Option(
     "prior units", 0, "Units built before the first lot, such as prototypes.", (0, MAX_UNITS)
 )
 FirstUnit = float | Sequence[float] | Estimates
+_CHECK_COSTS = (
+    "Check that Lot cost is the whole lot's and Average unit cost is one unit's, in one year's "
+    "money."
+)
+_IMPOSSIBLE_SLOPE = f"These lots imply a slope outside 50% to 150%. {_CHECK_COSTS}"
 _FEW_ANALOGUES = 10
 _NEARLY_NORMAL = 1e6  # degrees of freedom
 
@@ -96,11 +101,8 @@ def fit_lots(
     else:
         fit = fit_own_lots(past, theory, fixed, with_rate == "yes", notes)
         calibration = Calibration(fit.degrees_of_freedom or _NEARLY_NORMAL)
-    if learning is None and not LEARNING_BOUNDS[0] < fit.coefficients[1] < LEARNING_BOUNDS[1]:
-        raise InputError(
-            "These lots imply a slope outside 50% to 150%. Check that Lot cost is the whole lot's "
-            "and Average unit cost is one unit's, in one year's money."
-        )
+    if is_out_of_bounds(fit):
+        raise InputError(_IMPOSSIBLE_SLOPE)
     reach = t_quantile(calibration.degrees_of_freedom, read_confidence(first_unit_confidence))
     first_unit_sd = 0 if past else half_width / reach
     built = max((lot.last for lot in listed), default=prior_count)
@@ -158,6 +160,8 @@ def _cautions(curve: ProductionCurve, slope_fixed: bool, first_unit_given: bool)
     cautions, measured = [], not math.isnan(curve.regression.scatter)
     if curve.learning_slope > 1.005 and not slope_fixed:
         cautions.append("Unit cost rises with quantity. Check that costs are in one year's money.")
+    if curve.learning_slope < USUAL_SLOPES[0] and not slope_fixed:
+        cautions.append(f"The learning slope is unusually steep. {_CHECK_COSTS}")
     if slope_fixed:
         cautions.append("The learning slope is fixed, so the intervals allow for no error in it.")
     if first_unit_given and curve.fitted_lots:
@@ -168,10 +172,7 @@ def _cautions(curve: ProductionCurve, slope_fixed: bool, first_unit_given: bool)
         if (count := curve.calibration.programmes) < _FEW_ANALOGUES:
             cautions.append(f"{pluralise(count, 'analogue')} cannot confirm the intervals' width.")
     elif measured:
-        cautions.append(
-            "Without analogues, the intervals assume that lots vary independently around one "
-            "curve. Real programmes drift, so expect them to be too narrow."
-        )
+        cautions.append("Without analogues, only these lots' own scatter sizes the intervals.")
     elif curve.first_unit_sd:
         cautions.append("Without analogues, the intervals hold only the first unit's error.")
     else:
@@ -192,5 +193,7 @@ class LearningFit:
 def fit_learning(lots: Source, theory: str = UNIT_THEORY) -> LearningFit:
     """Fit learning alone to one programme's lots, which are as for `fit_lots`."""
     fit = fit_lots(lots, theory=theory, rate="no")
+    if not fit.regression.is_least_squares:
+        raise InputError(_IMPOSSIBLE_SLOPE)
     curve = LearningCurve(fit.first_unit, fit.learning_slope, fit.theory)
     return LearningFit(curve, len(fit.fitted_lots), fit.regression.scatter, fit.standard_errors[1])

@@ -13,7 +13,15 @@ import numpy as np
 from pyengine.core import Floats, Integers
 from pyengine.errors import InputError
 from pyengine.production.learning import MAX_UNITS
-from pyengine.table import Cell, InputRow, Source, is_total_label, match_key, read_input_rows
+from pyengine.table import (
+    Cell,
+    InputRow,
+    Source,
+    fiscal_year,
+    is_total_label,
+    match_key,
+    read_input_rows,
+)
 
 MAX_LOTS = 200  # of one programme or one buy
 _COSTS = ("Lot cost", "Average unit cost")
@@ -104,7 +112,7 @@ def _programme(
     if len(entries) > MAX_LOTS:
         raise entries[MAX_LOTS].error("Lot", f"is past the {MAX_LOTS} lots a programme can have.")
     _refuse_other_rows(entries)
-    years = {entry: _year(entry) for entry in entries}
+    entries, years = _by_label(entries), {entry: _year(entry) for entry in entries}
     if None not in years.values():
         entries = sorted(entries, key=lambda entry: years[entry] or 0)
     elif any(years.values()):
@@ -137,6 +145,26 @@ def _programme(
     return lots
 
 
+def _by_label(entries: list[InputRow]) -> list[InputRow]:
+    """Sort lots whose labels count them, such as Lot 1 and Lot 2, but not FY99 and FY00."""
+    labels = [re.fullmatch(r"(\D*)(\d{1,9})", match_key(entry.text("Lot"))) for entry in entries]
+    if len({label and label[1] for label in labels}) != 1 or not labels[0]:
+        return entries
+    numbers = [int(label[2]) for label in labels if label]
+    if max(numbers) - min(numbers) > 2 * len(numbers):
+        return entries
+    return [entries[row] for row in np.argsort(numbers, kind="stable")]
+
+
+def refuse_earlier_years(buy: Sequence[Lot], past: Sequence[Lot]) -> None:
+    """Refuse a buy that starts before the last past lot, since it may list past lots again."""
+    latest, first = max((lot.year or 0 for lot in past), default=0), buy[0]
+    if first.year and first.year < latest and not first.entry.text("First unit"):
+        raise first.entry.error(
+            "Fiscal year", f"is before {latest}, the last past lot's year. List only future lots."
+        )
+
+
 def _refuse_other_rows(entries: list[InputRow]) -> None:
     named = [entry for entry in entries if entry.text("Programme")]
     for entry in named:
@@ -163,9 +191,10 @@ def _refuse_sum(lots: list[Lot]) -> None:
 def _year(entry: InputRow) -> int | None:
     if not (text := entry.text("Fiscal year")):
         return None
-    if not (found := re.fullmatch(r"(?:FY ?)?([12]\d{3})", text.strip(), re.IGNORECASE)):
-        raise entry.error("Fiscal year", f"holds '{text}'. Enter a year, such as 2027 or FY2027.")
-    return int(found[1])
+    year = int(text) if text.isdecimal() else fiscal_year(text) or 0
+    if not 1000 <= year < 3000:
+        raise entry.error("Fiscal year", f"holds '{text}'. Enter a year, such as 2027 or FY27.")
+    return int(year)
 
 
 def _whole(entry: InputRow, column: str, least: int) -> int:

@@ -6,12 +6,12 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from pyengine.core import Floats
+from pyengine.core import Flags, Floats
 from pyengine.production.analogues import ErrorModel, Panel, Prior, cross_products
 from pyengine.production.learning import SLOPES, linearise
 from pyengine.production.lots import Lot, lot_numbers, unit_ranges
 
-LEARNING_BOUNDS = np.log2(SLOPES) + np.array([1e-3, 0])
+_LEARNING_BOUNDS = np.log2(SLOPES) + np.array([1e-3, 0])
 _MAX_STEPS = 100
 
 
@@ -26,13 +26,27 @@ class Regression:
     errors: ErrorModel
 
     @property
+    def free(self) -> Flags:
+        """Which coefficients were fitted."""
+        return self.covariance.diagonal() > 0
+
+    @property
+    def is_least_squares(self) -> bool:
+        """Whether it is ordinary least squares, with no prior."""
+        return self.errors == ErrorModel()
+
+    @property
     def slopes(self) -> Floats:
         return 2 ** self.coefficients[1:]
 
     @property
     def standard_errors(self) -> Floats:
-        variances = self.covariance.diagonal()
-        return np.where(variances > 0, self.scatter * np.sqrt(variances), 0)
+        return np.where(self.free, self.scatter * np.sqrt(self.covariance.diagonal()), 0)
+
+
+def is_out_of_bounds(fit: Regression) -> bool:
+    """Return whether the learning slope was fitted, and lies outside SLOPES."""
+    return fit.free[1] and not _LEARNING_BOUNDS[0] < fit.coefficients[1] < _LEARNING_BOUNDS[1]
 
 
 def log_costs(coefficients: Floats, lots: Sequence[Lot], theory: str) -> tuple[Floats, Floats]:
@@ -63,7 +77,7 @@ def regress(
     actual, coefficients = np.log([lot.cost for lot in lots]), centre.copy()
     covariance = np.zeros((3, 3))
     for _ in range(_MAX_STEPS):
-        coefficients[1] = np.clip(coefficients[1], *LEARNING_BOUNDS) if free[1] else centre[1]
+        coefficients[1] = np.clip(coefficients[1], *_LEARNING_BOUNDS) if free[1] else centre[1]
         fitted, design = log_costs(coefficients, lots, theory)
         residuals, moved = actual - fitted, coefficients - centre
         precision = (design.T @ weights @ design + penalty)[np.ix_(free, free)]

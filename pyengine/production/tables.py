@@ -17,6 +17,7 @@ from pyengine.table import Cell, CellError, Source
 
 Rows = list[list[Cell]]
 NOTE_ROWS = 8
+NOT_FITTED = "not fitted"  # in place of the standard error of a value that is fixed
 _PLACES = ("First unit", "Last unit", "Midpoint")
 HEADERS = {
     "buy": (
@@ -129,7 +130,7 @@ def _s_curve(curve: ProductionCurve, buy: Source) -> Rows:
 
 def _curve(curve: ProductionCurve) -> Rows:
     first_unit, learning, rate = (
-        _measured(error) if error else "not fitted" for error in curve.standard_errors
+        _measured(error) if error else NOT_FITTED for error in curve.standard_errors
     )
     prior, calibration = curve.prior, curve.calibration
     of_analogues: list[Cell] = [None] * 4

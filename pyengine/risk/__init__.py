@@ -3,8 +3,10 @@
 from pyengine.production import LearningCurve, fit_learning, learning_curve
 from pyengine.risk.fiscal_calendar import (
     MONTHS,
+    SettingError,
     date_text,
     read_date,
+    read_end_date,
     read_month,
     read_year,
 )
@@ -22,7 +24,7 @@ from pyengine.risk.inputs.plan_inputs import LAYOUTS
 from pyengine.risk.inputs.register import OPEN, STATUSES
 from pyengine.risk.inputs.timing import PROFILES
 from pyengine.risk.monte_carlo import TRIALS, SimulationLimits, simulate
-from pyengine.risk.reconciliation import reconcile
+from pyengine.risk.reconciliation import reconcile, reconciled_figures
 from pyengine.risk.results.percentiles import percentile_label, percentiles
 from pyengine.risk.results.simulation import RESULT_TABLES, Simulation
 from pyengine.risk.results.summary import SummaryLine, summary_lines

@@ -9,7 +9,7 @@ import numpy as np
 
 from pyengine.prediction import Predictor
 from pyengine.production import ProductionCurve
-from pyengine.risk.fiscal_calendar import MONTHS, date_text
+from pyengine.risk.fiscal_calendar import MONTHS, date_text, read_date
 from pyengine.risk.inputs import schedule, wbs
 from pyengine.risk.inputs.actuals import ACTUAL
 from pyengine.risk.inputs.codes import Codes, code_key, listed
@@ -141,12 +141,16 @@ def _row_changes(
     for key in _keys(old, new, lambda key: key[0] in _BY_TABLE and len(key) == 2):
         table, row = key[0], new.get(key) or old[key]
         before, after = (dict(parts[key].cells if key in parts else ()) for parts in (old, new))
-        columns = [name for name in after | before if before.get(name) != after.get(name)]
+        columns = [
+            name
+            for name in after | before
+            if _meaning(name, before.get(name)) != _meaning(name, after.get(name))
+        ]
         causes = {name: _scope_cause(name, before, after, scope) for name in columns}
         if not (before and after) or (table == "WBS" and key[1] in whole):
             cause = whole[key[1]] if table == "WBS" else next(filter(None, causes.values()), "")
             done = "" if table == "WBS" else " added" if after else " removed"
-            keys = [key, *((*key, name) for name in columns)]
+            keys = [key, *((*key, name) for name in after | before)]
             yield Change(cause or _BY_TABLE[table], _label(row) + done, keys)
             continue
         by_cause: dict[str, list[str]] = defaultdict(list)
@@ -156,6 +160,13 @@ def _row_changes(
         for cause, names in by_cause.items():
             moves = (f"{headings[n]} {_from_to(n, before.get(n), after.get(n))}" for n in names)
             yield Change(cause, f"{_label(row)}: {', '.join(moves)}", [(*key, n) for n in names])
+
+
+def _meaning(column: str, cell: Cell) -> Cell:
+    """Return a date in one form, so that FY27 in place of 2027 is no change."""
+    if cell is None or column not in _DATES:
+        return cell
+    return read_date(cell, is_end=column.endswith("finish"))
 
 
 def _scope_cause(

@@ -4,6 +4,7 @@ A day is a spreadsheet's serial number. Fiscal year 2027 runs from 2027.0 to 202
 months, and is named for the calendar year in which it ends.
 """
 
+import re
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
@@ -26,8 +27,19 @@ _FIRST_DAYS = (
 ).astype(float)
 
 
-def read_date(given: object) -> float:
-    """Return a fiscal year such as 2027 or "FY27" as that year, and a date as its day."""
+class SettingError(InputError):
+    """A setting is missing or unusable. Its label lets a workbook name the cell."""
+
+    def __init__(self, message: str, label: str = "") -> None:
+        super().__init__(message)
+        self.label = label
+
+
+def read_date(given: object, is_end: bool = False) -> float:
+    """Return a fiscal year such as 2027 or "FY27" as that year, and a date as its day.
+
+    A month such as "Mar 2027" is its first day or, if `is_end`, its last.
+    """
     cell = to_cell(given)
     if isinstance(cell, str):
         if year := int(cell) if cell.strip().isdecimal() else fiscal_year(cell):
@@ -36,13 +48,23 @@ def read_date(given: object) -> float:
             if written.is_ambiguous:
                 either = " or ".join(map(format_date, written))
                 raise InputError(f"'{cell}' could be {either}. Write the one that you mean.")
+            fields = re.findall(r"\d+|[a-z]+", cell.lower())
+            if "q" in fields:
+                raise InputError(f"'{cell}' could be a fiscal or a calendar quarter. Give a month.")
             cell = written.value("")
+            if is_end and len(fields) == 2:
+                cell = float(_days(_months(cell) + 1)) - 1
     number = int(cell) if isinstance(cell, int | float) and abs(cell) < _FIRST_DAYS[-12] else 0
     if number >= _FIRST_DAYS[12] or (number == cell and FIRST_YEAR <= number <= LAST_YEAR):
         return float(number)
     raise InputError(
         f"'{cell_text(cell)}' is not a fiscal year or a date. Enter one such as 2027 or 2027-03-31."
     )
+
+
+def read_end_date(given: object) -> float:
+    """Return a finish, a deadline or a status date, as `read_date` does."""
+    return read_date(given, is_end=True)
 
 
 def read_year(given: object) -> int:
@@ -87,6 +109,10 @@ class Calendar:
         first, after = _days(12 * np.array([date, date + 1]) - self._lead)
         return first, after
 
+    def edge(self, given: object, is_end: bool) -> float:
+        """Return the first day of a typed date, month or year or, if `is_end`, the day after it."""
+        return self.days(read_date(given, is_end))[is_end]
+
     def year_at(self, day: Floats | float) -> Any:
         """Return the fiscal year, with its fraction, at the start of a day."""
         return (_months(day) + self._lead) / 12
@@ -124,17 +150,19 @@ class Calendar:
     @cached_property
     def _start(self) -> float:
         if self.start_date is None:
-            raise InputError(
-                "The schedule has no start date. Give one, so that its tasks have dates."
+            raise SettingError(
+                "The schedule has no start date. Give one, so that its tasks have dates.",
+                "Start date",
             )
         return self.days(self.start_date)[0]
 
     @cached_property
     def _unit(self) -> str:
         if (unit := time_unit_key(self.time_unit)) not in MONTHS_IN | DAYS_IN:
-            raise InputError(
+            raise SettingError(
                 f"The time unit is '{self.time_unit}', which cannot be turned into dates. Use days "
-                "(counting every day), weeks, months, quarters or years."
+                "(counting every day), weeks, months, quarters or years.",
+                "Time unit",
             )
         return unit
 

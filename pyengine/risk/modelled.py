@@ -58,9 +58,9 @@ class ModelledLine:
             raise self.entry.error("Model", f"cannot estimate {self.code}{when}: {reason}")
         known = np.nan_to_num(levels, nan=0.5)
         quantiles = distribution.quantiles(known[:, None] if varies else known).ravel()
-        return np.where(np.isnan(levels), estimates, quantiles), self._summary(read.notes)
+        return np.where(np.isnan(levels), estimates, quantiles), self._summary(read.notes, trials)
 
-    def projects(self, draws: Mapping[str, Floats], count: int) -> Table:
+    def projects(self, draws: Mapping[str, Floats], count: int) -> _TrialTable:
         """Return a table of this line's drivers in the first `count` trials."""
         # The first column keeps a row without any driver from being taken for a blank one.
         names, addresses = ["\N{NUMERO SIGN}"], [""]
@@ -76,16 +76,19 @@ class ModelledLine:
         headings, rows, across = tuple(names), range(count), range(len(names))
         return _TrialTable(headings, columns, headings, rows, across, addresses=tuple(addresses))
 
-    def _summary(self, notes: list[list[str]]) -> list[str]:
+    def _summary(self, notes: list[list[str]], trials: _TrialTable) -> list[str]:
         """Merge the trials' notes into one per driver, with the share of trials that had it."""
-        by_cell: dict[str, list[str]] = {}
+        # A note starts with its cell or, for a driver worked out from two cells, with its name.
+        subjects = [*trials.addresses[1:], *(each.column for each in self.model.schema.drivers)]
+        subjects.sort(key=len, reverse=True)
+        by_subject: dict[str, list[str]] = {}
         for note in (note for trial in notes for note in trial):
-            by_cell.setdefault(note.partition(") ")[0], []).append(note)
+            by_subject.setdefault(next(filter(note.startswith, subjects), note), []).append(note)
         return [
             f"{self.code}: {same[0]}"
             if (share := len(same) / len(notes)) >= 1
             else f"{self.code}, in {share:.1%} of trials. In one: {same[0]}"
-            for same in by_cell.values()
+            for same in by_subject.values()
         ]
 
 

@@ -9,13 +9,14 @@ from pyengine.core import SEED, TAIL, Floats, Integers, Option
 from pyengine.errors import InputError
 from pyengine.risk import sampling
 from pyengine.risk.dependence import CorrelatedScores, with_model_dependence
-from pyengine.risk.fiscal_calendar import read_date, read_month, read_year
+from pyengine.risk.fiscal_calendar import read_date, read_end_date, read_month, read_year
 from pyengine.risk.inputs import correlation as correlations
 from pyengine.risk.inputs.codes import code_key
 from pyengine.risk.inputs.indices import read_indices
 from pyengine.risk.inputs.plan_inputs import Models, PlanInputs, Settings, read_funding, read_tables
 from pyengine.risk.inputs.subtotals import refuse_subtotals
 from pyengine.risk.pairing import paired_scores
+from pyengine.risk.phasing import with_deflated_actuals
 from pyengine.risk.plan import RiskPlan, read_plan
 from pyengine.risk.results.cautions import cautions
 from pyengine.risk.results.simulation import Simulation
@@ -91,7 +92,8 @@ def simulate(
         None if base_year is None else read_year(base_year),
         read_month(first_month),
         time_unit,
-        *(None if date is None else read_date(date) for date in (start_date, status_date)),
+        None if start_date is None else read_date(start_date),
+        None if status_date is None else read_end_date(status_date),
     )
     inputs = PlanInputs(
         read_tables([wbs, risks, schedule, drivers, lots], settings),
@@ -116,6 +118,7 @@ def run_trials(inputs: PlanInputs, limits: SimulationLimits = LIMITS) -> Simulat
             f"There are {plan.size:,} rows and {count:,} trials. The most is {limits.rows:,} rows, "
             f"and {limits.draws:,} rows times trials. {limits.fix}"
         )
+    plan = with_deflated_actuals(plan)
     refuse_subtotals(plan.wbs, plan.point_costs)
     lines = plan.correlated, plan.certain, plan.codes
     requested = correlations.requested_correlations(*lines, settings.correlation, inputs.matrix)

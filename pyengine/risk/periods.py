@@ -7,6 +7,7 @@ import numpy as np
 from pyengine.core import Floats, Integers
 from pyengine.errors import InputError
 from pyengine.risk.distributions import Fixed
+from pyengine.risk.fiscal_calendar import SettingError
 from pyengine.risk.inputs.actuals import COMPLETE
 from pyengine.risk.inputs.schedule import Timeline
 from pyengine.risk.inputs.timing import Timing
@@ -64,8 +65,10 @@ def spending_years(plan: RiskPlan, outcomes: TrialValues) -> range:
         if timing := plan.timings.get(code):
             if timing.tasks and calendar.start_date is None:
                 column = "Tasks" if timing.entry.text("Tasks") else "Rate during"
-                raise timing.entry.error(
-                    column, "follows tasks, which have no dates. Give a start date."
+                raise SettingError(
+                    f"{timing.entry.address(column)} follows tasks, which have no dates. Give a "
+                    "start date.",
+                    "Start date",
                 )
             for start, end in (_period(timing, timeline) for timeline in timelines):
                 first, last = min(first, start.min()), max(last, end.max())

@@ -7,12 +7,14 @@ is an index, then-year money.
 import math
 from collections import defaultdict
 from collections.abc import Iterator
+from dataclasses import replace
 from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
 
 from pyengine.core import Floats, Integers
+from pyengine.risk.inputs.actuals import ACTUAL
 from pyengine.risk.inputs.timing import read_prices
 from pyengine.risk.inputs.wbs import Element
 from pyengine.risk.periods import TINY, Trials, in_years, spending_years, yearly_shares
@@ -37,8 +39,8 @@ class Phasing:
         settings = plan.inputs.settings
         self._plan, self._outcomes, self._status = plan, outcomes, settings.calendar.status_year
         self.years = spending_years(plan, outcomes)
-        self._prices = read_prices(plan.wbs, plan.inputs.indices, settings.base_year)
-        self._shape = 2 if self._prices else 1, len(self.years)
+        self.prices = read_prices(plan.wbs, plan.inputs.indices, settings.base_year)
+        self._shape = 2 if self.prices else 1, len(self.years)
         # Each line's spending in the point estimate, as money by years.
         self.point = self._mean(plan.point, np.zeros(1, np.intp), np.ones(1))
         self.total = self.trials(TOTAL)
@@ -148,7 +150,7 @@ class Phasing:
         rows = slice(top, top + len(shares))
         spending = np.empty((self._shape[0], len(shares), len(amount)))
         np.multiply(shares, amount, out=spending[0])
-        if is_past or not (index := self._prices.get(element.code)):
+        if is_past or not (index := self.prices.get(element.code)):
             spending[1:] = spending[0]
             return _Spending(rows, spending)
         for year, row in zip(self.years[rows], spending[0], strict=True):
@@ -158,3 +160,33 @@ class Phasing:
         factors = np.array([index.values.get(year, 0) for year in self.years[rows]])
         np.multiply(spending[0], factors[:, None], out=spending[1])
         return _Spending(rows, spending)
+
+
+def with_deflated_actuals(plan: RiskPlan) -> RiskPlan:
+    """Return the plan with each actual in base-year money too, where it is taken from an estimate.
+
+    Otherwise the inflation in it would count as work done. Factors and rates need none: a factor's
+    base holds actuals as they were paid, and a rate pays only for the time that is left.
+    """
+    elements = dict(plan.wbs.elements)
+    partly_spent = {
+        code: actuals
+        for code, element in elements.items()
+        if (actuals := element.actuals) and actuals.complete is None and not element.is_scaled
+    }
+    if not (partly_spent and plan.inputs.indices):
+        return plan
+    phasing = Phasing(plan, plan.point)
+    for code, actuals in partly_spent.items():
+        if not (index := phasing.prices[code]):
+            continue
+        prices = 0.0  # the index, averaged over the work done
+        for year, paid in zip(phasing.years, phasing.spent[code][0].tolist(), strict=True):
+            if paid and year not in index.values:
+                raise elements[code].entry.error(
+                    ACTUAL, f"was partly paid in {year}. {index.lacks(year)}"
+                )
+            prices += paid / actuals.spent * index.values.get(year, 0)
+        deflated = actuals.spent / prices
+        elements[code] = replace(elements[code], actuals=replace(actuals, deflated=deflated))
+    return replace(plan, wbs=replace(plan.wbs, elements=elements))

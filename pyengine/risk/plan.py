@@ -21,6 +21,7 @@ from pyengine.risk.inputs.timing import Timing, read_timings, timing_by_year
 from pyengine.risk.inputs.wbs import Element, Wbs, read_wbs
 from pyengine.risk.modelled import ModelledLine, find_model, with_drivers
 from pyengine.risk.pairing import find_partner, paired_ranks, share_history
+from pyengine.table import map_or_refuse
 
 _NEARLY_SPENT = 0.05  # the share of an estimate's trials that lie above the money spent
 UNIT_UNIFORM = Uniform(0, 1)  # models and risks draw a level, and convert it themselves
@@ -161,7 +162,8 @@ class RiskPlan:
             cost = cost * (last - first)
         if not actuals:
             return cost
-        if is_sample and actuals.complete is None and np.mean(cost > actuals.spent) < _NEARLY_SPENT:
+        is_conditioned = is_sample and actuals.complete is None
+        if is_conditioned and np.mean(cost > actuals.deflated) < _NEARLY_SPENT:
             values.notes.append(
                 f"{element.label}: has spent all or nearly all that its estimate allows, so little "
                 f"or nothing is left to go. Give its {COMPLETE}, or raise its estimate."
@@ -214,7 +216,7 @@ def read_plan(inputs: PlanInputs) -> RiskPlan:
         for code in schedule.tasks
         if code in modelled and (partner := find_partner(modelled[code], modelled, elements))
     }
-    drivers = tuple(read_driver(entry, codes) for entry in rows["Drivers"])
+    drivers = tuple(map_or_refuse(lambda entry: read_driver(entry, codes), rows["Drivers"]))
     risks = read_risks(rows["Risks"], elements, tasks)
     modelled = with_drivers(modelled, drivers, partners)
     return RiskPlan(inputs, codes, wbs, schedule, risks, drivers, modelled, partners, buys, timings)

@@ -4,7 +4,7 @@ Each step simulates the earlier plan with the changes so far. Random numbers are
 code, so a line that has not changed adds nothing to a step.
 """
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from itertools import combinations, pairwise
@@ -13,7 +13,7 @@ import numpy as np
 
 from pyengine.core import DEFAULT_CONFIDENCE, Floats, read_level
 from pyengine.errors import InputError
-from pyengine.risk.changes import CAUSES, SETTINGS, changes, inputs_from, parts_of
+from pyengine.risk.changes import CAUSES, HISTORY, SETTINGS, changes, inputs_from, parts_of
 from pyengine.risk.monte_carlo import run_trials
 from pyengine.risk.results.percentiles import percentile_label, percentiles
 from pyengine.risk.results.simulation import Simulation
@@ -36,16 +36,22 @@ def reconcile(
     later: Simulation,
     confidence: object = DEFAULT_CONFIDENCE,
     earlier_confidence: object = None,
+    issued: Sequence[float] = (),
 ) -> Rows:
     """Return a table, header first, that leads from an earlier simulation to a later one.
 
     Its rows are Earlier, a step for each cause that has changed, and Now. Its figures are the point
     estimate, the cost at `confidence` and, if both have an index, that cost in then-year money. The
     steps add up exactly. `earlier_confidence` is for an earlier budget set at another percentile.
+    `issued` holds the earlier figures as they were reported, if `earlier` uses today's models.
     """
     level, then_year = read_level(confidence), earlier.has_index and later.has_index
     first = level if earlier_confidence is None else read_level(earlier_confidence)
     stages = [_Stage([], [], _figures(earlier, first, then_year))]
+    reported = np.array(issued[: 2 + then_year])
+    if len(reported) and not np.allclose(reported, stages[0].figures, rtol=1e-9, atol=0):
+        what = "The models' history or method, or the version of Costgrove"
+        stages = [_Stage([], [], reported), _Stage([HISTORY], [what], stages[0].figures)]
     stages += _stages(earlier, later, first, then_year)
     if first != level:
         what = f"Confidence {percentile_label(first)} to {percentile_label(level)}"
@@ -53,8 +59,7 @@ def reconcile(
             stages.pop() if stages[-1].causes == [SETTINGS] else _Stage([SETTINGS], [], np.empty(0))
         )
         stages.append(_Stage(last.causes, [*last.what, what], _figures(later, level, then_year)))
-    at = percentile_label(level)
-    names = ["Point estimate", f"{at} cost", f"{at} cost, then-year"][: 2 + then_year]
+    names = _figure_names(level)[: 2 + then_year]
     rows: Rows = [["Step", *names, "What changed"], ["Earlier", *stages[0].figures.tolist(), None]]
     for before, stage in pairwise(stages):
         name = " and ".join(stage.causes).capitalize()
@@ -62,6 +67,17 @@ def reconcile(
         what = "; ".join(stage.what[:_MOST_NAMED] + more)
         rows.append([name, *(stage.figures - before.figures).tolist(), what])
     return [*rows, ["Now", *_figures(later, level, then_year).tolist(), None]]
+
+
+def reconciled_figures(run: Simulation, level: float) -> dict[str, float]:
+    """Return, by name, the figures that a later run would be reconciled with."""
+    figures = _figures(run, level, run.has_index).tolist()
+    return dict(zip(_figure_names(level), figures, strict=False))
+
+
+def _figure_names(level: float) -> list[str]:
+    at = percentile_label(level)
+    return ["Point estimate", f"{at} cost", f"{at} cost, then-year"]
 
 
 def _figures(run: Simulation, level: float, then_year: bool) -> Floats:

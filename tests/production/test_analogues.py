@@ -2,9 +2,9 @@ import numpy as np
 import pytest
 
 import pyengine
-from pyengine.production import fit_lots
+from pyengine.production import fit_lots, fitting
 from pyengine.production.analogues import Panel, fit_prior
-from pyengine.production.backtest import _forecast_errors
+from pyengine.production.backtest import _forecast_errors, calibrate
 from pyengine.production.lots import read_analogues
 from tests.production.programmes import analogues, buy, programme, table
 
@@ -27,9 +27,13 @@ def test_totals_hold_on_new_programmes(known, monkeypatch):
     random, chances = np.random.default_rng(3), []
     for _ in range(6):
         others = analogues(random, 15)
-        fitted = fit_prior(Panel.of(list(read_analogues(others).values()), "unit", True))
-        # The same for each programme, and the slow step.
-        monkeypatch.setattr("pyengine.production.fitting.fit_prior", lambda _, same=fitted: same)
+        read = read_analogues(others)
+        panel = Panel.of(list(read.values()), "unit", True)
+        fitted = fit_prior(panel)
+        # These are the same for each programme, and the slow steps.
+        steps = {"read_analogues": read, "fit_prior": fitted}
+        for step, result in (steps | {"calibrate": calibrate(panel, *fitted, known)}).items():
+            monkeypatch.setattr(fitting, step, lambda *_, same=result: same)
         for _ in range(20):
             quantities, costs, _ = programme(random, known + 4)
             curve = fit_lots(table(quantities[:known], costs[:known]), others)

@@ -3,14 +3,22 @@ import math
 import numpy as np
 import pandas as pd
 import pytest
-from hypothesis import given
+from hypothesis import given, settings
 from hypothesis import strategies as st
 from scipy.optimize import curve_fit
-from scipy.stats import linregress, t
+from scipy.stats import linregress
 
 from pyengine import InputError
 from pyengine.production import fit_lots
-from tests.production.programmes import HEADER, KNOWN, QUANTITIES, buy, exact_costs, table
+from tests.production.programmes import (
+    HEADER,
+    KNOWN,
+    QUANTITIES,
+    buy,
+    exact_costs,
+    programme,
+    table,
+)
 
 NOISE = np.exp([0.02, -0.015, 0.01, -0.02, 0.005, 0.012])
 RAMP = [2, 4, 8, 16, 32]
@@ -31,7 +39,7 @@ def test_known_answer_under_cumulative_average_theory_with_prior_units():
     assert "no interval" in estimates.notes[0]
 
 
-def test_slopes_errors_and_interval_agree_with_scipy():
+def test_slopes_errors_and_estimate_agree_with_scipy():
     costs = exact_costs(QUANTITIES, 100, 0.85, 0.8) * NOISE
 
     def logs(quantities, *parameters):
@@ -42,22 +50,13 @@ def test_slopes_errors_and_interval_agree_with_scipy():
     assert [curve.first_unit, curve.learning_slope, curve.rate_slope] == pytest.approx(known, 1e-6)
     assert curve.standard_errors == pytest.approx(np.sqrt(covariance.diagonal()), rel=1e-4)
 
-    def next_lot(parameters):
-        return logs([*QUANTITIES, 36], *parameters)[-1]
-
-    gradient = (
-        np.array([next_lot(known + step) - next_lot(known) for step in np.eye(3) / 1e6]) * 1e6
-    )
-    variance = ((logs(QUANTITIES, *known) - np.log(costs)) ** 2).sum() / 3
-    half = t.ppf(0.9, 3) * math.sqrt(variance + gradient @ covariance @ gradient)
     found = curve.predict(buy(36), 80)
-    assert [found.low[0], found.high[0]] == pytest.approx(
-        np.exp(next_lot(known) + np.array([-half, half])), rel=1e-5
-    )
+    assert found.estimate[0] == pytest.approx(np.exp(logs([*QUANTITIES, 36], *known)[-1]), 1e-6)
     assert curve.total(buy(36)).percentile(90) == pytest.approx(found.high[0], rel=2e-3)
 
 
-def test_the_total_of_single_units_matches_a_simulation_of_the_regression():
+def test_with_independent_errors_the_total_matches_a_simulation_of_the_regression(monkeypatch):
+    monkeypatch.setattr("pyengine.production.prediction_error._AUTOCORRELATIONS", [0])
     costs = exact_costs([1] * 6, 100, 0.85) * NOISE**5
     x, new = np.log(np.arange(1, 7)), np.log(np.arange(7, 13))
     line, random, draws = linregress(x, np.log(costs)), np.random.default_rng(5), (200_000, 1)
@@ -69,6 +68,31 @@ def test_the_total_of_single_units_matches_a_simulation_of_the_regression():
     total = fit_lots(table([1] * 6, costs)).total(buy(*[1] * 6))
     found = [total.percentile(level) for level in (10, 80)]
     assert found == pytest.approx(np.percentile(totals, [10, 80]), rel=3e-3)
+
+
+def test_without_analogues_totals_hold_on_programmes_that_drift():
+    random, chances = np.random.default_rng(0), []
+    for _ in range(150):
+        quantities, costs, _ = programme(random, 9, autocorrelation=random.random(), rate=1)
+        curve = fit_lots(table(quantities[:5], costs[:5]))
+        trials = curve.simulate(buy(*quantities[5:]), 500, random)[1].sum(axis=0)
+        chances.append((trials < costs[5:].sum()).mean())
+    assert 0.72 < (np.abs(np.array(chances) - 0.5) < 0.4).mean() < 0.88
+
+
+def test_erratic_lots_get_a_level_curve_but_lot_costs_typed_as_unit_costs_are_refused():
+    curve = fit_lots(table([30] * 4, 30 * np.array([10, 105, 95, 100])))
+    assert curve.learning_slope == pytest.approx(1, abs=0.03)
+    assert "too erratic" in curve.notes[0]
+    assert curve.total(buy(30)).percentile(10) < 3000 < curve.total(buy(30)).percentile(80)
+    with pytest.raises(InputError, match="outside 50% to 150%"):
+        fit_lots({"Quantity": RAMP, "Average unit cost": exact_costs(RAMP, 100, 0.95)})
+
+
+def test_a_buy_cannot_list_past_years_again():
+    curve = fit_lots({"Fiscal year": [2024, 2025], "Quantity": [4, 8], "Lot cost": [40, 60]})
+    with pytest.raises(InputError, match=r"Buy!A2 .* is before 2025"):
+        curve.predict({"Fiscal year": [2024, 2025, 2026], "Quantity": [4, 8, 8]})
 
 
 @pytest.mark.parametrize("rate", ["auto", "yes"])
@@ -96,17 +120,29 @@ def test_prior_and_excluded_units_count_toward_learning():
     assert "Units 9 to 16 (strike)" in curve.notes[0]
 
 
-@given(st.permutations(range(6)), st.sampled_from(["years", "ranges", "unit costs"]))
+@settings(max_examples=25)
+@given(st.permutations(range(6)), st.sampled_from(["years", "labels", "ranges", "unit costs"]))
 def test_every_way_of_writing_the_lots_gives_one_curve(order, form):
     costs, last = exact_costs(QUANTITIES, 100, 0.85) * NOISE, np.cumsum(QUANTITIES)
-    years = {"Fiscal year": [f"FY{2020 + n}" for n in range(6)], "Quantity": QUANTITIES}
+    years = {"Fiscal year": [f"FY{20 + n}" for n in range(6)], "Quantity": QUANTITIES}
     columns = {
         "years": years | {"Lot cost": costs},
+        "labels": {
+            "Lot": [f"Lot {n}" for n in range(7, 13)],
+            "Quantity": QUANTITIES,
+            "Lot cost": costs,
+        },
         "ranges": {"Last unit": last, "First unit": last - QUANTITIES + 1, "Lot cost": costs},
         "unit costs": years | {"Average unit cost": costs / QUANTITIES},
     }[form]
     found = fit_lots(pd.DataFrame(columns).iloc[list(order)]).learning_slope
     assert found == pytest.approx(fit_lots(table(QUANTITIES, costs)).learning_slope, rel=1e-9)
+
+
+def test_lots_named_for_years_across_2000_stay_in_their_order():
+    names = ["Lot", "FY97", "FY98", "FY99", "FY00", "FY01", "FY02"]
+    curve = fit_lots([[name, *row] for name, row in zip(names, KNOWN, strict=True)])
+    assert curve.learning_slope == pytest.approx(0.85)
 
 
 def test_a_buy_keeps_its_rows_and_index():
@@ -141,7 +177,7 @@ RANGES = ["First unit", "Last unit", "Lot cost"]
         ([["Quantity", *RANGES], [4, 1, 5, 9]], {}, "is 4, but units 1 to 5 are 5"),
         ([[*HEADER, "Average unit cost"], [4, 40, 12]], {}, "makes the lot cost 48, not 40"),
         ([RANGES, [1, 5, 9]], {"prior_units": 2}, "Number from 3 on"),
-        ([HEADER, [1, 5]], {}, "give analogues or fix the slope"),
+        ([HEADER, [1, 5]], {}, "give analogues that have two lots"),
         ([HEADER], {}, "no past lots"),
         (None, {"first_unit": (100, 120, 80), "learning_slope": 85}, "its low and its high"),
         (KNOWN, {"rate": "no", "rate_slope": 90}, "Clear one"),

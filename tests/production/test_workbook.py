@@ -46,6 +46,8 @@ def test_from_files_to_a_report(book):
         assert workbook["Lots"]["A5"].value == "=1+1"
         assert len(workbook["Results"]._charts) == 2
     report = openpyxl.load_workbook(book.with_stem("book report"))
+    assert "The buy of 36 units is estimated at 651.1." in report["Results"]["A2"].value
+    assert "Analogues" not in report.sheetnames
     assert not any(cell.data_type == "f" for row in report["Results"] for cell in row)
 
 

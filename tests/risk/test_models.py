@@ -192,7 +192,8 @@ def bridges(count, *others):
 
 @pytest.mark.parametrize("common", [0, 0.4])
 def test_elements_of_one_model_add_up_as_its_total_does(models, common):
-    run = simulate(bridges(12), drivers=FIXED, models=models, model_correlation=common)
+    options = {"model_correlation": common, "trials": 40_000}
+    run = simulate(bridges(12), drivers=FIXED, models=models, **options)
     total = models["cost"].total([BRIDGE[0], *BRIDGE[1:] * 12], correlation=common)
     for level in (10, 50, 90):
         assert run.percentile(level) == pytest.approx(total.percentile(level), rel=0.006)
@@ -246,3 +247,10 @@ def test_none_stands_for_a_blank_that_means_none():
     drivers = [["Driver", "Value"], ["Floor", 150], ["Basement", "none"], ["Listed", "None"]]
     [known] = model.predict({"Floor": 150, "Basement": None, "Listed": None}).estimate
     assert simulate(ONE, drivers=drivers, models={"cost": model}).point_estimate == known
+
+
+def test_a_span_outside_the_history_gets_one_note():
+    model = pyengine.fit(shapes.table(shapes.depths)[0], "Cost")
+    drivers = [["Driver", "Low", "High"], ["Top", 1000, 1001], ["Bottom", 1002, 1040]]
+    run = simulate(ONE, drivers=drivers, models={"cost": model}, trials=200)
+    assert sum("of trials" in note for note in run.notes) == 1

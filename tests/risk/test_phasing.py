@@ -38,6 +38,8 @@ def lump(**cells):
         ({"Start": "FY27", "Profile": "33.3%; 33.3%; 33.3%"}, [400, 400, 400]),
         ({"Profile": "2029: 0.5; FY2027: 25%; 2028: 25%"}, [300, 300, 600]),
         ({"Start": date(2027, 7, 1), "Finish": "2029-06-30"}, [300, 600, 300]),
+        ({"Start": "Jul 2027", "Finish": "Jun 2029"}, [300, 600, 300]),
+        ({"Profile": "20; 50; 30", **THREE_YEARS}, [240, 600, 360]),
     ],
 )
 def test_profiles(cells, known):
@@ -212,3 +214,36 @@ LOT = {"lots": [["Element", "Fiscal year", "Quantity"], ["A", 2027, 5]]}
 def test_bad_input_names_its_cell(cells, arguments, message):
     with pytest.raises(InputError, match=re.escape(message)):
         simulate(lump(**cells), trials=100, **arguments)
+
+
+@pytest.mark.parametrize("index", [[line[::-1] for line in INDEX], dict(INDEX[1:])])
+def test_an_index_may_have_its_years_last_or_be_a_dict(index):
+    run = simulate(lump(**THREE_YEARS), index=index, base_year="FY26", trials=100)
+    assert run.then_year_point == pytest.approx(1273.45, abs=0.005)
+
+
+@pytest.mark.parametrize("rates", [[1.03] * 4, [3] * 4, [2, 2.1, 2.1, 2.4]])
+def test_level_or_rising_rates_are_not_taken_for_an_index(rates):
+    index = [["Year", "Inflation"], *enumerate(rates, 2026)]
+    with pytest.raises(InputError, match="looks like a yearly rate"):
+        simulate(lump(**THREE_YEARS), index=index, base_year=2026)
+
+
+def test_funding_needs_whole_years_and_a_finish_cannot_be_a_quarter():
+    with pytest.raises(InputError, match=r"Funding!A2 .*'27' is not a fiscal year"):
+        simulate(lump(**THREE_YEARS), funding=[["FY", "Budget"], [27, 1200]])
+    with pytest.raises(InputError, match="fiscal or a calendar quarter"):
+        simulate(lump(Start=2027, Finish="Q4 2028"))
+
+
+def test_a_formula_says_where_the_base_year_goes():
+    [[error]] = addin.call("COST_PHASING", lump(**THREE_YEARS), INDEX)
+    assert "in the dates argument, as Base year" in error.reason
+    assert addin.call("COST_PHASING", lump(**THREE_YEARS), INDEX, "FY26")[1][2] == pytest.approx(
+        412
+    )
+
+
+def test_every_bad_row_is_named_at_once():
+    with pytest.raises(InputError, match=r"WBS!B2 \(Low\) is 5.* WBS!B3 \(Low\) holds"):
+        simulate([["Code", "Low", "High"], ["A", 5, 3], ["B", "x", 3]])

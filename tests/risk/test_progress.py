@@ -153,3 +153,28 @@ def test_the_rest_of_the_schedule_follows_the_status_date():
 def test_bad_progress_names_its_cell(arguments, message):
     with pytest.raises(InputError, match=re.escape(message)):
         simulate(**{"wbs": ONE} | arguments)
+
+
+@pytest.mark.parametrize("complete", [None, 0.5])
+def test_inflation_in_an_actual_is_not_taken_for_work_done(complete):
+    on_plan = [300 * 1.03**n for n in (5, 6, 7, 8)]
+    cells = {"Actual_to_date": sum(on_plan[:2]), "Percent_complete": complete}
+    wbs = table(row("A", Amount=1200, Start=2031, Finish=2034, **cells))
+    run = simulate(wbs, status_date=2032, trials=100, **PRICED)
+    assert run.then_year_total == pytest.approx(sum(on_plan))
+    assert run.total == pytest.approx(sum(on_plan[:2]) + 600)
+
+
+def test_a_month_includes_its_last_day():
+    schedule = table(row("T", Duration=5, Actual_finish="Feb 2027"), row("U", Duration=3))
+    run = simulate(ONE, schedule=schedule, start_date="Jan 2027", status_date="2027-03", trials=100)
+    assert run.finish_date(50, "T") == date(2027, 2, 28)
+    assert run.finish_date(50, "U") == date(2027, 6, 30)
+    assert (run.chance(deadline="May 2027"), run.chance(deadline="June 2027")) == (0, 1)
+
+
+def test_a_factor_with_no_actual_is_noted_once_its_base_has_one():
+    wbs = table(
+        row("A", Amount=90, Actual_to_date=9, **THREE_YEARS), row("B", Amount=0.1, Factor_on="A")
+    )
+    assert "B: under way with no Actual" in simulate(wbs, status_date=2027, trials=100).notes[0]

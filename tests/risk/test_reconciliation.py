@@ -107,13 +107,15 @@ def satellite(quarter, cost, months):
     built = {task: designed + months[task] for task in ("T2", "T3", "T4", "T5")}
     tested = max(built.values()) + months["T6"]
     launched = tested + months["T7"]
+    done = {code: paid / 1.027 for code, paid in spent.items() if code[0] in "12"}
     hardware = sum(amount for code, amount in cost.items() if code[0] in "12")
+    hardware += sum(spent[code] - done[code] for code in done)
     beta, rayleigh = stats.beta(2, 2).cdf, lambda x: (1 - 0.03 ** (x**2)) / 0.97
     lines = [
-        (cost["1.1"] - spent["1.1"], 0, built["T2"], beta),
-        (cost["1.2"] - spent["1.2"], 0, built["T3"], beta),
-        *((cost[code] - spent[code], 0, built["T4"], rayleigh) for code in ("2.1", "2.2", "2.3")),
-        (cost["2.4"] - spent["2.4"], 0, built["T5"], rayleigh),
+        (cost["1.1"] - done["1.1"], 0, built["T2"], beta),
+        (cost["1.2"] - done["1.2"], 0, built["T3"], beta),
+        *((cost[code] - done[code], 0, built["T4"], rayleigh) for code in ("2.1", "2.2", "2.3")),
+        (cost["2.4"] - done["2.4"], 0, built["T5"], rayleigh),
         (cost.get("2.5", 0), 12, 36, rayleigh),
         (cost["share"] * hardware, max(built.values()), tested, float),
         (cost["rate"] * (launched - status), 0, launched, float),
@@ -153,5 +155,14 @@ def test_the_samples_two_quarters_agree_with_plain_arithmetic(tmp_path, monkeypa
         assert [*by_year, total] == pytest.approx([*known[: len(by_year)], known.sum()], rel=1e-6)
     points = {step: line["Point estimate"] for step, line in by_heading(later.changes).items()}
     # Actuals: the project office spent 1.3, and the months left of Design fell from 6.3 to 4.5.
-    known = {"Scope added": 6.6, "Inputs": 3.3, "Risks": 0, "Schedule": 0.4, "Actuals": 1.3 - 0.72}
+    # The inflation in what the hardware paid is no part of its estimate, and bears the 10% share.
+    paid = sum(now - then for code, (then, now) in sample.ACTUALS.items() if code[0] in "12")
+    known = {"Scope added": 6.6, "Inputs": 3.3, "Risks": 0, "Schedule": 0.4}
+    known["Actuals"] = 1.3 - 0.72 + 1.1 * (paid - paid / 1.027)
     assert {step: points[step] for step in known} == pytest.approx(known)
+
+
+def test_a_year_written_another_way_is_no_change():
+    plans = (table(row("A", Amount=9, Start=year, Finish=2029)) for year in (2027, "FY27"))
+    steps = reconcile(*(simulate(plan, trials=100) for plan in plans))
+    assert [line[0] for line in steps[1:]] == ["Earlier", "Now"]

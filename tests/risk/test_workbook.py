@@ -17,7 +17,7 @@ from pyengine.risk import simulate
 from pyengine.table import FileSource
 from tests.risk.tables import by_heading, past_projects, ranged, row, table
 from tests.workbooks.books import costgrove, edited
-from workbook_templates.risk import sample
+from workbook_templates.risk import run_risk, sample, write_risk_report
 
 WBS = table(row("1", Name="=1+1"), ranged("1.1", Name="@SUM(A1)"), ranged("1.10", high=400))
 
@@ -236,13 +236,44 @@ def test_a_buy_on_a_fitted_curve_falls_in_its_years(book):
     assert "learning slope" in str(rows_of(report["Models"]))
 
 
-def test_a_run_is_reconciled_with_an_earlier_workbook_and_not_with_its_report(book):
-    earlier = Path(shutil.copy(book, book.with_stem("earlier")))
+@pytest.mark.parametrize("kept", ["workbook", "report"])
+def test_a_run_is_reconciled_with_an_earlier_workbook_or_its_report(book, kept):
+    earlier = book.with_stem("earlier")
+    if kept == "report":
+        costgrove("run", book, "-o", earlier)
+    else:
+        shutil.copy(book, earlier)
     with edited(book) as cells:
         fill(cells["WBS"], table(*[{}] * 3, row("2", Name="=2+2", Amount=30)))
     costgrove("run", book, "--previous", earlier, "-o", path := book.with_stem("changes"))
     steps = {line[0]: line[1:4] for line in rows_of(openpyxl.load_workbook(path)["Changes"])[:7]}
     budget = simulate(WBS, trials=500).percentile(70)
     assert steps["Scope added"] == [pytest.approx(30), pytest.approx(budget + 30), "2 =2+2"]
-    with pytest.raises(InputError, match="Give the earlier workbook itself"):
-        costgrove("run", book, "--previous", path)
+    assert "Inputs" not in steps
+
+
+def test_against_a_report_a_new_history_is_a_step_from_the_figures_issued(tmp_path, monkeypatch):
+    monkeypatch.setitem(sample.SETTINGS, "Trials", 100)
+    sample.write_sample(path := tmp_path / "plan.xlsx", 2)
+    run = run_risk(path)
+    write_risk_report(run, report := tmp_path / "report.xlsx")
+    monkeypatch.setattr("workbook_templates.risk.running.fit_models", lambda *_: run.models)
+    assert [line[0] for line in run_risk(path, report).changes[1:]] == ["Earlier", "Now"]
+    cost, months = run.models
+    history = run.models[cost].history
+    refitted = {cost: pyengine.fit(history, method="cer"), months: run.models[months]}
+    monkeypatch.setattr("workbook_templates.risk.running.fit_models", lambda *_: refitted)
+    later = run_risk(path, report)
+    _, earlier, step, now = later.changes
+    assert earlier[1:3] == pytest.approx(
+        [run.simulation.point_estimate, run.simulation.percentile(70)]
+    )
+    assert (step[0], step[2]) == ("History", pytest.approx(now[2] - earlier[2]))
+
+
+def test_a_missing_base_year_names_its_cell(book):
+    with edited(book) as cells:
+        cells["Indices"]["A5"], cells["Indices"]["B5"] = 2026, 1
+        fill(cells["WBS"], table({"Start": 2026, "Finish": 2026}))
+    with pytest.raises(InputError, match=r"no base year.* Start!B14 \(Base year\)"):
+        run_risk(book)

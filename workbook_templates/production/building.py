@@ -3,12 +3,13 @@
 from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
+from typing import Any
 
 from pyengine import InputError
 from pyengine.table import cell_text
 from workbook_templates.production import charts, layout
 from workbook_templates.production.content import Content, ProductionRun, calculate
-from workbook_templates.production.results import HAS_BUY, ResultWriter
+from workbook_templates.production.results import HAS_BUY, ResultWriter, amount_format
 from workbook_templates.writing import (
     SHEET_ROWS,
     Book,
@@ -31,7 +32,9 @@ _READY = "Costs are in the money of the past lots."
 _NO_ADD_IN = (
     "The Costgrove add-in is not loaded. Install it with costgrove install, or use costgrove run."
 )
-_BROKEN = "The results cannot calculate. Fix any error among the inputs, or try costgrove doctor."
+_BROKEN = (
+    "The results cannot calculate. Fix any error among the inputs, or press Check installation."
+)
 _NAME_ERROR = 5
 _BELOW = "Entries below the shaded rows are not in these results. Use costgrove run."
 _METHOD = (
@@ -60,7 +63,8 @@ def write_production_workbook(content: Content, path: Path, overwrite: bool = Fa
 def write_production_report(run: ProductionRun, path: Path, overwrite: bool = False) -> None:
     """Write the report on a run: values and native charts, so it needs no add-in."""
     with new_book(path, overwrite) as book:
-        for name in ("Results", "Buy", "Lots", "S-curve", "Analogues", "Basis"):
+        analogues = ["Analogues"] if run.curve.prior else []
+        for name in ("Results", "Buy", "Lots", "S-curve", *analogues, "Basis"):
             book.add_sheet(name)
         _write_sheets(book, run.content, ResultWriter(run, live=False))
 
@@ -68,7 +72,7 @@ def write_production_report(run: ProductionRun, path: Path, overwrite: bool = Fa
 def _write_sheets(book: Book, content: Content, results: ResultWriter) -> None:
     _write_settings(book.sheets["Start" if results.live else "Basis"], content, results.live)
     areas = {}
-    for spec in layout.SHEETS:
+    for spec in (spec for spec in layout.SHEETS if spec.sheet in book.sheets):
         sheet = book.sheets[spec.sheet]
         table = _write_inputs(sheet, spec, content, results)
         if spec.result:
@@ -91,23 +95,10 @@ def _write_settings(sheet: SheetWriter, content: Content, live: bool) -> None:
     sheet.set_widths(22, 26, 80)
     sheet.title("Production lots" if live else "Basis of the estimate")
     sheet.paragraph(1, range(3), _STEPS if live else _METHOD)
-    cells = {}
-    for row, setting in enumerate(layout.SETTINGS, layout.HEADER_ROW):
-        value, cells[setting.label] = content.settings[setting.label], SheetArea(sheet.name, row, 1)
-        style = (styles.INPUT if live else styles.BODY) | styles.number(setting.number_format)
-        sheet.write(row, 0, setting.label, styles.LABEL)
-        sheet.write(row, 1, value, style | styles.PROSE)
-        sheet.make_room(row, cell_text(value), 22, padding=4)
-        sheet.paragraph(row, range(2, 3), setting.help, styles.HELP | styles.LEFT)
-        if live:
-            sheet.book.define(setting.name, cells[setting.label])
-        if live and setting.choices:
-            sheet.guide(cells[setting.label], "", "", validate="list", source=list(setting.choices))
+    layout.START.write(sheet, layout.HEADER_ROW, content.settings, live)
     if live:
-        sheet.book.define(layout.FIRST_UNIT_NAME, replace(cells[layout.FIRST_UNIT[0]], height=3))
-        sheet.write(row + 2, 0, "Workbook format", styles.HELP)
-        sheet.write(row + 2, 1, layout.FORMAT_VERSION, styles.HELP | styles.LEFT)
-        sheet.book.define(layout.VERSION_NAME, SheetArea(sheet.name, row + 2, 1))
+        first_unit = sheet.book.areas[layout.START.name(layout.FIRST_UNIT[0])]
+        sheet.book.define(layout.FIRST_UNIT_NAME, replace(first_unit, height=3))
 
 
 def _write_inputs(
@@ -167,6 +158,20 @@ def _define_status(book: Book, notes: SheetArea) -> None:
     )
 
 
+def _answer(run: ProductionRun) -> str:
+    """Return the report's opening sentences."""
+    _, (_, units), (_, estimate), *_ = run.tables["total"]
+    budget, level = run.budget[0][1], run.content.settings["Percentile"]
+
+    def shown(amount: Any) -> str:
+        return styles.as_text(amount, amount_format(run))
+
+    answer = f"The buy of {units:,} units is estimated at {shown(estimate)}."
+    if isinstance(budget, float):
+        answer += f" The chance that {shown(budget)} is enough is {100 * level:g}%."
+    return answer
+
+
 def _write_results(
     book: Book, content: Content, results: ResultWriter, areas: dict[str, SheetArea]
 ) -> None:
@@ -179,11 +184,12 @@ def _write_results(
     curve = results.figures(sheet, total.bottom + 4, "curve")
     notes = results.notes(sheet, curve.bottom + 2, 0)
     sheet.worksheet.set_row(total.top - 1, 6)
-    if results.live:
+    if results.run and not results.live:
+        about = f"{content.settings['About'] or ''} {_answer(results.run)} {_READY}"
+        sheet.paragraph(1, range(6), about.strip(), styles.BANNER)
+    else:
         _define_status(book, notes)
         _write_banner(sheet, range(6), results)
-    else:
-        sheet.paragraph(1, range(6), f"{content.settings['About'] or ''} {_READY}".strip())
     unit_costs = charts.unit_costs(book, results, areas["past lots"], areas["buy"])
     for column, chart in enumerate(
         [unit_costs, charts.s_curve(book, results, areas["s-curve"])], 4

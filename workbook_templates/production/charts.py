@@ -33,11 +33,11 @@ def _column(
     return data(book, cells or [_GAP]), numbers
 
 
-def _log_axis(label: str, number_format: str, values: list[float], live: bool) -> dict[str, Any]:
+def _log_axis(label: str, values: list[float], live: bool) -> dict[str, Any]:
     """Return an axis that doubles at each gridline. Only fixed values get a fixed minimum."""
     fixed = {"min": 2.0 ** math.floor(math.log2(min(values)))} if values and not live else {}
     doubling = {"log_base": 2, "major_unit": 2, "crossing": "min"}  # Calc reads only the unit
-    return axis(f"{label} (log scale)", number_format, **doubling, **fixed)
+    return axis(f"{label} (log scale)", "[<1]0.####;#,##0", **doubling, **fixed)
 
 
 def unit_costs(book: Book, results: ResultWriter, past: SheetArea, buy: SheetArea) -> Any:
@@ -63,8 +63,8 @@ def unit_costs(book: Book, results: ResultWriter, past: SheetArea, buy: SheetAre
             y, costs = _column(book, results, area, name, heading)
             all_costs += costs
             chart.add_series({"name": label, "categories": x, "values": y} | look)
-    chart.set_x_axis(_log_axis("Lot midpoint, in units", "#,##0", all_units, results.live))
-    chart.set_y_axis(_log_axis("Average unit cost", results.amount, all_costs, results.live))
+    chart.set_x_axis(_log_axis("Lot midpoint, in units", all_units, results.live))
+    chart.set_y_axis(_log_axis("Average unit cost", all_costs, results.live))
     return chart
 
 

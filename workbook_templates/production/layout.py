@@ -1,40 +1,13 @@
 """The production workbook's settings and input sheets, shared by its writer and its reader."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Mapping
 from dataclasses import dataclass
-from typing import Any
 
-from pyengine import InputError
 from pyengine.core import DEFAULT_CONFIDENCE, read_confidence, read_level
 from pyengine.production import PRIOR_UNITS, RATE, THEORIES, read_slope, read_theory
-from pyengine.table import Cell, cell_text
+from workbook_templates.writing.start_sheet import Setting, StartSheet, plain_number
 
-FORMAT_VERSION = 1
-VERSION_NAME = "CostgroveProductionFormat"
 HEADER_ROW = 3
-
-
-@dataclass(frozen=True)
-class Setting:
-    """One setting on Start. `read` checks its cell. Saved workbooks depend on the label."""
-
-    label: str
-    default: Cell
-    help: str
-    read: Callable[[Any], Any]
-    number_format: str = ""
-    choices: tuple[str, ...] = ()
-
-    @property
-    def name(self) -> str:
-        """The defined name of its cell."""
-        return "Lots" + self.label.title().replace(" ", "")
-
-
-def _amount(cell: Cell) -> float:
-    if isinstance(cell, bool) or not isinstance(cell, int | float):
-        raise InputError(f"It holds '{cell_text(cell)}'. Enter a plain number, or leave it blank.")
-    return cell
 
 
 FIRST_UNIT = ("First unit cost", "First unit low", "First unit high")  # in adjacent cells
@@ -43,7 +16,7 @@ _SHARE = "0.0%"
 SETTINGS = (
     Setting("Confidence", DEFAULT_CONFIDENCE, "Of each Low and High.", read_confidence, _SHARE),
     Setting("Percentile", 0.8, "The level at which to budget for the total.", read_level, _SHARE),
-    Setting("Budget", None, "Optional. Results gives the chance of meeting it.", _amount),
+    Setting("Budget", None, "Optional. Results gives the chance of meeting it.", plain_number),
     Setting(
         "Theory",
         THEORIES[0],
@@ -55,9 +28,11 @@ SETTINGS = (
     Setting("Learning slope", None, "Optional. Fixes it, such as 85%.", read_slope, _SHARE),
     Setting("Rate slope", None, "Optional. Fixes it, such as 90%.", read_slope, _SHARE),
     Setting("Prior units", PRIOR_UNITS.default, PRIOR_UNITS.help, PRIOR_UNITS.read),
-    Setting(FIRST_UNIT[0], None, "Only with no past lots: an estimate of unit 1's cost.", _amount),
-    Setting(FIRST_UNIT[1], None, "That estimate's Low.", _amount),
-    Setting(FIRST_UNIT[2], None, "That estimate's High.", _amount),
+    Setting(
+        FIRST_UNIT[0], None, "Only with no past lots: an estimate of unit 1's cost.", plain_number
+    ),
+    Setting(FIRST_UNIT[1], None, "That estimate's Low.", plain_number),
+    Setting(FIRST_UNIT[2], None, "That estimate's High.", plain_number),
     Setting(
         "First unit confidence",
         DEFAULT_CONFIDENCE,
@@ -65,8 +40,9 @@ SETTINGS = (
         read_confidence,
         _SHARE,
     ),
-    Setting("About", None, "Optional. A line that heads the report.", cell_text),
+    Setting("About", None, "Optional. A line that heads the report."),
 )
+START = StartSheet("production", "costgrove lots", 1, "CostgroveProductionFormat", "Lots", SETTINGS)
 
 
 @dataclass(frozen=True)

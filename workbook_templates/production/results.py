@@ -72,6 +72,8 @@ class ResultWriter:
     def figures(self, sheet: SheetWriter, top: int, name: str) -> SheetArea:
         """Write a table of labelled figures, whose rows each have one number format."""
         formats = figure_formats(self.amount)[name]
+        if self.run and not self.live:  # leave out the analogues' rows if there are none
+            formats = formats[: sum(row[1] is not None for row in self.run.tables[name][1:])]
         area = SheetArea(sheet.name, top, 0, len(formats) + 1, len(HEADERS[name]))
         for column in range(area.width):
             side = styles.RIGHT if column else styles.LEFT

@@ -6,12 +6,11 @@ from typing import Any
 
 from pyengine.risk import DISTRIBUTIONS, PROFILES, STATUSES
 from pyengine.selection import METHODS
-from pyengine.table import DATE_FORMAT, Cell, could_be_date
+from pyengine.table import DATE_FORMAT, Cell
 from workbook_templates.risk import layout
 from workbook_templates.risk.models import PRODUCTION_CURVE
-from workbook_templates.risk.settings import FORMAT_VERSION, SETTINGS, VERSION_NAME
+from workbook_templates.risk.settings import START
 from workbook_templates.writing import styles
-from workbook_templates.writing.areas import SheetArea
 from workbook_templates.writing.book import Book, new_book
 from workbook_templates.writing.columns import TableColumn
 
@@ -61,21 +60,7 @@ def _write_start(book: Book, given: Record) -> None:
     sheet.set_widths(18, 26, 80)
     sheet.title("Cost and schedule risk")
     sheet.paragraph(1, range(3), _STEPS)
-    for row, setting in enumerate(SETTINGS, HEADER_ROW):
-        value, cell = given.get(setting.label, setting.default), SheetArea(sheet.name, row, 1)
-        sheet.write(row, 0, setting.label, styles.LABEL)
-        style = styles.INPUT | styles.PROSE | styles.number(setting.number_format)
-        is_date = setting.takes_date and could_be_date(value)
-        sheet.write(row, 1, value, style | (_DATE if is_date else {}))
-        sheet.make_room(row, str(value), 22, padding=4)
-        sheet.paragraph(row, range(2, 3), setting.help, styles.HELP | styles.LEFT)
-        book.define(setting.name, cell)
-        if setting.choices:
-            sheet.guide(cell, "", "", validate="list", source=list(setting.choices))
-    row = HEADER_ROW + len(SETTINGS) + 1
-    sheet.write(row, 0, "Workbook format", styles.HELP)
-    sheet.write(row, 1, FORMAT_VERSION, styles.HELP | styles.LEFT)
-    book.define(VERSION_NAME, SheetArea(sheet.name, row, 1))
+    START.write(sheet, HEADER_ROW, given)
 
 
 def _write_sheet(book: Book, spec: layout.RiskSheet, records: Sequence[Record]) -> None:

@@ -19,7 +19,7 @@ from pyengine.table import (
     read_input_rows,
 )
 from workbook_templates.risk import layout
-from workbook_templates.risk.reading import prefix_errors
+from workbook_templates.writing.start_sheet import prefix_errors
 
 PRODUCTION_CURVE = "production curve"
 _CURVE_OPTIONS = ("analogues", "theory", "rate", "learning_slope", "rate_slope", "prior_units")

@@ -1,7 +1,6 @@
 """Runs a risk workbook, and holds what its report shows."""
 
-import zipfile
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 from pathlib import Path
@@ -11,10 +10,18 @@ from pyengine import InputError, risk
 from pyengine.table import DATE_FORMAT, Range, format_date, read_sheets
 from workbook_templates.risk import layout
 from workbook_templates.risk.models import FittedModel, fit_models
-from workbook_templates.risk.reading import prefix_errors, read_format, read_settings, read_sheet
-from workbook_templates.risk.settings import EXPORT, VERSION_NAME
+from workbook_templates.risk.reading import read_sheet
+from workbook_templates.risk.settings import (
+    EXPORT,
+    REPORTED_START,
+    RESULTS_NAME,
+    START,
+    TABLE_PREFIX,
+)
 from workbook_templates.writing import styles
+from workbook_templates.writing.start_sheet import plain_number, prefix_errors
 
+REPORT_INPUTS = "Inputs"  # the sheet
 MAX_EXPORTED = 3_000_000  # cells; writing a sheet holds them all in memory
 _FORMATS = {
     "chance": "0.0%",
@@ -35,6 +42,7 @@ class RiskRun:
     inputs: Mapping[str, Range]  # by sheet
     name: str  # of the file
     earlier: "RiskRun | None" = None
+    issued: Sequence[float] = ()  # the figures in the report that it was read from
 
     @property
     def confidence(self) -> float:
@@ -58,7 +66,7 @@ class RiskRun:
         if not (earlier := self.earlier):
             return []
         return risk.reconcile(
-            earlier.simulation, self.simulation, self.confidence, earlier.confidence
+            earlier.simulation, self.simulation, self.confidence, earlier.confidence, earlier.issued
         )
 
     @property
@@ -106,52 +114,79 @@ class RiskRun:
 
 def is_risk_workbook(path: Path) -> bool:
     """Return whether the file is a risk workbook."""
-    return zipfile.is_zipfile(path) and VERSION_NAME in read_sheets(path, only="").names
+    return START.is_in(path)
 
 
 def run_risk(path: Path, previous: Path | None = None) -> RiskRun:
     """Read a risk workbook, fit its models and simulate it.
 
-    `previous` is an earlier version of the workbook, with which the run is reconciled.
+    `previous` is an earlier version of the workbook, or its report. The run is reconciled with it.
     """
+    run = _run(path)
     if previous is None:
-        return _run(path)
-    if previous.is_file() and not is_risk_workbook(previous):
-        raise InputError(
-            f"{previous.name} is not a risk workbook. Give the earlier workbook itself: its report "
-            "holds no history, so it cannot be run again."
-        )
+        return run
     with prefix_errors(previous.name):
-        earlier = _run(previous)
-    return replace(_run(path), earlier=earlier)
+        is_report = previous.is_file() and not is_risk_workbook(previous)
+        return replace(run, earlier=_rerun(previous, run.models) if is_report else _run(previous))
+
+
+def _rerun(report: Path, models: Mapping[str, FittedModel]) -> RiskRun:
+    """Simulate the inputs that a report lists. It holds no history, so it takes today's models."""
+    if not REPORTED_START.is_in(report):
+        raise InputError(
+            "This is not a risk workbook, or a report that lists its settings. Give the earlier "
+            "workbook itself."
+        )
+    book = read_sheets(report, only=REPORT_INPUTS)
+    settings, addresses = REPORTED_START.read(book, REPORTED_START.read_format(book, report.name))
+    names = {spec.sheet: TABLE_PREFIX + spec.sheet for spec in layout.SHEETS}
+    inputs = {sheet: book.range(name) for sheet, name in names.items() if name in book.names}
+    with prefix_errors("its inputs do not run with today's models, so give the earlier workbook"):
+        simulation = _simulate(inputs, models, settings, addresses)
+    START.area(book, RESULTS_NAME)
+    issued = [plain_number(figure) for figure, *_ in book.range(RESULTS_NAME).rows]
+    return RiskRun(simulation, settings, models, inputs, report.name, issued=issued)
+
+
+def _simulate(
+    inputs: Mapping[str, Range],
+    models: Mapping[str, FittedModel],
+    settings: Mapping[str, Any],
+    addresses: Mapping[str, str],
+) -> risk.Simulation:
+    try:
+        return risk.simulate(
+            inputs[layout.WBS.sheet],
+            inputs.get(layout.RISKS.sheet),
+            inputs.get(layout.SCHEDULE.sheet),
+            inputs.get(layout.DRIVERS.sheet),
+            models,
+            correlation=settings["Correlation"],
+            matrix=inputs.get(layout.CORRELATION.sheet),
+            trials=settings["Trials"],
+            seed=settings["Seed"],
+            model_correlation=settings["Model correlation"],
+            lots=inputs.get(layout.LOTS.sheet),
+            index=inputs.get(layout.INDICES.sheet),
+            base_year=settings["Base year"],
+            funding=inputs.get(layout.FUNDING.sheet),
+            start_date=settings["Start date"],
+            status_date=settings["Status date"],
+            first_month=settings["First month"],
+            time_unit=settings["Time unit"],
+        )
+    except risk.SettingError as error:
+        place = addresses.get(error.label, f"a fresh workbook from {START.command}")
+        raise InputError(f"{error} Enter it in {place} ({error.label}).") from error
 
 
 def _run(path: Path) -> RiskRun:
     book = read_sheets(path)
-    version = read_format(book, path.name)
-    settings, addresses = read_settings(book, version)
+    version = START.read_format(book, path.name)
+    settings, addresses = START.read(book, version)
     inputs = {spec.sheet: read_sheet(book, spec) for spec in layout.SHEETS if spec.since <= version}
     models = fit_models(path, inputs[layout.MODELS.sheet])
-    simulation = risk.simulate(
-        inputs[layout.WBS.sheet],
-        inputs[layout.RISKS.sheet],
-        inputs[layout.SCHEDULE.sheet],
-        inputs[layout.DRIVERS.sheet],
-        models,
-        correlation=settings["Correlation"],
-        matrix=inputs[layout.CORRELATION.sheet],
-        trials=settings["Trials"],
-        seed=settings["Seed"],
-        model_correlation=settings["Model correlation"],
-        lots=inputs.get(layout.LOTS.sheet),
-        index=inputs.get(layout.INDICES.sheet),
-        base_year=settings["Base year"],
-        funding=inputs.get(layout.FUNDING.sheet),
-        start_date=settings["Start date"],
-        status_date=settings["Status date"],
-        first_month=settings["First month"],
-        time_unit=settings["Time unit"],
-    )
+    simulation = _simulate(inputs, models, settings, addresses)
     if settings["Deadline"] is not None:
         if not simulation.plan.schedule.tasks:
             raise InputError(

@@ -1,10 +1,7 @@
 """The risk workbook's format, and the settings on its Start sheet."""
 
-from collections.abc import Callable
-from dataclasses import dataclass
-from typing import Any
+from dataclasses import replace
 
-from pyengine import InputError
 from pyengine.core import DEFAULT_CONFIDENCE, SEED, Option, read_level
 from pyengine.risk import (
     DEFAULT_CORRELATION,
@@ -12,55 +9,32 @@ from pyengine.risk import (
     TRIALS,
     read_correlation,
     read_date,
+    read_end_date,
     read_model_correlation,
     read_month,
     read_year,
 )
-from pyengine.table import Cell, cell_text
+from pyengine.table import Cell
+from workbook_templates.writing.start_sheet import Setting, StartSheet, plain_number
 
-FORMAT_VERSION = 2
-VERSION_NAME = "CostgroveRiskFormat"
+# A report copies its inputs under these names, so that a later run can be compared with it.
+RESULTS_NAME, TABLE_PREFIX = "RiskResults", "RiskTable"
 EXPORT = Option("export", "totals", "", choices=("totals", "every line"))
 
 
-@dataclass(frozen=True)
-class RiskSetting:
-    """One setting on the Start sheet. `read` converts and checks its cell."""
-
-    label: str
-    default: Cell
-    help: str
-    read: Callable[[Any], Any] = cell_text
-    number_format: str = ""
-    choices: tuple[str, ...] = ()
-    takes_date: bool = False
-    since: int = 1  # the first workbook format that has it
-
-    @property
-    def name(self) -> str:
-        """The defined name of its cell. Saved workbooks depend on it, and so on the label."""
-        return "Risk" + self.label.title().replace(" ", "")
-
-
-def _limit(cell: Cell) -> float:
-    if isinstance(cell, bool) or not isinstance(cell, int | float):
-        raise InputError(f"It holds '{cell_text(cell)}'. Enter a plain number, or leave it blank.")
-    return float(cell)
-
-
 def _deadline(cell: Cell) -> float | str:
-    return cell if isinstance(cell, str) else _limit(cell)
+    return cell if isinstance(cell, str) else plain_number(cell)
 
 
-SETTINGS = (
-    RiskSetting(
+_SETTINGS = (
+    Setting(
         "Confidence",
         DEFAULT_CONFIDENCE,
         "The percentile at which the budget, the reserve and the joint frontier are set.",
         read_level,
         "0.0%",
     ),
-    RiskSetting(
+    Setting(
         "Correlation",
         DEFAULT_CORRELATION,
         "The rank correlation of every pair of uncertain elements and tasks, unless the "
@@ -68,43 +42,43 @@ SETTINGS = (
         read_correlation,
         "0.00",
     ),
-    RiskSetting(
+    Setting(
         "Budget",
         None,
         "Optional. In base-year money. The report gives the chance of meeting it.",
-        _limit,
+        plain_number,
     ),
-    RiskSetting(
+    Setting(
         "Deadline",
         None,
         "Optional. The time from the start or, with a start date, a date.",
         _deadline,
         takes_date=True,
     ),
-    RiskSetting("Cost unit", None, "A label. Every amount and every model's target must be in it."),
-    RiskSetting(
+    Setting("Cost unit", None, "A label. Every amount and every model's target must be in it."),
+    Setting(
         "Time unit",
         "months",
         "Of every duration, lag and rate. For dates: days, weeks, months, quarters or years.",
     ),
-    RiskSetting("Trials", TRIALS.default, TRIALS.help, TRIALS.read, "#,##0"),
-    RiskSetting("Seed", SEED.default, SEED.help, SEED.read),
-    RiskSetting(
+    Setting("Trials", TRIALS.default, TRIALS.help, TRIALS.read, "#,##0"),
+    Setting("Seed", SEED.default, SEED.help, SEED.read),
+    Setting(
         "Export",
         EXPORT.default,
         "Which trials the report lists.",
         EXPORT.read,
         choices=EXPORT.choices,
     ),
-    RiskSetting("About", None, "Optional. A line that heads the report."),
-    RiskSetting(
+    Setting("About", None, "Optional. A line that heads the report."),
+    Setting(
         "Base year",
         None,
         "Optional. The year of the money in the tables. With Indices, it gives then-year money.",
         read_year,
         since=2,
     ),
-    RiskSetting(
+    Setting(
         "First month",
         MONTHS[0],
         "Of the fiscal year, which is named for the year in which it ends.",
@@ -112,7 +86,7 @@ SETTINGS = (
         choices=MONTHS,
         since=2,
     ),
-    RiskSetting(
+    Setting(
         "Start date",
         None,
         "Optional. The day on which the schedule starts. It gives the tasks dates.",
@@ -120,15 +94,15 @@ SETTINGS = (
         takes_date=True,
         since=2,
     ),
-    RiskSetting(
+    Setting(
         "Status date",
         None,
         "Optional. The last day that the actuals cover. All other money is spent after it.",
-        read_date,
+        read_end_date,
         takes_date=True,
         since=2,
     ),
-    RiskSetting(
+    Setting(
         "Model correlation",
         0,
         "Lines of one model take their correlation from it. This adds a common one, for shocks "
@@ -138,3 +112,7 @@ SETTINGS = (
         since=2,
     ),
 )
+
+
+START = StartSheet("risk", "costgrove new-risk", 2, "CostgroveRiskFormat", "Risk", _SETTINGS)
+REPORTED_START = replace(START, version_name="CostgroveRiskReport")

@@ -15,13 +15,14 @@ ACTUAL, COMPLETE = "Actual to date", "Percent complete"
 class Actuals:
     """The money that a leaf has spent and, if it is known, the share of its work that is done."""
 
-    spent: float
+    spent: float  # as it was paid
     complete: float | None
+    deflated: float  # `spent` in base-year money, to compare with the estimate
 
     def at_completion(self, cost: Floats, is_sample: bool) -> Floats:
         """Return the estimate at completion, given the estimate of the whole element."""
         if self.complete is None:
-            return given_at_least(cost, self.spent, is_sample)
+            return self.spent + (given_at_least(cost, self.deflated, is_sample) - self.deflated)
         return self.spent + (1 - self.complete) * np.maximum(cost, 0)
 
 
@@ -52,4 +53,4 @@ def read_actuals(entry: InputRow) -> Actuals | None:
         return None
     if (spent := entry.number(ACTUAL)) < 0:
         raise entry.error(ACTUAL, "is negative. Enter the money spent so far.")
-    return Actuals(spent, complete) if spent or complete else None
+    return Actuals(spent, complete, spent) if spent or complete else None

@@ -1,9 +1,10 @@
 """The analyst's price indices, which convert amounts from one year's money to another's."""
 
 import re
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, replace
 from itertools import pairwise
+from numbers import Real
 
 from pyengine.errors import InputError
 from pyengine.risk.fiscal_calendar import read_year
@@ -19,10 +20,12 @@ from pyengine.table import (
     read_input_rows,
 )
 
+_YEARS = ("year", "fiscalyear", "fy")
 _MAX_RATE = 0.25
-_WEIGHTED_BASE = (0.95, 1.15)  # a few years' inflation at most
+_NEAR_BASE = (0.95, 1.15)  # a few years' inflation at most
 _STEEP_FALL = 0.6  # ratio to the year before: common in rates, and rare in prices
 _RATE_HEADING = re.compile(r"%|percent|\brates?\b", re.IGNORECASE)
+_RATE_OR_INDEX_HEADING = re.compile("inflation|escalation", re.IGNORECASE)
 
 
 @dataclass(frozen=True)
@@ -52,15 +55,24 @@ class PriceIndex:
         return "weighted" in re.findall(r"[a-z]+", self.name.lower())
 
 
-def read_years(source: Source | None, title: str) -> dict[int, InputRow]:
-    """Return the rows of a table whose first column is the year, by year."""
+def read_years(
+    source: Source | None, title: str, read: Callable[[Cell], int] = read_year
+) -> dict[int, InputRow]:
+    """Return a table's rows by year, from the column headed Year or else the first.
+
+    A dict or a Series may also map years to values.
+    """
     if source is None:
         return {}
+    pairs = [*getattr(source, "items", list)()]
+    if pairs and all(isinstance(year, Real) for year, _ in pairs):
+        source = [["Year", title], *pairs]
     table = locate_table(source, ("Year",))
-    table = replace(table, names=("Year", *table.names[1:]))
+    names = list(table.names)
+    names[next((i for i, name in enumerate(names) if name_key(name) in _YEARS), 0)] = "Year"
     rows: dict[int, InputRow] = {}
-    for entry in read_input_rows(table, title, ["Year"], lambda _: True):
-        if rows.setdefault(year := read_cell(entry, "Year", _year), entry) is not entry:
+    for entry in read_input_rows(replace(table, names=(*names,)), title, ["Year"], lambda _: True):
+        if rows.setdefault(year := read_cell(entry, "Year", read), entry) is not entry:
             raise entry.error("Year", f"repeats {year}. Keep one row for each year.")
     return rows
 
@@ -72,7 +84,7 @@ def _year(cell: Cell) -> int:
 
 def read_indices(source: Source | None) -> dict[str, PriceIndex]:
     """Return each filled column of a table of years and price indices, by `name_key`."""
-    rows, indices = sorted(read_years(source, "Index").items()), {}
+    rows, indices = sorted(read_years(source, "Index", _year).items()), {}
     for key in rows[0][1].columns if rows else ():
         filled = {year: entry for year, entry in rows if key in entry.cells}
         if key == "year" or key.startswith(REMARKS) or not filled:
@@ -112,7 +124,7 @@ def from_base_year(
     cancel the weighting. Without a raw index, it must be relative to the base year already.
     """
     raw = raw_index(index, indices)
-    if raw is None and not _WEIGHTED_BASE[0] <= index.at(base_year) <= _WEIGHTED_BASE[1]:
+    if raw is None and not _NEAR_BASE[0] <= index.at(base_year) <= _NEAR_BASE[1]:
         raise InputError(
             f"The index {index.name} is {index.at(base_year):g} in {base_year}, so it has another "
             "base. Add its raw index, under the same heading without the word weighted."
@@ -125,8 +137,15 @@ def _are_yearly_rates(heading: str, values: list[float]) -> bool:
     """Return whether the values look like yearly rates (0.03, 3 or 1.03) and not an index."""
     least, most = min(values), max(values)
     steepest_fall = min((after / before for before, after in pairwise(values)), default=1)
-    says_rate = bool(_RATE_HEADING.search(heading)) and "index" not in heading.lower()
-    as_percent = most < 100 * _MAX_RATE and (says_rate or steepest_fall < _STEEP_FALL)
+    has_base_year = any(_NEAR_BASE[0] <= value <= _NEAR_BASE[1] for value in values)
+    says_rate = "index" not in heading.lower() and bool(
+        _RATE_HEADING.search(heading)
+        or (_RATE_OR_INDEX_HEADING.search(heading) and not has_base_year)
+    )
+    is_constant = len(values) > 1 and least == most != 1
+    as_percent = most < 100 * _MAX_RATE and (
+        says_rate or is_constant or steepest_fall < _STEEP_FALL
+    )
     as_factor = least > 1 and most < 1 + _MAX_RATE and steepest_fall < 1
     return most < _MAX_RATE or as_percent or as_factor
 

@@ -75,7 +75,8 @@ def read_funding(source: Source | None) -> dict[int, float]:
     budgets = {}
     for year, entry in read_years(source, "Funding").items():
         columns = [name for name in entry.columns if not name.startswith(REMARKS)]
-        for extra in filter(entry.text, columns[2:]):
+        columns.remove("year")
+        for extra in filter(entry.text, columns[1:]):
             raise entry.error(extra, "is in a third column. Give only Year and Budget.")
-        budgets[year] = entry.number(columns[1] if len(columns) > 1 else "Budget")
+        budgets[year] = entry.number(columns[0] if columns else "Budget")
     return budgets

@@ -11,7 +11,7 @@ from pyengine.risk.distributions import Amount
 from pyengine.risk.inputs.amounts import THREE_POINTS, AmountColumns
 from pyengine.risk.inputs.codes import Codes
 from pyengine.risk.inputs.headings import TableLayout
-from pyengine.table import InputRow, cell_text, match_key, quote
+from pyengine.table import InputRow, cell_text, map_or_refuse, match_key, quote
 
 COST, DELAY = AmountColumns("Cost", prefixed=True), AmountColumns("Delay", prefixed=True)
 LAYOUT = TableLayout(
@@ -78,27 +78,31 @@ def risk_names(entries: Sequence[InputRow]) -> list[str]:
 def read_risks(entries: Sequence[InputRow], elements: Codes, tasks: Codes) -> tuple[Risk, ...]:
     """Read and check the rows of the risk register."""
     risks: dict[str, Risk] = {}
-    for entry, name in zip(entries, risk_names(entries), strict=True):
-        status = _STATUS_OF.get(typed := match_key(entry.cell("Status")), typed)
-        if status not in STATUSES:
-            raise entry.error(
-                "Status", f"holds {quote(entry.cell('Status'))}. Choose: {', '.join(STATUSES)}."
-            )
-        risk = Risk(
-            name,
-            entry,
-            status,
-            entry.share("Probability") if status == OPEN else float(status == HAPPENED),
-            elements.one_named_in(entry, "Element"),
-            COST.read(entry),
-            tasks.one_named_in(entry, "Task"),
-            DELAY.read(entry),
-        )
-        if other := risks.get(risk.stream):
-            raise entry.error("Risk", f"repeats {other.entry.address('Risk')}. Rename one.")
-        if not (risk.cost or risk.delay):
-            raise entry.error("Cost", "is blank, and so is the delay. Give one or both.")
-        if risk.delay and not risk.task:
-            raise entry.error("Task", "is blank. Name the task that this risk delays.")
-        risks[risk.stream] = risk
+    named = zip(entries, risk_names(entries), strict=True)
+    for risk in map_or_refuse(lambda pair: _risk(*pair, elements, tasks), named):
+        if (other := risks.setdefault(risk.stream, risk)) is not risk:
+            raise risk.entry.error("Risk", f"repeats {other.entry.address('Risk')}. Rename one.")
     return tuple(risks.values())
+
+
+def _risk(entry: InputRow, name: str, elements: Codes, tasks: Codes) -> Risk:
+    status = _STATUS_OF.get(typed := match_key(entry.cell("Status")), typed)
+    if status not in STATUSES:
+        raise entry.error(
+            "Status", f"holds {quote(entry.cell('Status'))}. Choose: {', '.join(STATUSES)}."
+        )
+    risk = Risk(
+        name,
+        entry,
+        status,
+        entry.share("Probability") if status == OPEN else float(status == HAPPENED),
+        elements.one_named_in(entry, "Element"),
+        COST.read(entry),
+        tasks.one_named_in(entry, "Task"),
+        DELAY.read(entry),
+    )
+    if not (risk.cost or risk.delay):
+        raise entry.error("Cost", "is blank, and so is the delay. Give one or both.")
+    if risk.delay and not risk.task:
+        raise entry.error("Task", "is blank. Name the task that this risk delays.")
+    return risk

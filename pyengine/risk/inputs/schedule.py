@@ -10,12 +10,12 @@ import numpy as np
 from pyengine.core import TAIL, Flags, Floats
 from pyengine.errors import InputError
 from pyengine.risk.distributions import Amount, Fixed
-from pyengine.risk.fiscal_calendar import Calendar, read_date
+from pyengine.risk.fiscal_calendar import Calendar
 from pyengine.risk.inputs.actuals import COMPLETE, given_at_least, percent_complete
 from pyengine.risk.inputs.amounts import AmountColumns
 from pyengine.risk.inputs.codes import Codes, listed, topological_order
 from pyengine.risk.inputs.headings import TableLayout, read_cell
-from pyengine.table import InputRow
+from pyengine.table import InputRow, map_or_refuse
 
 DURATION = AmountColumns("Duration")
 PROGRESS = ("Actual start", "Actual finish", COMPLETE)
@@ -163,7 +163,8 @@ def read_schedule(codes: Codes, calendar: Calendar) -> Schedule:
     status = None
     if codes.entries and calendar.status_date:
         status = calendar.time_until(calendar.days(calendar.status_date)[1])
-    tasks = {code: _task(code, codes, calendar, status) for code in codes.entries}
+    read = map_or_refuse(lambda code: _task(code, codes, calendar, status), codes.entries)
+    tasks = {task.code: task for task in read}
 
     def circular(cycle: list[str]) -> InputError:
         chain = " follows ".join(cycle)
@@ -209,8 +210,7 @@ def _time(entry: InputRow, column: str, calendar: Calendar, status: float | None
     """Return an actual start or finish as a time from the project's start."""
     if entry.cell(column) is None:
         return None
-    first, after = calendar.days(read_cell(entry, column, read_date))
-    day = first if column == "Actual start" else after
+    day = read_cell(entry, column, lambda cell: calendar.edge(cell, column == "Actual finish"))
     time = read_cell(entry, column, lambda _: calendar.time_until(day))
     if time < 0:
         raise entry.error(column, "is before the project's start date. Correct one of them.")

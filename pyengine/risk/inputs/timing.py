@@ -8,14 +8,13 @@ from functools import cache
 
 import numpy as np
 
-from pyengine.errors import InputError
 from pyengine.risk import profiles
-from pyengine.risk.fiscal_calendar import Calendar, read_date, read_year
+from pyengine.risk.fiscal_calendar import Calendar, SettingError, read_year
 from pyengine.risk.inputs.codes import Codes
 from pyengine.risk.inputs.headings import read_cell
 from pyengine.risk.inputs.indices import PriceIndex, from_base_year
-from pyengine.risk.inputs.wbs import Wbs, tasks_named_in
-from pyengine.table import PERCENT, InputRow, join_names, match_key, name_key, quote
+from pyengine.risk.inputs.wbs import Element, Wbs, tasks_named_in
+from pyengine.table import PERCENT, InputRow, join_names, map_or_refuse, match_key, name_key, quote
 
 PROFILES = ("uniform", "beta", "Rayleigh")
 NO_INDEX = "none"
@@ -47,26 +46,28 @@ def read_timings(wbs: Wbs, tasks: Codes, calendar: Calendar) -> dict[str, Timing
     An element with no period or no profile takes its parent's. A factor takes neither, as it
     follows its base, and a rate follows its own tasks.
     """
-    timings = {}
-    for code, element in wbs.elements.items():
-        lineage = (code,) if element.is_scaled else (code, *element.ancestors)
-        rows = [wbs.elements[each].entry for each in lineage]
-        shaped = next((row for row in rows if row.text("Profile")), rows[0])
-        profile = _curve(shaped)
-        dated = next((row for row in rows if _has_period(row)), None)
-        if profile is None:
-            timings[code] = timing_by_year(shaped, _shares(shaped, dated or shaped, calendar))
-        elif dated and dated.text("Tasks"):
-            timings[code] = Timing(dated, profile, tasks=_tasks(dated, tasks))
-        elif dated:
-            timings[code] = Timing(dated, profile, _period(dated, calendar))
-        elif element.during:
-            timings[code] = Timing(element.entry, profile, tasks=element.during)
-        elif element.factor_on and shaped.text("Profile"):
-            raise shaped.error(
-                "Profile", "has no period, so this factor follows its base. Clear it, or give one."
-            )
-    return timings
+    timings = map_or_refuse(lambda each: _timing(each, wbs, tasks, calendar), wbs.elements.values())
+    return {code: timing for code, timing in zip(wbs.elements, timings, strict=True) if timing}
+
+
+def _timing(element: Element, wbs: Wbs, tasks: Codes, calendar: Calendar) -> Timing | None:
+    ancestors = () if element.is_scaled else element.ancestors
+    rows = [element.entry, *(wbs.elements[code].entry for code in ancestors)]
+    shaped = next((row for row in rows if row.text("Profile")), rows[0])
+    dated = next((row for row in rows if _has_period(row)), None)
+    if (profile := _curve(shaped)) is None:
+        return timing_by_year(shaped, _shares(shaped, dated or shaped, calendar))
+    if dated and dated.text("Tasks"):
+        return Timing(dated, profile, tasks=_tasks(dated, tasks))
+    if dated:
+        return Timing(dated, profile, _period(dated, calendar))
+    if element.during:
+        return Timing(element.entry, profile, tasks=element.during)
+    if element.factor_on and shaped.text("Profile"):
+        raise shaped.error(
+            "Profile", "has no period, so this factor follows its base. Clear it, or give one."
+        )
+    return None
 
 
 def _has_period(entry: InputRow) -> bool:
@@ -83,8 +84,8 @@ def _tasks(entry: InputRow, tasks: Codes) -> tuple[str, ...]:
 
 
 def _year_at(entry: InputRow, column: str, calendar: Calendar) -> float:
-    first, after = calendar.days(read_cell(entry, column, read_date))
-    return float(calendar.year_at(first if column == "Start" else after))
+    day = read_cell(entry, column, lambda cell: calendar.edge(cell, column == "Finish"))
+    return float(calendar.year_at(day))
 
 
 def _period(entry: InputRow, calendar: Calendar) -> tuple[float, float]:
@@ -125,6 +126,8 @@ def _shares(entry: InputRow, dated: InputRow, calendar: Calendar) -> dict[int, f
     shares = [entry.number("Profile", share, [PERCENT]) for _, share in parts]
     if min(shares) < 0:
         raise entry.error("Profile", "has a share below zero.")
+    if sum(shares) > 2 and PERCENT not in entry.text("Profile"):  # as in 20; 50; 30
+        shares = [share / 100 for share in shares]
     if not math.isclose(sum(shares), 1, abs_tol=_ROUNDING):
         raise entry.error("Profile", f"has shares that add up to {sum(shares):.1%}, not 100%.")
     if dated.text("Tasks"):
@@ -159,7 +162,9 @@ def read_prices(
     An element that names no index takes its parent's, or the only one. Return {} without an index.
     """
     if indices and base_year is None:
-        raise InputError("There is an index but no base year. Give the year of the plan's money.")
+        raise SettingError(
+            "There is an index but no base year. Give the year of the plan's money.", "Base year"
+        )
     prices: dict[str, PriceIndex | None] = {}
     rebased = cache(lambda key: from_base_year(indices[key], indices, base_year or 0))
     choices = join_names([*(index.name for index in indices.values()), NO_INDEX], 12)

@@ -11,7 +11,7 @@ from pyengine.risk.inputs.actuals import ACTUAL, COMPLETE, Actuals, read_actuals
 from pyengine.risk.inputs.amounts import AmountColumns, read_factor
 from pyengine.risk.inputs.codes import Codes, code_key, topological_order
 from pyengine.risk.inputs.headings import TableLayout
-from pyengine.table import InputRow, could_be_date, is_total_label, match_key, quote
+from pyengine.table import InputRow, could_be_date, is_total_label, map_or_refuse, match_key, quote
 
 COST = AmountColumns("Amount")
 KINDS = ("Factor on", "Rate during", "Model")
@@ -103,12 +103,13 @@ def read_wbs(codes: Codes, tasks: Codes) -> Wbs:
     ancestors: dict[str, tuple[str, ...]] = {}
     for code in reversed(order):
         ancestors[code] = (parents[code], *ancestors[parents[code]]) if parents[code] else ()
-    elements = {}
-    for code, entry in entries.items():
+
+    def element(code: str) -> Element:
+        entry = entries[code]
         _refuse_overlap(entry, bases[code], ancestors)
         if children[code]:
             _refuse_own_cost(entry, children[code][0])
-        elements[code] = Element(
+        return Element(
             code,
             entry.text("Name"),
             entry,
@@ -120,7 +121,8 @@ def read_wbs(codes: Codes, tasks: Codes) -> Wbs:
             _quantity(entry),
             read_actuals(entry),
         )
-    return Wbs(elements, order)
+
+    return Wbs({each.code: each for each in map_or_refuse(element, entries)}, order)
 
 
 def _refuse_dates(entries: Mapping[str, InputRow]) -> None:

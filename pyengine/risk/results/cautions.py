@@ -9,6 +9,7 @@ from pyengine.risk.inputs.actuals import ACTUAL
 from pyengine.risk.inputs.indices import raw_index
 from pyengine.risk.inputs.register import OPEN, RETIRED
 from pyengine.risk.inputs.subtotals import possible_subtotals
+from pyengine.risk.inputs.wbs import Element
 from pyengine.risk.periods import is_phased
 from pyengine.risk.plan import RiskPlan
 from pyengine.table import join_names
@@ -108,12 +109,16 @@ def _status_cautions(plan: RiskPlan) -> Iterator[str]:
     ]:
         yield f"{join_names(late)}: no progress is shown, so the start slips to the status date."
     begun = {task.code for task in tasks if task.has_begun}
+
+    def is_under_way(element: Element) -> bool:
+        if not (timing := plan.timings.get(element.code)):
+            return any(plan.spent[base] for base in element.factor_on)
+        return bool(begun.intersection(timing.tasks)) if timing.tasks else timing.period[0] < status
+
     if unpaid := [
         code
-        for code, timing in plan.timings.items()
-        if code in plan.lines
-        and plan.lines[code].entry.cell(ACTUAL) is None
-        and (begun.intersection(timing.tasks) if timing.tasks else timing.period[0] < status)
+        for code, element in plan.wbs.elements.items()
+        if not element.children and element.entry.cell(ACTUAL) is None and is_under_way(element)
     ]:
         yield f"{join_names(unpaid)}: under way with no {ACTUAL}, so the whole cost is still to go."
 

@@ -10,7 +10,7 @@ import numpy as np
 
 from pyengine.core import DEFAULT_CONFIDENCE, Floats, Integers, read_level
 from pyengine.errors import InputError
-from pyengine.risk.fiscal_calendar import FIRST_YEAR, LAST_YEAR, Calendar, date_text, read_date
+from pyengine.risk.fiscal_calendar import FIRST_YEAR, LAST_YEAR, Calendar, date_text, read_end_date
 from pyengine.risk.periods import is_phased
 from pyengine.risk.phasing import TOTAL, Phasing
 from pyengine.risk.plan import RiskPlan, TrialValues
@@ -150,7 +150,7 @@ class SimulatedTrials:
             is_year = calendar.start_date and FIRST_YEAR <= time <= LAST_YEAR
             if not ((is_year or could_be_date(time)) and time > 10 * self.finish.max()):
                 return time
-        given = read_date(deadline)
+        given = read_end_date(deadline)
         if calendar.start_date is None:
             raise InputError(
                 f"The deadline is {date_text(given)}, which looks like a date. Give a start date, "

@@ -2,7 +2,16 @@
 
 from pathlib import Path
 
-from workbook_templates.risk.report import audit, basis, by_year, changes, cost, schedule, summary
+from workbook_templates.risk.report import (
+    audit,
+    basis,
+    by_year,
+    changes,
+    cost,
+    inputs,
+    schedule,
+    summary,
+)
 from workbook_templates.risk.running import RiskRun
 from workbook_templates.writing.book import new_book
 
@@ -26,5 +35,5 @@ def write_risk_report(run: RiskRun, path: Path, overwrite: bool = False) -> None
         basis.write_basis(book, run)
         audit.write_correlation(book, run)
         audit.write_models(book, run)
-        audit.write_inputs(book, run)
+        inputs.write_inputs(book, run)
         audit.write_trials(book, run)

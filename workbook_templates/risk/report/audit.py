@@ -1,7 +1,6 @@
-"""The sheets that let a reviewer retrace a run: correlations, models, inputs and trials."""
+"""The sheets that let a reviewer retrace a run: correlations, models and trials."""
 
 from heapq import nlargest
-from itertools import zip_longest
 from typing import Any
 
 import numpy as np
@@ -11,11 +10,6 @@ from pyengine.evidence import equation_text
 from pyengine.production import ProductionCurve
 from pyengine.risk import MAX_CORRELATED, TrialColumn, trial_columns
 from pyengine.table import (
-    Cell,
-    cell_text,
-    could_be_date,
-    format_date,
-    is_blank,
     join_names,
     pluralise,
 )
@@ -102,29 +96,6 @@ def _curve_findings(curve: ProductionCurve) -> list[tuple[str, str, str]]:
     )
     fit = f"A production curve on {pluralise(len(curve.fitted_lots), 'past lot')}."
     return [("Equation", "Lot cost", equation), ("Fit", "Lot cost", fit)]
-
-
-def write_inputs(book: Book, run: RiskRun) -> None:
-    """Write the Inputs sheet: a copy of each input table, so that the report stands alone."""
-    sheet, top = book.add_sheet("Inputs"), 2
-    sheet.title("The inputs of this run")
-    for name, cells in run.inputs.items():
-        rows = [row for row in cells.rows if not all(map(is_blank, row))]
-        columns = [
-            TableColumn(cell_text(heading), _as_typed(cell_text(heading), values), styles.LEFT)
-            for heading, *values in zip_longest(*rows)
-            if not all(map(is_blank, values))
-        ]
-        if columns:
-            sheet.write(top, 0, name, styles.HEADING)
-            top = sheet.table(top + 1, 0, columns).bottom + 2
-
-
-def _as_typed(heading: str, cells: list[Cell]) -> list[Cell]:
-    """Return a column with its dates as text, since the copy has no number formats."""
-    if not heading.lower().endswith(("start", "finish", "end")):
-        return cells
-    return [format_date(c) if isinstance(c, float) and could_be_date(c) else c for c in cells]
 
 
 def write_trials(book: Book, run: RiskRun) -> None:

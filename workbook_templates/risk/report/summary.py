@@ -11,6 +11,7 @@ from workbook_templates.writing import styles
 from workbook_templates.writing.book import Book
 
 _MEETING = "Chance of meeting "
+_SWINGS = "Each figure is how far the total moves as that input goes from P10 to P90. See Tornado."
 _MOST_YEARS, _MOST_DRIVERS, _MOST_NOTES, _LONGEST_NOTE = 8, 4, 3, 220
 
 
@@ -28,7 +29,7 @@ def write_summary(book: Book, run: RiskRun) -> None:
     flow.skip_a_row()
     if swings := run.simulation.swings[:_MOST_DRIVERS]:
         moves = (f"{each.name} ({run.as_text(abs(each.high - each.low))})" for each in swings)
-        flow.field("What moves the total most", f"{'; '.join(moves)}. See Tornado.")
+        flow.field("What moves the total most", f"{'; '.join(moves)}. {_SWINGS}")
     if run.changes:
         flow.field("Since the earlier budget", _changes(run))
     flow.field("How far to trust it", _trust(run))

@@ -1,4 +1,4 @@
-"""Decides whether a programme's own lots can support a rate term."""
+"""Fits a programme with no analogues, and decides which slopes its own lots can support."""
 
 import math
 import statistics
@@ -6,14 +6,16 @@ from collections.abc import Sequence
 
 import numpy as np
 
+from pyengine.core import Floats
 from pyengine.errors import InputError
+from pyengine.production.analogues import DEFAULT_PRIOR
 from pyengine.production.forecast import t_quantile
 from pyengine.production.learning import SLOPES
 from pyengine.production.lots import Lot
-from pyengine.production.regression import Regression, log_costs, regress
+from pyengine.production.regression import Regression, is_out_of_bounds, log_costs, regress
 
 _CONFOUNDED = 0.8  # the correlation at which standard errors have grown by two thirds
-_USUAL_SLOPES = (0.7, 1.02)  # a slope outside these must be measured precisely to be believed
+USUAL_SLOPES = (0.7, 1.02)  # a slope outside these must be measured precisely to be believed
 _PRECISE = 0.03  # an exponent's 95% margin: two points of slope
 _SIGNIFICANCE = 0.95
 
@@ -53,9 +55,16 @@ def fit_own_lots(
     needed = (level is None) + (learning is None)
     if len(lots) < needed:
         raise InputError(
-            "Give two or more lots to fit a slope. With fewer, give analogues or fix the slope."
+            "Give two or more lots to fit a slope. With fewer, fix the slope, or give analogues "
+            "that have two lots or more."
         )
     plain = regress(lots, theory, [level, learning, rate or 0.0])
+    if is_out_of_bounds(plain) and _could_be_usual(plain):
+        notes.append(
+            "The lots are too erratic to measure a slope, so it is drawn toward 100%. Exclude any "
+            "lot that is not comparable, or give analogues."
+        )
+        return regress(lots, theory, [level, learning, rate or 0.0], DEFAULT_PRIOR)
     if rate is not None:
         return plain
     correlation = _correlation(lots, theory)
@@ -63,7 +72,7 @@ def fit_own_lots(
     reason = "the lots are too few, or too alike in quantity"
     if separable and len(lots) > needed + (1 if rate_wanted else 2):
         both = regress(lots, theory, fixed)
-        margins = t_quantile(both.degrees_of_freedom, _SIGNIFICANCE) * both.standard_errors[1:]
+        margins = _margins(both)
         significant = abs(both.coefficients[2]) > max(margins[1], 1e-6)
         if all(map(_is_plausible, both.slopes, margins)) and (rate_wanted or significant):
             if learning is None:
@@ -79,6 +88,17 @@ def fit_own_lots(
     return plain
 
 
+def _margins(fit: Regression) -> Floats:
+    """Return half the width of each exponent's confidence interval."""
+    return t_quantile(fit.degrees_of_freedom, _SIGNIFICANCE) * fit.standard_errors[1:]
+
+
+def _could_be_usual(fit: Regression) -> bool:
+    """Return whether the learning slope's confidence interval reaches the usual slopes."""
+    exponent = fit.coefficients[1]
+    return abs(exponent - np.clip(exponent, *np.log2(USUAL_SLOPES))) < _margins(fit)[0]
+
+
 def _is_plausible(slope: float, margin: float) -> bool:
-    least, most = SLOPES if margin < _PRECISE else _USUAL_SLOPES
+    least, most = SLOPES if margin < _PRECISE else USUAL_SLOPES
     return least < slope <= most
