@@ -60,7 +60,7 @@ pause
 exit /b 0
 :remove
 echo Costgrove is uninstalled. Your workbooks are left alone.
-rmdir /s /q "%folder%\program" & rmdir "%folder%" & pause & exit 0
+rmdir /s /q "%folder%\program" & rmdir "%folder%" & del "%folder% uninstall.cmd" & pause & exit 0
 """
 _COMMAND = '@"%~dp0python.exe" -m addin.cli %*\n'
 

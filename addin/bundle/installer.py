@@ -162,7 +162,10 @@ def _add_shortcuts(program: Path, unzipped: Path) -> None:
     desktop, start = _shortcut_places()
     python = program / "python.exe"
     _shortcut(start / "Costgrove manual.lnk", program / "Manual" / "README.html")
-    _shortcut(start / "Uninstall Costgrove.lnk", program / "Uninstall Costgrove.cmd")
+    # Beside the folder, which could not be deleted while a script inside it was running.
+    script = program.parent.with_name("Costgrove uninstall.cmd")
+    shutil.copyfile(program / "Uninstall Costgrove.cmd", script)
+    _shortcut(start / "Uninstall Costgrove.lnk", script)
     _shortcut(start / "Check Costgrove.lnk", python, "-m addin.bundle.drop --check")
     # Straight to Python: a script would take the & of a dropped R&D.xlsx as a second command.
     for path in desktop, unzipped / "Drop a workbook here.lnk":

@@ -45,8 +45,8 @@ def windows(tmp_path_factory):
         yield windows
 
 
-def double_click(windows, script, folder=DOWNLOAD):
-    return windows.run("cmd", "/c", "call", rf"{folder}\{script} Costgrove.cmd", typed="\n")
+def double_click(windows, script):
+    return windows.run("cmd", "/c", "call", rf"{DOWNLOAD}\{script} Costgrove.cmd", typed="\n")
 
 
 def version(windows):
@@ -105,14 +105,15 @@ def test_install_ends_with_the_next_step(windows, capsys):
     assert installer.NEXT_STEP in done.stdout
 
 
-class TestInExcel:
-    @pytest.fixture(scope="class")
-    def excel(self, windows):
-        moved = windows.path(DOWNLOAD).rename(windows.drive / "moved")  # nothing may need it now
-        with windows.excel() as excel:
-            yield excel
-        moved.rename(windows.path(DOWNLOAD))
+@pytest.fixture(scope="class")
+def excel(windows):
+    moved = windows.path(DOWNLOAD).rename(windows.drive / "moved")  # nothing may need it now
+    with windows.excel() as excel:
+        yield excel
+    moved.rename(windows.path(DOWNLOAD))
 
+
+class TestInExcel:
     def test_the_first_answer(self, excel, capsys):
         arguments, expected = example_on_sheet(excel, all_functions()["COST_ESTIMATE"])
         start = time.monotonic()
@@ -192,6 +193,6 @@ def test_uninstall_leaves_only_the_users_workbooks(windows):
     workbook = windows.profile / "Documents" / "Costgrove" / "Mine.xlsx"
     workbook.parent.mkdir()
     workbook.touch()
-    done = double_click(windows, "Uninstall", rf"{HOME}\program")
+    done = windows.run("cmd", "/c", "call", f"{HOME} uninstall.cmd", typed="\n")
     assert done.returncode == 0, done.stdout
     assert wine.traces(windows) == windows.before | {workbook, workbook.parent}
