@@ -1,7 +1,7 @@
 """The analyst's data and settings in an estimator workbook, as plain cells with their positions."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 
@@ -34,6 +34,8 @@ class CellBlock:
     top: int
     left: int
     rows: Sequence[Sequence[Cell]] = ((),)
+    # Number formats by place within `rows`, where the cells were read from a file.
+    formats: Mapping[tuple[int, int], str] = field(default_factory=dict, compare=False)
 
     @property
     def header(self) -> Sequence[Cell]:
@@ -45,7 +47,8 @@ class CellBlock:
 
     @property
     def range(self) -> Range:
-        return Range(self.rows, self.area.address)
+        formats = {(self.top + r, self.left + c): code for (r, c), code in self.formats.items()}
+        return Range(self.rows, self.area.address, formats)
 
     def cells(self, column: int) -> list[Cell]:
         """Return one column, without its header."""

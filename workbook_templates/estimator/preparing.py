@@ -48,7 +48,7 @@ def from_history(history: History) -> EstimatorWorkbook:
     return EstimatorWorkbook(
         Settings(history.schema.target),
         replace(HISTORY, rows=[table.names, *zip(*columns, strict=True)]),
-        replace(COLUMNS, rows=history.schema.columns_table()),
+        replace(COLUMNS, rows=history.guessed_columns()),
         formats=table.formats,
     )
 
@@ -83,6 +83,9 @@ def sync_with_history(estimator: EstimatorWorkbook) -> tuple[EstimatorWorkbook, 
     table = estimator.past_projects(estimator.settings.target)
     columns, notes = _without_removed(estimator.columns, table)
     history = read_history(table, estimator.settings.target, columns.range)
+    # Each column is written in one number format, which would hide a time or a second currency.
+    if estimator.inputs.formats:
+        history.schema.refuse_formats(history.schema.locate_projects(estimator.inputs.range))
     inputs, more_notes = _with_every_driver(estimator, history)
     updated = replace(
         estimator,
@@ -127,7 +130,7 @@ def _with_every_column(columns: CellBlock, history: History) -> CellBlock:
     ]
     guessed_at = [column_indexes(header)[name_key(name)] for name in COLUMNS_HEADER]
     name_at, role_at, seen_at = *guessed_at[:2], column_indexes(header)[name_key(SEEN)]
-    guesses = history.schema.columns_table()[1:]
+    guesses = history.guessed_columns()[1:]
     rows = padded(columns.rows[1:], len(columns.rows) + len(guesses), len(header))
     listed = {
         history.table.index(cell_text(r[name_at])): r for r in rows if not is_blank(r[name_at])

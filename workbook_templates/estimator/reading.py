@@ -201,9 +201,14 @@ def named(book: Workbook, name: str) -> SheetArea:
 
 
 def _block(book: Workbook, area: SheetArea) -> CellBlock:
-    rows = book.sheets[area.sheet].rows[area.top : area.bottom + 1]
-    cut = [row[area.left : area.right + 1] for row in rows]
-    return CellBlock(area.sheet, area.top, area.left, padded(cut, area.height, area.width))
+    sheet = book.sheets[area.sheet]
+    cut = [row[area.left : area.right + 1] for row in sheet.rows[area.top : area.bottom + 1]]
+    formats = {
+        (row - area.top, column - area.left): code
+        for (row, column), code in sheet.formats.items()
+        if area.top <= row <= area.bottom and area.left <= column <= area.right
+    }
+    return CellBlock(area.sheet, area.top, area.left, padded(cut, area.height, area.width), formats)
 
 
 def _without_errors(block: CellBlock) -> CellBlock:
