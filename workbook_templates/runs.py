@@ -26,25 +26,9 @@ from pyengine.table import (
     name_key,
     pluralise,
 )
+from workbook_templates.changes import Changes
 from workbook_templates.estimator.content import CellBlock, EstimatorWorkbook
 from workbook_templates.writing import styles
-
-
-@dataclass(frozen=True)
-class Changes:
-    """How each project's estimate moved since an earlier workbook, by cause."""
-
-    summary: list[str]
-    start: str  # what `before` is
-    names: list[str]
-    before: Floats  # 0 for a project that had no estimate
-    steps: dict[str, Floats]  # what each cause adds to each project
-    causes: dict[str, str]  # what changed, for each of `steps`
-    notes: list[str]  # what changed, for each project
-
-    @property
-    def now(self) -> Floats:
-        return self.before + sum(self.steps.values())
 
 
 @dataclass(frozen=True)
@@ -71,6 +55,12 @@ class Run:
     def findings(self) -> list[str]:
         """Plain sentences on what the model chose, such as that cost is a sum of parts."""
         return [*map(self.cite, self.model.findings())]
+
+    @property
+    def shared_findings(self) -> list[str]:
+        """The findings, with any list of the history's cells left out."""
+        cells = r"[Cc]ell [A-Z]+\d+ of the history[^.]*"
+        return [re.sub(cells, "some cells of the history", each) for each in self.findings]
 
     @property
     def history(self) -> History:
@@ -180,9 +170,11 @@ class Run:
     @property
     def total_format(self) -> str:
         """The number format of an estimate times its quantity."""
-        if self.is_share and self.quantities is not None:
-            return styles.amount_format("", self.estimates.estimate * self.quantities)
-        return self.number_format
+        counts = self.quantities
+        # Quantities that add up to 1 are weights, and a weighted percentage is still one.
+        if not self.is_share or counts is None or np.isclose(counts[self.entered].sum(), 1):
+            return self.number_format
+        return styles.amount_format("", self.estimates.estimate * counts)
 
     def total_amount(self, value: float) -> str:
         """Format an estimate times its quantity, or a sum of those, for a sentence."""

@@ -9,7 +9,8 @@ from rich import box
 from rich.console import Console
 from rich.table import Table
 
-from pyengine.prediction import ESTIMATES_HEADER
+from pyengine.evidence import equation_text
+from pyengine.prediction import ESTIMATES_HEADER, Total
 from pyengine.table import Cell, CellError, name_key, pluralise
 from workbook_templates.runs import Run
 
@@ -37,6 +38,8 @@ def show_estimates(run: Run, most: int | None = None) -> None:
     if run.about:
         console.print(run.about, style="dim")
     console.print(f"{run.target}, with {run.percent} intervals ({fitted})", style="bold")
+    if equation := equation_text(run.model):
+        console.print(equation)
     table = Table(box=box.SIMPLE_HEAD, show_edge=False)
     table.add_column("Project", overflow="fold")
     for name in (ESTIMATES_HEADER[0], *run.bounds):
@@ -54,17 +57,26 @@ def show_estimates(run: Run, most: int | None = None) -> None:
         console.print(finding)
 
 
+def show_total(run: Run) -> None:
+    """Print the figures of the projects' total, if they have one."""
+    if isinstance(total := run.total, Total):
+        figures = total.mean, total.percentile(0.5), total.percentile(0.8)
+        mean, median, budget = map(run.total_amount, figures)
+        count = pluralise(len(run.entered), "project")
+        _console().print(f"Total of {count}: mean {mean}, P50 {median}, P80 {budget}.")
+
+
 def show_changes(run: Run) -> None:
     """Print the steps from the earlier workbook's estimates to these, if they were compared."""
     if not (moved := run.changes):
         return
-    table = Table("Sum of the estimates", box=box.SIMPLE_HEAD, show_edge=False)
+    table = Table(moved.measure, box=box.SIMPLE_HEAD, show_edge=False)
     table.add_column("", justify="right", no_wrap=True)
     table.add_column("What changed", overflow="fold")
-    table.add_row(moved.start, run.total_amount(moved.before.sum()))
-    for name, step in moved.steps.items():
-        table.add_row(name, run.total_amount(step.sum()), moved.causes[name])
-    table.add_row("Now", run.total_amount(moved.now.sum()))
+    table.add_row(moved.start, run.total_amount(moved.levels[0]))
+    for name, step in moved.moves.items():
+        table.add_row(name, run.total_amount(step), moved.causes[name])
+    table.add_row("Now", run.total_amount(moved.levels[-1]))
     _console().print(table)
 
 

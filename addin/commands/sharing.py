@@ -13,9 +13,9 @@ from addin.commands.progress import OnStep, progress
 from pyengine import InputError
 from pyengine.core import free_name, new_file, refuse_existing
 from pyengine.storage import SUFFIX, to_bytes
+from workbook_templates.changes import Changes
 from workbook_templates.estimator import open_estimator, read_estimator
 from workbook_templates.report import KeepOptions
-from workbook_templates.runs import Changes
 from workbook_templates.sharing import (
     MOST_LINES,
     Release,

@@ -24,6 +24,7 @@ from pyengine.table import pluralise
 from workbook_templates.estimator import (
     create,
     is_deployed,
+    is_estimator,
     open_estimator,
     read_estimator,
     rebuild,
@@ -32,7 +33,7 @@ from workbook_templates.estimator import (
 from workbook_templates.report import write_report
 from workbook_templates.runs import run_estimator
 from workbook_templates.sharing import changes, run_deployed
-from workbook_templates.terminal import show_changes, show_estimates
+from workbook_templates.terminal import show_changes, show_estimates, show_total
 
 app = typer.Typer()
 MAX_PRINTED_ROWS = 30
@@ -103,17 +104,23 @@ def run(
 
 
 def _report(book: Path, path: Path, overwrite: bool = False, previous: Path | None = None) -> None:
+    write = _estimator_report if is_estimator(book) else _other_report
+    write(book, path, overwrite, previous)
+    typer.echo(f"Wrote {path}")
+
+
+def _other_report(book: Path, path: Path, overwrite: bool, previous: Path | None) -> None:
     from workbook_templates.production import is_production_workbook
     from workbook_templates.risk import is_risk_workbook
 
     if not is_production_workbook(book):
+        # Reading any other file as an estimator says what is wrong with it.
         write = _risk_report if is_risk_workbook(book) else _estimator_report
         write(book, path, overwrite, previous)
     elif previous:
         raise InputError("A production workbook has no comparison. Leave out --previous.")
     else:
         production_report(book, path, overwrite)
-    typer.echo(f"Wrote {path}")
 
 
 def _risk_report(book: Path, path: Path, overwrite: bool, previous: Path | None) -> None:
@@ -142,6 +149,7 @@ def _estimator_report(book: Path, path: Path, overwrite: bool, previous: Path | 
             _ = done.contest
         write_report(done, path, overwrite, lambda name, share: on_step(name, 0.6 + 0.4 * share))
     show_estimates(done, MAX_PRINTED_ROWS)
+    show_total(done)
     show_changes(done)
     warn(done.cautions)
 
@@ -169,9 +177,12 @@ def demo(
         typer.echo()
         return book
 
-    for sample in SAMPLES:
+    books = [
         show(sample.name, partial(write_estimator, sample.estimator(), calculate=call))
+        for sample in SAMPLES
+    ]
     first = show(risk_sample.NAME, risk_sample.write_sample)
     show(risk_sample.NEXT_QUARTER, partial(risk_sample.write_sample, quarter=2), first)
     show(production_sample.NAME, production_sample.write_sample)
+    typer.echo(f"Open {books[0]} first. With no add-in, open '{books[0].stem} report.xlsx'.")
     typer.echo("For your own data: costgrove new HISTORY --target COLUMN, or costgrove new-risk")

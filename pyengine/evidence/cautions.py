@@ -3,6 +3,7 @@
 import numpy as np
 
 from pyengine.calibration import PLACEHOLDER, ZERO
+from pyengine.core import round_figure
 from pyengine.prediction import Predictor
 from pyengine.table import format_number, pluralise
 
@@ -31,13 +32,15 @@ def _outliers(model: Predictor) -> list[str]:
     if not len(rows) or _FEW_ROWS < len(rows) < _LARGE_SHARE * len(actual):
         return []
     worst, target = rows[residuals[rows].argmax()], model.schema.target
-    others = (
-        f" {pluralise(len(rows) - 1, 'other row')} had very large errors too."
-        if len(rows) > 1
-        else ""
-    )
-    return [
+    example = (
         f"{table.address(history.positions[worst], table.index(target))}: {target} is "
-        f"{format_number(actual[worst])}, where the other projects suggest "
-        f"{format_number(estimate[worst])}. Check the row, since it widens every interval.{others}"
-    ]
+        f"{format_number(actual[worst])}, where the other projects suggest about "
+        f"{format_number(round_figure(estimate[worst]))}."
+    )
+    if len(rows) > _FEW_ROWS:
+        return [
+            f"{len(rows):,} past projects lie far from the rest, perhaps in another unit or of "
+            f"another kind. A column that says which would narrow the intervals. See {example}"
+        ]
+    others = f" {pluralise(len(rows) - 1, 'other row')} had very large errors too."
+    return [f"{example} Check the row, since it widens every interval.{others * (len(rows) > 1)}"]

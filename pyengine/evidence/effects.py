@@ -35,10 +35,9 @@ def effect(past: DriverValues, driver: str) -> Effect:
     applies = ~inapplicable(past.model.schema, past.values)[:, column.drivers[0]]
     projects = past.filled(past.values[applies][:_AVERAGED])
     examples = past.examples(column, POINTS)
-    centres = np.empty((len(examples), len(projects)))
-    for point, row in enumerate(examples):
-        projects[:, column.drivers] = past.values[row, column.drivers]
-        centres[point] = past.centres(projects)
+    varied, given = np.tile(projects, (len(examples), 1)), np.repeat(examples, len(projects))
+    varied[:, column.drivers] = past.values[np.ix_(given, column.drivers)]
+    centres = past.centres(varied).reshape(len(examples), len(projects))
     # A linear CER has no estimate where it turns negative, and every point needs the same projects.
     throughout = np.isfinite(centres).all(axis=0)
     if not (len(examples) and throughout.any()):

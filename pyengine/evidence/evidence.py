@@ -30,6 +30,7 @@ class Evidence:
     def __init__(self, model: Predictor) -> None:
         self._model = model
         self._replays: dict[int, RollingOrigin] = {}
+        self._effects: dict[str, effects.Effect] = {}
 
     def statistics(self) -> accuracy.FitStatistics:
         """Return error measures on held-out projects, beside those on the training rows."""
@@ -49,7 +50,9 @@ class Evidence:
 
     def effect(self, driver: str) -> effects.Effect:
         """Return the average estimate at several values of a driver (its partial dependence)."""
-        return effects.effect(self._past, driver)
+        if driver not in self._effects:
+            self._effects[driver] = effects.effect(self._past, driver)
+        return self._effects[driver]
 
     def selection(self) -> Selection:
         """Return which drivers selection keeps, and at which step it drops the others."""

@@ -54,7 +54,7 @@ def tree_errors(model: Predictor, refits: Refits) -> TreeErrors:
     centres = []
     for held, fitted in zip(refits.splits, refits.fitted, strict=True):
         own = unwrap(model.method, fitted, model.schema.drivers)
-        values = refits.read_as_new(refits.rows.values, held)[:, own.kept]
+        values = refits.read_as_new(refits.rows.values[None], held)[:, own.kept]
         centres.append([with_trees(own.fitted, slice(n)).forecast(values).centre for n in counts])
     residuals = np.hstack(centres) - refits.target[refits.scored]
     return TreeErrors(counts, np.sqrt(np.mean(residuals**2, axis=1)))

@@ -38,12 +38,12 @@ def importance(model: Predictor, refits: Refits) -> Importance:
     schema, rows, scored = model.schema, refits.rows, refits.scored
     names, numbers = column_names(rows.drivers), column_numbers(rows.drivers)
     shuffles = int(np.clip(_FORECASTS // max(len(scored) * len(names), 1), 1, _MOST_SHUFFLES))
-    usual, random = _squared_errors(refits, [rows.values]), np.random.RandomState(0)
+    usual, random = _squared_errors(refits, rows.values[None]), np.random.RandomState(0)
     rises: Floats = np.empty((len(names), len(scored)))
     for column in range(len(names)):
         drivers = np.flatnonzero(numbers == column)
         variants = [_shuffled(schema, rows.values, drivers, random) for _ in range(shuffles)]
-        rises[column] = _squared_errors(refits, variants) - usual
+        rises[column] = _squared_errors(refits, np.array(variants)) - usual
     rises = np.round(rises / max(float(usual.mean()), 1e-12), 9)
     rise = rises.mean(axis=1)
     order = np.argsort(-rise, kind="stable")
@@ -65,11 +65,11 @@ def _shuffled(
     return schema.grey_out(np.where(grey, values[donor], values))
 
 
-def _squared_errors(refits: Refits, variants: list[Floats]) -> Floats:
+def _squared_errors(refits: Refits, variants: Floats) -> Floats:
     """For each scored row, the mean over the variants of the history."""
     centres = []
     for held, fitted in zip(refits.splits, refits.fitted, strict=True):
-        stacked = np.concatenate([refits.read_as_new(values, held) for values in variants])
+        stacked = refits.read_as_new(variants, held)
         found = (fitted.forecast(stacked).centre * refits.sizes(stacked)).reshape(len(variants), -1)
         centres.append(found / refits.sizes(refits.rows.values[held]))
     # A linear CER has no estimate where it turns negative, which counts as the lowest actual.

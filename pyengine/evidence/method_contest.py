@@ -38,6 +38,7 @@ CONTEST_HEADER = ("Method", "Log error", "Typical error", "Bias", "Coverage", "W
 MOST_PROJECTS = 20
 
 _TIE = 1e-9
+_NO_WINNER = "No method is clearly better."
 
 
 @dataclass(frozen=True)
@@ -73,13 +74,21 @@ class Contest:
         (best, second, *_), own = self.standings, self.own
         name = "The forest" if own.name == DEFAULT_METHOD else f"This model ({own.name})"
         if own is best:
-            return f"{name} wins. Its lead over {second.name} is {_noise(second.chance)}."
+            wins = f"{name} wins, and its lead over {second.name} is"
+            if second.chance < SIGNIFICANCE:
+                return f"{wins} more than noise."
+            return f"{_NO_WINNER} {wins} within the noise."
         rival = best.name + ", with its default options" * (own.model.method == best.name)
         if own.error - best.error < _TIE:
-            return f"{name} ties with {rival}."
+            return f"{_NO_WINNER} {name} ties with {rival}."
         lead = 1 - best.error / own.error
         less = f"{lead:.0%}" if lead >= 0.01 else "under 1%"
-        return f"{name} loses to {rival}, whose error is {less} less. That is {_noise(own.chance)}."
+        if own.chance < SIGNIFICANCE:
+            return f"{name} loses to {rival}, whose error is {less} less. That is more than noise."
+        return (
+            f"No method is clearly better than {name[0].lower()}{name[1:]}. The least error, "
+            f"{less} less, is that of {rival}, but the gap is within the noise."
+        )
 
     def cells(self, confidence: float, projects: Source | None = None) -> list[list[Cell]]:
         """Return the table, with a column of estimates for each project that is not blank."""
@@ -103,10 +112,6 @@ class Contest:
         note = "Best." if level else f"Behind, {behind}."
         refused = f" It gave no estimate for {pluralise(standing.refused, 'held-out project')}."
         return note + refused * bool(standing.refused)
-
-
-def _noise(chance: float) -> str:
-    return "more than noise" if chance < SIGNIFICANCE else "within the noise"
 
 
 def _estimates(model: Predictor, reported: Predictor, projects: Source | None) -> list[Cell]:
@@ -162,6 +167,9 @@ def contest(model: Predictor) -> Contest:
     for held in folds(rows.group):
         others[held] = np.average(rows.target[~held], weights=rows.weight[~held])
     models[OF_HISTORY] = _calibrated(model, scale, level, others)
+    default = estimates.get(model.method) if name != model.method else None
+    if default is not None and np.allclose(default, estimates[name], _TIE, 0, equal_nan=True):
+        del models[model.method]  # the options changed nothing, so it would be listed twice
     standings = _standings(
         models | {name: model}, estimates | {OF_METHODS: mean, OF_HISTORY: others}, rows, scale
     )

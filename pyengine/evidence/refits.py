@@ -40,10 +40,14 @@ class Refits:
         """The rows that `read_as_new` returns, fold after fold."""
         return np.concatenate([np.flatnonzero(held) for held in self.splits])
 
-    def read_as_new(self, values: Floats, held: Flags) -> Floats:
-        """A fold's rows of `values`, with the categories that its model never saw as unseen."""
-        mixed = replace(self.rows, values=np.where(held[:, None], values, self.rows.values))
-        return held_out_values(mixed, held)
+    def read_as_new(self, variants: Floats, held: Flags) -> Floats:
+        """A fold's rows in each variant of the values, with categories new to its model as unseen.
+
+        `variants` is variants x rows x drivers, and the result stacks them.
+        """
+        seen, new = self.rows.values[~held], np.concatenate(variants[:, held])
+        mixed = replace(self.rows, values=np.concatenate([seen, new]))
+        return held_out_values(mixed, np.arange(len(seen) + len(new)) >= len(seen))
 
 
 def sample(rows: Rows) -> Integers:

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from pyengine.core import RIDGE_PENALTIES, Floats, Rows, Terms, learn_terms
+from pyengine.core import Floats, Rows, Terms, fit_ridge, learn_terms
 
 _PAIRS = 1 << 21  # distances worked out at once
 
@@ -23,13 +23,11 @@ class FeatureSpace:
 
 def fit_feature_space(rows: Rows, target: Floats) -> FeatureSpace:
     """Scale each term by its ridge regression slope, to a total variance of 1."""
-    from sklearn.linear_model import RidgeCV
-
     terms = learn_terms(rows, min_rows=2)
     matrix = terms.matrix(rows.values)
     if not matrix.shape[1] or not np.ptp(target):
         return FeatureSpace(terms, np.zeros(matrix.shape[1]))
-    slopes = np.abs(RidgeCV(RIDGE_PENALTIES).fit(matrix, target, rows.weight).coef_)
+    slopes = np.abs(fit_ridge(matrix, target).slopes(target))
     return FeatureSpace(terms, slopes / (np.sqrt(slopes**2 @ matrix.var(axis=0)) or 1.0))
 
 

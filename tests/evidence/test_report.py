@@ -1,5 +1,6 @@
 import re
 import zipfile
+from dataclasses import replace
 
 import formualizer
 import numpy as np
@@ -7,6 +8,7 @@ import openpyxl
 import pytest
 
 import pyengine
+from pyengine.evidence import equation_text
 from pyengine.table import read_history
 from tests.engine.synthetic import changed, figures, history, projects
 from tests.evidence.test_backtest import dated
@@ -28,9 +30,13 @@ from workbook_templates.report.basis import write_basis
 from workbook_templates.report.drivers import value_labels, write_drivers
 from workbook_templates.report.estimates import write_inputs
 from workbook_templates.report.method import write_method
+from workbook_templates.report.summary import write_summary
+from workbook_templates.report.total import write_total
 from workbook_templates.report.why import write_why
 from workbook_templates.writing import charts
 from workbook_templates.writing.book import new_book
+
+TOTALS = [write_summary, write_total]
 
 
 @pytest.fixture
@@ -179,7 +185,7 @@ def test_no_raw_arithmetic_comes_before_the_technical_sheets(path, shift):
 
 
 def test_the_summary_gives_the_estimates_their_total_and_their_record(path):
-    done, book = report(path, history(30), new := projects(3), "cer")
+    done, book = report(path, history(30), new := projects(3), "cer", TOTALS)
     rows = reported(path, "Summary")
     np.testing.assert_allclose([row[1:4] for row in rows[:3]], figures(done.model.predict(new)))
     total = done.model.total(new)
@@ -196,10 +202,12 @@ def test_the_summary_gives_the_estimates_their_total_and_their_record(path):
 
 
 def test_a_failed_project_fails_the_total_and_percentages_have_none(path):
-    _, book = report(path, history(12), changed(projects(2), 1, Weight="heavy"), "cer")
+    _, book = report(path, history(12), changed(projects(2), 1, Weight="heavy"), "cer", TOTALS)
     assert "There is no total" in " ".join(texts(book["Summary"]))
     path.unlink()
-    _, book = report(path, costing(history(12), lambda c: f"{c / 100}%"), projects(2), "cer")
+    _, book = report(
+        path, costing(history(12), lambda c: f"{c / 100}%"), projects(2), "cer", TOTALS
+    )
     assert "Total" not in book.sheetnames
 
 
@@ -214,3 +222,12 @@ def test_a_what_if_on_a_number_has_a_numeric_axis(path):
     report(path, history(20), changed(projects(1), 1, Weight=5000), "cer", [write_why])
     [chart] = [chart for chart in charts_in(path) if "70% interval" in chart]
     assert "<c:scatterChart>" in chart and "<c:catAx>" not in chart
+
+
+def test_weighted_percentages_total_to_a_percentage_and_a_cer_leads_with_its_equation(path):
+    done, book = report(
+        path, costing(history(12), lambda c: f"{c / 100}%"), projects(2), "cer", TOTALS
+    )
+    assert equation_text(done.model) in texts(book["Summary"])
+    assert "%" in replace(done, quantity_cells=[0.25, 0.75]).total_amount(0.064)
+    assert "%" not in replace(done, quantity_cells=[250, 750]).total_amount(64)

@@ -8,13 +8,18 @@ import pytest
 from addin import call
 from pyengine import InputError
 from tests.sharing.books import estimator_of, every_part, freshly_fitted, with_method, written
-from tests.workbooks.books import costgrove, edited, fill, reported
+from tests.workbooks.books import costgrove, edited, fill, reported, without_evidence
 from workbook_templates.estimator import write_estimator
 
 SIZES = np.array([10, 14, 20, 28, 40, 55, 80, 110, 160, 220])
 COSTS = np.array([31, 45, 58, 90, 111, 170, 228, 345, 470, 690])
 EARLIER = {"Kept": 30, "Grown": 50, "Dropped": 70}
 LATER = {"Added": 90, "Grown": 60, "Kept": 30}
+
+
+@pytest.fixture(autouse=True)
+def short_reports(monkeypatch):
+    without_evidence(monkeypatch)
 
 
 def power(size, rows=10):
@@ -135,3 +140,14 @@ def test_a_quantity_counts_in_the_total_and_its_change_is_an_input(tmp_path):
     assert reported(tmp_path / "report.xlsx", "Total", "Figure")[0][1] == pytest.approx(
         means @ [1, 3, 1]
     )
+
+
+def test_percentages_are_averaged_and_not_summed(tmp_path):
+    def as_shares(projects):
+        made = estimator(projects)
+        return replace(made, formats=["", "", "0.0%"])
+
+    found = compared(tmp_path, as_shares(EARLIER), as_shares({"Kept": 30, "Grown": 60}))
+    levels = [found[step][1] for step in ("As issued", "Scope removed", "Inputs", "Now")]
+    sizes = [30, 50, 70], [30, 50], [30, 60], [30, 60]
+    assert levels == pytest.approx([power(each).mean() for each in sizes])

@@ -11,7 +11,7 @@ import pyengine
 from pyengine.table import read_history
 from tests.engine import synthetic
 from tests.sharing.books import estimator_of, every_part, with_method, written
-from tests.workbooks.books import costgrove, values
+from tests.workbooks.books import costgrove, opened, values
 from workbook_templates.report.basis import fingerprint
 from workbook_templates.report.sign_off import ANALYST_FIELDS
 
@@ -129,3 +129,17 @@ def test_no_past_projects_own_value_is_given_as_a_range(tmp_path, command, metho
     rows = {row[0]: row[1:] for row in openpyxl.load_workbook(path)["Basis"].values}
     low, high = map(float, rows["Size"][2].split(" to "))
     assert 0 <= low < sizes[0] and sizes[-1] < high <= 100
+
+
+@pytest.mark.parametrize("command", ["run", "deploy", "publish"])
+def test_findings_are_shown_and_name_their_cells_only_to_the_analyst(tmp_path, command):
+    past = [["Size", "Cost"], *([10 * 1.3**n, 300 * 1.15**n + n % 4] for n in range(30))]
+    past[9][0] = -9
+    book = written(estimator_of(past, "Cost", [{"Size": 50}]), tmp_path / "a.xlsx")
+    said = " ".join(costgrove(command, book, "-o", path := tmp_path / "b.xlsx").stdout.split())
+    finding = "Size is a size, so it is taken as unknown where it is negative: "
+    assert f"{finding}cell A10 of the history." in said
+    where = "cell A10" if command == "run" else "some cells"
+    for sheet in ["Basis", *["Summary"] * (command == "run")]:
+        texts = [cell for row in opened(path)[sheet].values for cell in row if cell]
+        assert f"{finding}{where} of the history." in " ".join(map(str, texts))

@@ -5,7 +5,7 @@ import pytest
 
 from tests.engine import shapes
 from tests.sharing.books import estimator_of, with_method, written
-from tests.workbooks.books import costgrove
+from tests.workbooks.books import costgrove, without_evidence
 from workbook_templates.sharing.published import building
 
 
@@ -36,7 +36,8 @@ def test_published_formulas_are_live(shape, method, options, tmp_path, monkeypat
         (shapes.overruns, "either sign"),
     ],
 )
-def test_the_report_says_what_was_chosen(shape, words, tmp_path):
+def test_the_report_says_what_was_chosen(shape, words, tmp_path, monkeypatch):
+    without_evidence(monkeypatch)
     costgrove("run", book(shape, tmp_path, trees=5), "-o", tmp_path / "a.xlsx")
     summary = openpyxl.load_workbook(tmp_path / "a.xlsx", read_only=True)["Summary"]
     assert any(words in str(cell) for row in summary.values for cell in row)

@@ -14,6 +14,7 @@ from typer.testing import CliRunner
 import addin
 from addin.cli import build_app
 from pyengine import InputError
+from workbook_templates import report
 
 HEADER = ["Name", "Method", "Site", "Size", "Maturity", "Cost"]
 SITES = ["=1+1", "1.1", "1.10", "Leeds, UK"]
@@ -42,6 +43,12 @@ def without_contest(monkeypatch):
         raise InputError("No contest was held.")
 
     monkeypatch.setattr("workbook_templates.runs.contest", refuse)
+
+
+def without_evidence(monkeypatch):
+    """Those sheets take most of a report's time, and have tests of their own."""
+    sections = [report.write_summary, report.write_total, report.write_changes]
+    monkeypatch.setattr(report, "SECTIONS", sections)
 
 
 def write_csv(path, rows):

@@ -4,8 +4,10 @@ import sys
 
 import openpyxl
 import pytest
+from typer.testing import CliRunner
 
 import pyengine
+from addin.cli import build_app
 from pyengine import InputError
 from pyengine.table import FileSource, read_history
 from tests.workbooks.books import (
@@ -21,6 +23,7 @@ from tests.workbooks.books import (
     set_method,
     validation_of,
     values,
+    without_evidence,
     write_csv,
 )
 from workbook_templates.estimator.reading import open_estimator, read_estimator
@@ -90,7 +93,10 @@ def test_options_that_settle_a_doubt_are_settled_in_the_workbook_too(tmp_path):
     assert kept.table.columns[1][0] == 1250
 
 
-def test_no_file_is_replaced_unless_asked_and_the_input_never(past_csv, book, tmp_path):
+def test_no_file_is_replaced_unless_asked_and_the_input_never(
+    past_csv, book, tmp_path, monkeypatch
+):
+    without_evidence(monkeypatch)
     with edited(book) as cells:
         set_method(cells, "cer")
     before = book.read_bytes()
@@ -160,7 +166,26 @@ def test_a_name_that_the_console_cannot_show_does_not_stop_a_command(tmp_path):
 def test_the_demo_prints_labelled_estimates_and_leaves_earlier_files_alone(demo):
     assert demo[1].count("Synthetic data") >= 3
     assert "A synthetic satellite" in demo[1]
+    for name in ("satellite-risk-next-quarter", "production"):
+        assert (demo[0] / f"{name} report.xlsx").exists()
     assert "Cox and Snell" in " ".join(demo[1].split())
     assert all(f"{sample.target}, with 70% intervals" in demo[1] for sample in SAMPLES)
     assert (demo[0] / "savings.xlsx").read_text() == "mine"
     assert (demo[0] / "nuclear report.xlsx").read_text() == "mine"
+
+
+def test_a_history_with_no_drivers_gets_an_estimator(tmp_path):
+    past = write_csv(
+        tmp_path / "past.csv", [["Name", "Cost"], *([f"P{n}", 9 + n] for n in range(12))]
+    )
+    said = costgrove("new", past, "--target", "Cost", "-o", path := tmp_path / "a.xlsx").stdout
+    assert "0 drivers" in said
+    assert "Estimate" in openpyxl.load_workbook(path).sheetnames
+
+
+@pytest.mark.parametrize("command", ["run", "check", "new-risk", "--help", "rnu"])
+def test_the_app_built_for_a_command_answers_as_the_whole_one_does(command):
+    one, whole = (
+        CliRunner().invoke(app, [command, "--help"]) for app in (build_app(command), build_app())
+    )
+    assert (one.exit_code, one.output) == (whole.exit_code, whole.output)

@@ -16,7 +16,7 @@ NO_ADD_IN = (
 )
 BROKEN = (
     "The estimates cannot calculate. Clear anything typed among them, then press Repair formulas "
-    "or try costgrove doctor. "
+    "or press Check installation. "
 )
 BELOW = "Entries below the shaded rows of Inputs get no live estimate: costgrove new adds rows. "
 NO_COLUMN = "A driver has no column on Inputs: costgrove new adds it. "

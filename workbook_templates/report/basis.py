@@ -127,7 +127,7 @@ def _normalisation(flow: Flow, run: Run) -> None:
             flow.field(column.role.capitalize(), f"{column.name} {does}.")
 
 
-def _method(has_sheet: bool, flow: Flow, run: Run) -> None:
+def _method(is_report: bool, flow: Flow, run: Run) -> None:
     model, own = run.model, run.model.unwrapped
     flow.field("Method", f"{run.method}. {own.method.summary}")
     flow.field("Options", run.options or "None.")
@@ -135,10 +135,10 @@ def _method(has_sheet: bool, flow: Flow, run: Run) -> None:
         flow.field("Drivers selected", ", ".join(dict.fromkeys(d.column for d in own.drivers)))
     if equation := equation_text(model):
         flow.field("Equation", equation)
-    if run.findings:
-        flow.field("What it found", " ".join(run.findings))
+    if findings := run.findings if is_report else run.shared_findings:
+        flow.field("What it found", " ".join(findings))
     flow.field("Each estimate is", f"The {run.estimate_is}.")
-    if equation and not has_sheet:
+    if equation and not is_report:
         blocks = workings(model, new_projects(model.schema, None), run.confidence)
         for block in (each for each in blocks if each.role == "statistics"):
             flow.skip_a_row()

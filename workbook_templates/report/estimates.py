@@ -70,9 +70,9 @@ def write_changes(book: Book, run: Run) -> None:
     """Add the Changes sheet, if the run was compared with an earlier workbook."""
     if not (moved := run.changes):
         return
-    start, shown = Step(moved.start, float(moved.before.sum())), run.total_format
-    steps = [Step(name, float(s.sum()), moved.causes[name]) for name, s in moved.steps.items()]
-    title, label = f"What changed: {run.target}", "Sum of the estimates"
+    start, shown = Step(moved.start, float(moved.levels[0])), run.total_format
+    steps = [Step(name, move, moved.causes[name]) for name, move in moved.moves.items()]
+    title, label = f"What changed: {run.target}", moved.measure
     flow = write_reconciliation(book, title, moved.summary, start, steps, shown, label)
     # A project is in at most one of the steps that add or remove it, so they share a column.
     causes = {name: step for name, step in moved.steps.items() if not name.startswith("Scope")}

@@ -3,6 +3,7 @@
 import numpy as np
 
 from pyengine import InputError
+from pyengine.evidence import equation_text
 from pyengine.table import Cell, cell_text, format_number, join_names, pluralise, truncate
 from workbook_templates.report.drivers import value_labels
 from workbook_templates.report.estimates import interval_chart
@@ -21,6 +22,8 @@ def write_summary(book: Book, run: Run) -> None:
     flow = Flow(book, "Summary", f"Summary: {run.target}", (27, 13, 13, 13, 52))
     if run.about:
         flow.say(run.about)
+    if equation := equation_text(run.model):
+        flow.say(equation, styles.BANNER)
     if run.entered:
         with flow.part("Estimates"):
             _estimates(flow, run)
@@ -50,10 +53,10 @@ def _estimates(flow: Flow, run: Run) -> None:
         flow.say(f"And {more:,} more, on the Estimates sheet.")
     _total(flow, run)
     if moved := run.changes:
-        before, now = (run.total_amount(each.sum()) for each in (moved.before, moved.now))
+        before, now = map(run.total_amount, moved.levels[[0, -1]])
         flow.say(
-            f"Since the earlier workbook, the sum of the estimates has gone from {before} to {now}."
-            " The Changes sheet says why.",
+            f"Since the earlier workbook, the {moved.measure.lower()} has gone from {before} to "
+            f"{now}. The Changes sheet says why.",
             styles.WRAPPED,
         )
     if estimated := [row for row in shown if row in run.estimated]:
@@ -86,7 +89,9 @@ def _reasons(run: Run, row: int) -> str:
     least = max(_LEAST_REASON * np.abs(found.steps).max(initial=0), 1e-6)
     largest = list(zip(found.columns, found.own, found.steps, strict=True))[:MOST_REASONS]
     sentences = []
-    for lead, sign in (("Higher", 1), ("Lower", -1)):
+    is_negative = run.estimates.estimate[row] < 0 and found.running[0] < 0
+    leads = ("Less negative", "More negative") if is_negative else ("Higher", "Lower")
+    for lead, sign in zip(leads, (1, -1), strict=True):
         named = [f"{name} ({_text(own)})" for name, own, step in largest if sign * step > least]
         sentences += [f"{lead} for {', '.join(named)}."] * bool(named)
     return " ".join(sentences) or "It is typical in every driver that matters."
@@ -113,7 +118,7 @@ def _accuracy(flow: Flow, run: Run) -> None:
         styles.WRAPPED | styles.LABEL,
     )
     verdict = "" if isinstance(run.contest, str) else f" {run.contest.verdict}"
-    flow.say(f"Method: {run.method}.{verdict}", styles.WRAPPED)
+    flow.say(f"Estimating method: {run.method}.{verdict}", styles.WRAPPED)
 
 
 def _drivers(flow: Flow, run: Run) -> None:
@@ -124,7 +129,8 @@ def _drivers(flow: Flow, run: Run) -> None:
     found = run.model.evidence.importance()
     clear = [name for name, is_so in zip(found.columns, found.beyond_chance, strict=True) if is_so]
     if not clear:
-        flow.say("No one driver matters by more than chance could explain.", styles.WRAPPED)
+        lead = "Beyond that, no" if run.findings else "No"
+        flow.say(f"{lead} one driver matters by more than chance could explain.", styles.WRAPPED)
         return
     flow.say("The strongest drivers, and how far each moves the average past project's estimate.")
     rows = [[name, *_effect(run, name)] for name in clear[:MOST_DRIVERS]]

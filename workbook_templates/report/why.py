@@ -42,7 +42,10 @@ def write_why(book: Book, run: Run) -> None:
 def _contributions(flow: Flow, run: Run, found: Contributions) -> None:
     moving = int((np.abs(found.steps) > _NO_EFFECT).sum())
     steps, as_factors = found.pooled(MOST_LISTED), found.scale.form == "log"
-    flow.say("The typical project has each driver's median or commonest value.")
+    about = "The typical project has each driver's median or commonest value."
+    if any(column.applies_to for column in run.model.schema.columns):
+        about += " That is shown even for a driver that does not apply to it."
+    flow.say(about)
     changes = (np.expm1(steps.steps) if as_factors else np.diff(steps.running))[:moving]
     shown = SIGNED if as_factors else run.number_format
     rows: list[list[Any]] = [

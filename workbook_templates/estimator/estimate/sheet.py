@@ -43,7 +43,8 @@ def write_estimate(draft: Draft, model: LiveModel, results: Cells, banner: Formu
     _write_answer(page)
     add_s_curve(page, _write_budget(page))
     if model.has_history:
-        add_contributions(page)
+        if draft.history.schema.drivers:
+            add_contributions(page)
         _write_accuracy(page)
         _write_similar(page)
     example = model.formula("COST_PERCENTILE", *ONE_PROJECT, "80%").replace(",", ", ")

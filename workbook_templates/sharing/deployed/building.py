@@ -3,6 +3,7 @@
 from dataclasses import replace
 from pathlib import Path
 
+from workbook_templates.changes import Changes
 from workbook_templates.estimator.content import FORMAT_VERSION, PROJECT_ROWS, Choices
 from workbook_templates.estimator.estimate import write_estimate
 from workbook_templates.estimator.live import Calculate, LiveModel, sized
@@ -11,7 +12,7 @@ from workbook_templates.estimator.reading import MODEL_NAME, VERSION_NAME
 from workbook_templates.estimator.results import write_results
 from workbook_templates.estimator.status import below_warning, failure
 from workbook_templates.report.basis import write_basis
-from workbook_templates.sharing.deployed.changes import Changes, write_changes
+from workbook_templates.sharing.deployed.changes import write_changes
 from workbook_templates.sharing.deployed.model_cells import HEADING
 from workbook_templates.sharing.disclosure import disclosure
 from workbook_templates.sharing.release import Release

@@ -9,10 +9,11 @@ import numpy as np
 from pyengine import Model
 from pyengine.core import Floats, Integers
 from pyengine.table import Cell, Table, join_names, truncate
+from workbook_templates.changes import Changes
 from workbook_templates.estimator.content import EstimatorWorkbook
 from workbook_templates.report import estimates
 from workbook_templates.report.basis import EVERYTHING, KeepOptions
-from workbook_templates.runs import Changes, Run
+from workbook_templates.runs import Run
 from workbook_templates.sharing.deployed.earlier import Earlier, read_earlier
 from workbook_templates.sharing.deployed.matching import Entries, differences, match
 from workbook_templates.writing import Book
@@ -67,6 +68,7 @@ def changes(
     ]
     steps, causes = {}, {}
     had, has = np.isfinite(before), np.isfinite(now)
+    counts = [int(had.sum())]
     for name, lines, amount, note in (
         ("Scope removed", had & (rows < 0), -before, "Removed"),
         ("Scope added", has & ~had, now, "Newly estimated"),
@@ -74,6 +76,7 @@ def changes(
     ):
         if lines.any():
             steps[name] = np.where(lines, amount, 0.0)
+            counts.append(counts[-1] + int((lines & has).sum() - (lines & had).sum()))
             causes[name] = join_names([names[n] for n in np.flatnonzero(lines)])
             notes = [note if is_so else own for is_so, own in zip(lines, notes, strict=True)]
     level = before
@@ -85,6 +88,9 @@ def changes(
         level = np.where(moves, after, level)
     start = "As issued" if earlier.run else "Earlier model"
     listed = np.flatnonzero(had | has)
+    counts += counts[-1:] * (len(steps) + 1 - len(counts))
+    # Percentages do not add up, unless each has a quantity to be a percentage of.
+    is_averaged = run.is_share and run.quantities is None and old.quantities is None
     return Changes(
         _summary(earlier, run),
         start,
@@ -93,6 +99,7 @@ def changes(
         {name: step[listed] for name, step in steps.items()},
         {name: truncate(what, 600) for name, what in causes.items()},
         [notes[n] for n in listed],
+        counts if is_averaged else None,
     )
 
 

@@ -20,10 +20,17 @@ from workbook_templates.sharing.published.steps import (
     NoFormulas,
     StepRange,
 )
-from workbook_templates.writing import Book, Formula, SheetWriter, TableColumn, styles
+from workbook_templates.writing import (
+    OWN_COLUMN,
+    Book,
+    Formula,
+    SheetWriter,
+    TableColumn,
+    fill_right,
+    styles,
+)
 
 MOST_FORMULAS = 250_000  # keeps the file small enough to mail, and quick to recalculate
-_OWN_COLUMN = "@"  # a placeholder for each project's column letters
 _FIRST_ROW = 3
 
 
@@ -67,7 +74,7 @@ class WorkingSheet(FormulaBuilder):
     def steps(self, labelled: Labelled) -> StepRange:
         each = [self._computed(label, literal(formula)) for label, formula in labelled]
         cells = Expression(
-            f"{each[0].text}:{_OWN_COLUMN}{_FIRST_ROW + len(self._rows)}" if each else "",
+            f"{each[0].text}:{OWN_COLUMN}{_FIRST_ROW + len(self._rows)}" if each else "",
             np.array([step.value for step in each]),
         )
         return StepRange([label for label, _ in labelled], each, cells)
@@ -93,7 +100,7 @@ class WorkingSheet(FormulaBuilder):
         if isinstance(formulas, str) and len(formulas) >= MOST_CHARACTERS:
             raise NoFormulas("a formula would be longer than Excel allows")
         self._rows.append(_Row(label, formulas, values, is_hidden))
-        return Expression(f"{self.name}!{_OWN_COLUMN}{_FIRST_ROW + len(self._rows)}", values)
+        return Expression(f"{self.name}!{OWN_COLUMN}{_FIRST_ROW + len(self._rows)}", values)
 
     def _computed(self, label: str, formula: Expression) -> Expression:
         formula = formula.as_number()
@@ -101,7 +108,7 @@ class WorkingSheet(FormulaBuilder):
 
     def cell(self, step: Expression, project: int) -> str:
         """Return an absolute reference to one project's cell of a step."""
-        return step.text.replace(_OWN_COLUMN, f"${xl_col_to_name(project + 1)}$")
+        return step.text.replace(OWN_COLUMN, f"${xl_col_to_name(project + 1)}$")
 
     def write(self, book: Book) -> None:
         """Add this sheet and its supporting sheets to the book."""
@@ -123,23 +130,23 @@ class WorkingSheet(FormulaBuilder):
         sheet.worksheet.set_portrait()
         part = "first projects" if printed_rows >= len(self._rows) else "first rows and projects"
         sheet.print_only(_FIRST_ROW + printed_rows, number_formats.PRINTED_COLUMNS, part)
-        letters = [xl_col_to_name(column) for column in range(1, len(header))]
         for top, row in enumerate(self._rows, _FIRST_ROW):
             style = styles.TEXT | styles.LEFT if row.formulas else styles.HEADING
             sheet.write(top, 0, row.label, style)
             if row.formulas:
-                self._write_row(sheet, top, row, letters)
+                self._write_row(sheet, top, row)
 
-    def _write_row(self, sheet: SheetWriter, top: int, row: _Row, letters: list[str]) -> None:
+    def _write_row(self, sheet: SheetWriter, top: int, row: _Row) -> None:
         texts, values, style = row.formulas, row.values, styles.RIGHT
-        if isinstance(texts, str):
-            shared = texts.replace(f"{self.name}!", "")
-            texts = [shared.replace(_OWN_COLUMN, letter) for letter in letters]
         if isinstance(values, np.ndarray):
             values, style = values.tolist(), number_formats.number_style(values)
         cell_format = sheet.book.format(styles.TEXT | style)
-        for column, (text, value) in enumerate(zip(texts, values, strict=True), 1):
-            sheet.put(top, column, Formula(text, stored(value)), cell_format)
+        if isinstance(texts, str):
+            template = texts.replace(f"{self.name}!", "")
+            fill_right(sheet, top, 1, template, [*map(stored, values)], cell_format)
+        else:
+            for column, (text, value) in enumerate(zip(texts, values, strict=True), 1):
+                sheet.put(top, column, Formula(text, stored(value)), cell_format)
         if row.is_hidden:
             sheet.worksheet.set_row(top, options={"level": 1, "hidden": True})
 
