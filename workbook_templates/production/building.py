@@ -181,8 +181,8 @@ def _write_results(
     sheet.title("Production estimate")
     total = results.figures(sheet, layout.HEADER_ROW, "total")
     results.budget(sheet, total.bottom + 1)
-    curve = results.figures(sheet, total.bottom + 4, "curve")
-    notes = results.notes(sheet, curve.bottom + 2, 0)
+    results.figures(sheet, total.bottom + 4, "curve")
+    notes = results.notes(sheet, total.top + _CHART_ROWS + 2, 0)  # clear of the charts
     sheet.worksheet.set_row(total.top - 1, 6)
     if results.run and not results.live:
         about = f"{content.settings['About'] or ''} {_answer(results.run)} {_READY}"
