@@ -9,6 +9,7 @@ from typing import Annotated
 
 import typer
 
+from addin.commands.options import flag
 from addin.commands.output import checked_output
 from pyengine import VERSION, InputError, naming_flags
 
@@ -25,7 +26,7 @@ def _show_version(requested: bool) -> None:
 def _options(
     context: typer.Context,
     version: Annotated[
-        bool, typer.Option("--version", callback=_show_version, help="Show the version.")
+        bool, flag("--version", "Show the version.", callback=_show_version)
     ] = False,
 ) -> None:
     context.with_resource(naming_flags())

@@ -23,7 +23,7 @@ def check(
     target: options.Target = None,
     columns: options.Columns = None,
     everything: Annotated[
-        bool, typer.Option("--all", help="List every row and cell, not the first few.")
+        bool, options.flag("--all", "List every row and cell, not the first few.")
     ] = False,
 ) -> None:
     """Show how a history is read, what is left out, and what looks wrong."""

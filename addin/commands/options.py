@@ -24,7 +24,14 @@ Target = Annotated[
     typer.Option(metavar="COLUMN", help="The column to estimate. An estimator knows its own."),
 ]
 Columns = Annotated[Path | None, typer.Option(help="A Columns table, or a workbook that has one.")]
-Overwrite = Annotated[bool, typer.Option("--overwrite", help="Replace the output if it exists.")]
+
+
+def flag(name: str, help_text: str, **more: Any) -> Any:
+    """Return an option that takes no value, and that --help shows without one."""
+    return typer.Option(name, help=help_text, metavar="", **more)
+
+
+Overwrite = Annotated[bool, flag("--overwrite", "Replace the output if it exists.")]
 
 
 def output_option(help_text: str) -> Any:

@@ -7,7 +7,7 @@ from typing import Annotated
 import typer
 
 from addin.calling.dispatch import call
-from addin.commands.options import Output, Overwrite, output_option
+from addin.commands.options import Output, Overwrite, flag, output_option
 from addin.commands.output import output_path, warn
 from addin.commands.progress import OnStep, progress
 from pyengine import InputError
@@ -30,17 +30,13 @@ from workbook_templates.sharing import (
 app = typer.Typer()
 
 BookArgument = Annotated[Path, typer.Argument(help="An estimator workbook, from costgrove new.")]
-KeepLabels = Annotated[
-    bool, typer.Option("--keep-labels", help="Keep names, and similar past projects' costs.")
-]
-KeepText = Annotated[
-    bool, typer.Option("--keep-text", help="Keep free-text drivers, and notes among numbers.")
-]
+KeepLabels = Annotated[bool, flag("--keep-labels", "Keep names, and similar past projects' costs.")]
+KeepText = Annotated[bool, flag("--keep-text", "Keep free-text drivers, and notes among numbers.")]
 IncludeHistory = Annotated[
     bool,
-    typer.Option(
+    flag(
         "--include-history",
-        help="Allow a model that holds past projects. publish also adds the history itself.",
+        "Allow a model that holds past projects. publish also adds the history itself.",
     ),
 ]
 
