@@ -1,6 +1,6 @@
 """Scores the Elman and neuro-fuzzy networks, and threshold accepting, on the real tables.
 
-    python benchmarks/network_options.py ../shared/scoreboard [NAME ...]
+python benchmarks/network_options.py ../shared/scoreboard [NAME ...]
 """
 
 import sys

@@ -237,7 +237,7 @@ def _minimise_unbiased(curve: Curve, residuals: Errors, root: Floats, found: Flo
 
 
 def _minimise(curve: Curve, residuals: Errors, start: Floats) -> Floats:
-    from scipy.optimize import least_squares, leastsq
+    from scipy.optimize import fsolve, least_squares, leastsq
 
     found, unknown = start.copy(), curve.lower < curve.upper
 
@@ -258,6 +258,11 @@ def _minimise(curve: Curve, residuals: Errors, start: Floats) -> Floats:
             *problem[:2], Dfun=problem[2], full_output=True, maxfev=500, **tolerances
         )
         gave_up = status == 5
+        # A minimum is flat, so it fixes only half the digits. The gradient's root fixes the rest.
+        root, *_ = fsolve(
+            lambda x: problem[0](x) @ problem[2](x), values, xtol=1e-13, full_output=True
+        )
+        values = root if np.allclose(root, values, rtol=1e-4, atol=1e-6) else values
     if gave_up:
         raise _not_converged(curve)
     found[unknown] = values

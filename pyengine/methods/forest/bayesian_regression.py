@@ -12,13 +12,12 @@ import numpy as np
 
 from pyengine.core import FEWEST_SUMMARISED, PLAIN, Flags, Floats, Integers, Matrix
 
-_ROUNDS = 4  # of relearning the variances, between reweightings of the rows
+_ROUNDS = 2  # of relearning the variances, between reweightings of the rows
 _STUDENT_DF = 4.0
 # The degrees of freedom with which a family's variance is drawn to the usual one: more where there
 # are many families, since the usual one is then well known.
 _PRIOR_DF, _PRIOR_DF_PER_FAMILY, _MOST_PRIOR_DF = 0.25, 0.02, 1.2
 _LEAST_SQUARES = 0.05  # in error variances: keeps the usual variance from collapsing to nothing
-_AMPLE_ROWS = 1000  # from here on, the variances settle in two rounds
 SLICE = 2000  # rows worked on at once
 
 
@@ -182,37 +181,27 @@ class Regression:
             by_level[:, present] += np.add.reduceat((scaled * root)[:, order], starts, axis=1)
         return CrossProducts(products, by_level)
 
-    def learn(
-        self,
-        prior: Prior,
-        robust_weights: Floats,
-        passes: int,
-        expected: Floats,
-        rounds: int = _ROUNDS,
-    ) -> tuple[Prior, Floats]:
+    def learn(self, prior: Prior, robust_weights: Floats, passes: int) -> tuple[Prior, Floats]:
         """Return the penalties that maximise the evidence, and each row's Student-t weight.
 
-        A family's variance is drawn to `expected` error variances or, where that is NaN, to what is
-        usual among such families.
+        A family's variance is drawn to what is usual among the families, unless it is `known`.
         """
-        alike, learnt = np.isnan(expected), len(expected) - len(self.known)
-        alike[learnt:] = False
-        members = np.eye(len(expected))[prior.family]
-        prior_df = min(_PRIOR_DF + _PRIOR_DF_PER_FAMILY * alike.sum(), _MOST_PRIOR_DF)
+        families = prior.penalties.shape[1]
+        learnt = families - len(self.known)
+        members = np.eye(families)[prior.family]
+        prior_df = min(_PRIOR_DF + _PRIOR_DF_PER_FAMILY * learnt, _MOST_PRIOR_DF)
         least_noise = 1e-8 * self.target.var() + 1e-20
         for _ in range(passes):
             sums, weight = self.sums(robust_weights), robust_weights * self.weight
-            for _ in range(rounds if len(self.target) < _AMPLE_ROWS else 2):
+            for _ in range(_ROUNDS):
                 line, posterior = prior.solve(sums)
                 squares, df = _by_family(prior, members, line, posterior)
                 errors = (self.target - line.at(self.design)) ** 2
                 left = np.maximum(self.counts - 1 - df.sum(axis=1), 1)
                 noise = np.maximum(np.vecdot(weight, errors) / left, least_noise)[:, None]
                 alone = (squares / noise + _LEAST_SQUARES) / (df + prior_df)
-                usual = np.where(
-                    alike, np.exp(np.log(alone) @ (alike / alike.sum()))[:, None], expected
-                )
-                usual[:, learnt:] = np.array(self.known) / noise
+                usual = np.exp(np.log(alone[:, :learnt]).mean(axis=1, keepdims=True))
+                usual = np.hstack([np.repeat(usual, learnt, axis=1), np.array(self.known) / noise])
                 penalties = (df + prior_df) / (squares / noise + prior_df * usual)
                 prior = Prior(prior.family, np.maximum(penalties, 1e-9))
             robust_weights = (_STUDENT_DF + 1) / (_STUDENT_DF + errors / noise)

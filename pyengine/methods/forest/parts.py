@@ -93,7 +93,7 @@ def fit_powers(data: Regression, family: Integers) -> Linearised:
     """Fit cost as a product of powers: a line in the terms."""
     families = family.max(initial=0) + 1
     start = Prior(family, np.full((len(data.weight), families), 10.0))
-    prior, weights = data.learn(start, np.ones(data.weight.shape), 3, np.full(families, np.nan))
+    prior, weights = data.learn(start, np.ones(data.weight.shape), 3)
     return Linearised(data, prior, weights, np.zeros(data.design.matrix.shape[1]))
 
 
@@ -116,14 +116,14 @@ def with_parts(powers: Linearised, terms: Terms, values: Floats) -> Linearised:
     families = powers.prior.penalties.shape[1]
     family = np.append(powers.prior.family, [families] + [families + 1] * len(numbers))
     prior = Prior(family, np.append(np.full(families, 100.0), [1.0, 0.01])[None])
-    weights, expected = np.ones(data.weight.shape), np.full(families + 2, np.nan)
+    weights = np.ones(data.weight.shape)
     for _ in range(_STEPS):
         parts = replace(parts, rates=np.exp(log_sizes) / means)
         columns, shift = parts.columns(quantities), np.append(1, -log_sizes)
         design = Design(np.hstack([data.design.matrix, columns]), data.design.level)
         known = _EXPONENT_SD**2, _LOG_RATE_SD**2
         linear = replace(data, design=design, target=data.target - columns @ shift, known=known)
-        prior, weights = linear.learn(prior, weights, 1, expected, rounds=2)
+        prior, weights = linear.learn(prior, weights, 1)
         summed = Linearised(linear, prior, weights, np.append(powers.shift, shift), parts)
         step = summed.solution[0].coefficients[0, -len(numbers) :] - log_sizes
         log_sizes = log_sizes + np.clip(step, -1.5, 1.5)

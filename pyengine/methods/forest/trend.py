@@ -40,7 +40,6 @@ from pyengine.methods.forest.parts import Linearised, Parts, fit_powers, with_pa
 
 _INDICATORS = 300
 _MOST_ROWS = 50_000  # from which the trend learns. The forest has them all.
-_CURVE_VARIANCE = 1.5  # expected, in error variances
 _ROWS_PER_FAMILY = 10  # a history with fewer is short
 _BATCH_CELLS = 500_000  # folds x rows x terms solved at once
 
@@ -113,14 +112,10 @@ class _Learner:
             )
         self.curved = replace(data, design=Design(matrix, data.design.level))
         # The kernel's family goes before those whose variances are known.
-        families = prior.penalties.shape[1]
-        at = families - len(data.known)
+        at = prior.penalties.shape[1] - len(data.known)
         family = np.append(prior.family + (prior.family >= at), np.full(count, at))
         start_from = Prior(family, np.insert(prior.penalties, at, 0.1, axis=1))
-        expected = np.insert(np.full(families, np.nan), at, _CURVE_VARIANCE)
-        self.prior, self.robust_weights = self.curved.learn(
-            start_from, linear.robust_weights, 2, expected
-        )
+        self.prior, self.robust_weights = self.curved.learn(start_from, linear.robust_weights, 2)
         self.sums, self.rare = self.curved.sums(self.robust_weights), data.design.rare(data.levels)
         errors = np.abs(data.target - line.at(data.design))
         self.step = np.average(errors, axis=1, weights=data.weight)[:, None] / 2 + 1e-12
