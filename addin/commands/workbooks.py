@@ -90,7 +90,10 @@ def run(
     output: options.Output = None,
     previous: Annotated[
         Path | None,
-        typer.Option(help="An earlier copy of the workbook. The report says what has changed."),
+        typer.Option(
+            help="An earlier copy of the workbook, or a risk workbook's earlier report. The report "
+            "says what has changed."
+        ),
     ] = None,
     overwrite: options.Overwrite = False,
 ) -> None:

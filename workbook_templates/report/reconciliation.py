@@ -41,7 +41,7 @@ def write_reconciliation(
         ["Step", "Change", "Running total", "What changed"],
         [start.name, None, start.amount, start.what],
         *([*step[:2], level, step.what] for step, level in zip(steps, levels[1:], strict=True)),
-        ["Now", levels[-1] - levels[0], levels[-1], ""],
+        ["Now", levels[-1] - levels[0], levels[-1], "Change is the sum of the steps above."],
     ]
     formats = [TEXT, number_format, number_format, PROSE]
     with flow.part(label):
