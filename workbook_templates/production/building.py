@@ -7,7 +7,7 @@ from typing import Any
 
 from pyengine import InputError
 from pyengine.table import cell_text
-from workbook_templates.production import charts, layout
+from workbook_templates.production import charts, layout, placeholders
 from workbook_templates.production.content import Content, ProductionRun, calculate
 from workbook_templates.production.results import HAS_BUY, ResultWriter, amount_format
 from workbook_templates.writing import (
@@ -29,13 +29,6 @@ _STEPS = (
 )
 _EMPTY = "Fill in Lots and Buy: each future lot needs a Quantity."
 _READY = "Costs are in the money of the past lots."
-_NO_ADD_IN = (
-    "The Costgrove add-in is not loaded. Install it with costgrove install, or use costgrove run."
-)
-_BROKEN = (
-    "The results cannot calculate. Fix any error among the inputs, or press Check installation."
-)
-_NAME_ERROR = 5
 _BELOW = "Entries below the shaded rows are not in these results. Use costgrove run."
 _METHOD = (
     "Under unit theory, a lot of q units costs the first unit's cost, times the sum of i^b over "
@@ -149,11 +142,10 @@ def _define_status(book: Book, notes: SheetArea) -> None:
     tables = [book.areas[spec.name] for spec in layout.SHEETS]
     below = [replace(t, top=t.bottom + 1, height=SHEET_ROWS - t.bottom - 1) for t in tables]
     stray = f"COUNTA({','.join(area.reference for area in below)})>0"
-    cause = f'IF(IFERROR(ERROR.TYPE({heading}),0)={_NAME_ERROR},"{_NO_ADD_IN}","{_BROKEN}")'
     # EXACT, because in Calc an add-in's text is never = to a literal.
     book.define(
         "Status",
-        f'IF(ISERROR({heading}),{cause},IF(EXACT({heading},"Error"),{first},'
+        f'IF(ISERROR({heading}),"{placeholders.BROKEN}",IF(EXACT({heading},"Error"),{first},'
         f'IF({stray},"{_BELOW}",IF({HAS_BUY},"{_READY}","{_EMPTY}"))))',
     )
 

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from pyengine.production import HEADERS, NOTE_ROWS, S_CURVE_LEVELS, Rows
 from pyengine.table import Cell
-from workbook_templates.production import layout
+from workbook_templates.production import layout, placeholders
 from workbook_templates.production.content import ProductionRun
 from workbook_templates.writing import Formula, SheetArea, SheetWriter, TableColumn, styles
 
@@ -90,12 +90,12 @@ class ResultWriter:
         formulas = [
             [
                 f'"P"&ROUND({level}*IF({level}<2,100,1),6)',
-                f"COST_LOTS_PERCENTILE(LotsTable,BuyTable,{level},{_CURVE_ARGUMENTS})",
+                f"IFERROR(COST_LOTS_PERCENTILE(LotsTable,BuyTable,{level},{_CURVE_ARGUMENTS}),NA())",
             ],
             [
                 '"Chance of meeting the budget"',
                 'IF(ISBLANK(LotsBudget),"",'
-                f"COST_LOTS_CHANCE(LotsTable,BuyTable,LotsBudget,{_CURVE_ARGUMENTS}))",
+                f"IFERROR(COST_LOTS_CHANCE(LotsTable,BuyTable,LotsBudget,{_CURVE_ARGUMENTS}),NA()))",
             ],
         ]
         for index, number_format in enumerate(figure_formats(self.amount)["budget"]):
@@ -141,10 +141,10 @@ class ResultWriter:
                 for column, cell in enumerate(cells, area.left):
                     sheet.write(row, column, cell, sheet.style_at(row, column) or styles.TEXT)
             return
-        # Until there is something to calculate, only the header shows.
-        ready = _READY.get(name, HAS_BUY)
-        header = ",".join(f'"{heading}"' for heading in HEADERS[name])
-        rows = "LotsTable" if name == "past lots" else "BuyTable" if name == "buy" else ""
-        is_header = f"ROW({rows})=MIN(ROW({rows}))" if rows else f"{{1{';0' * (area.height - 1)}}}"
         call = f'COST_LOTS(LotsTable,BuyTable,"{name}",LotsConfidence,{_CURVE_ARGUMENTS})'
-        sheet.array(area, f'=IF({ready},{call},IF({is_header},{{{header}}},""))', stored)
+        failed, empty = (
+            placeholders.failed(name, area.height),
+            placeholders.empty(name, area.height),
+        )
+        ready = _READY.get(name, HAS_BUY)
+        sheet.array(area, f"=IF({ready},IFERROR({call},{failed}),{empty})", stored)
