@@ -1,6 +1,6 @@
 """What Excel and Calc share: the buttons and their jobs, serving formulas, and doctor's checks."""
 
-from addin.hosts.buttons import BUTTONS, Button, find_button
+from addin.hosts.buttons import BUTTONS, find_button
 from addin.hosts.checks import (
     REINSTALL,
     REINSTALL_PACKAGE,

@@ -14,4 +14,4 @@ from pyengine.calibration.intervals import (
 )
 from pyengine.calibration.novelty import FULL_WIDENING_AT, LEAST_WIDENING, Novelty, held_out_values
 from pyengine.calibration.reversals import find_reversals
-from pyengine.calibration.sample import ORDINARY, PLACEHOLDER, ZERO, Sample, choose_sample
+from pyengine.calibration.sample import ORDINARY, PLACEHOLDER, ZERO, TrainingSample, choose_sample

@@ -16,7 +16,7 @@ from pyengine.calibration.intervals import (
 )
 from pyengine.calibration.mixture import classify_rows
 from pyengine.calibration.novelty import Novelty, held_out_values, learn_novelty
-from pyengine.calibration.sample import ORDINARY, PLACEHOLDER, ZERO, Sample
+from pyengine.calibration.sample import ORDINARY, PLACEHOLDER, ZERO, TrainingSample
 from pyengine.core import (
     FEWEST_GROUPS,
     MIDDLE,
@@ -48,7 +48,7 @@ class Calibration:
     """An estimator, the sample behind it, and each past project's held-out forecast."""
 
     estimator: CalibratedEstimator
-    sample: Sample
+    sample: TrainingSample
     held_out: CalibratedForecast  # with a NaN centre where the method refused the row
 
     def held_out_distribution(self) -> Distribution:
@@ -70,11 +70,11 @@ class Calibration:
 
 
 def fit_sample(
-    sample: Sample, fit: Fitter, cross_validate: Callable[[Sample, Fit], Forecast]
-) -> tuple[Sample, Fit]:
+    sample: TrainingSample, fit: Fitter, cross_validate: Callable[[TrainingSample, Fit], Forecast]
+) -> tuple[TrainingSample, Fit]:
     """Fit a method, and again without any outlying rows. The Fit has held-out forecasts."""
 
-    def fitted(sample: Sample) -> Fit:
+    def fitted(sample: TrainingSample) -> Fit:
         found = fit(sample.fitted_rows, sample.scale)
         return replace(found, held_out=cross_validate(sample, found))
 
@@ -91,7 +91,9 @@ def fit_sample(
         return sample, first
 
 
-def calibrate(sample: Sample, fitted: Fit, slope_error: float, fit: Fitter | None) -> Calibration:
+def calibrate(
+    sample: TrainingSample, fitted: Fit, slope_error: float, fit: Fitter | None
+) -> Calibration:
     """Calibrate a fit on its held-out forecasts. `fit` repeats it, to measure unseen categories."""
     rows, scale = sample.rows, sample.scale
     forecast = _of_every_row(sample, fitted)
@@ -142,7 +144,9 @@ def calibrate(sample: Sample, fitted: Fit, slope_error: float, fit: Fitter | Non
     )
 
 
-def _excess(sample: Sample, fitted: Fit, errors: Floats, spread: Floats, ordinary: Flags) -> Floats:
+def _excess(
+    sample: TrainingSample, fitted: Fit, errors: Floats, spread: Floats, ordinary: Flags
+) -> Floats:
     """How far each row's centre lies above an ordinary project's median."""
     if (sample.is_fitted & (sample.kind != ORDINARY)).any():
         # An equation's value is pulled away from the ordinary rows by the others.
@@ -152,7 +156,7 @@ def _excess(sample: Sample, fitted: Fit, errors: Floats, spread: Floats, ordinar
     return np.zeros(len(spread))
 
 
-def _of_every_row(sample: Sample, fitted: Fit) -> Forecast:
+def _of_every_row(sample: TrainingSample, fitted: Fit) -> Forecast:
     """Held-out forecasts, joined by the forecasts of the rows that were kept from the fit."""
     assert fitted.held_out
     if sample.is_fitted.all():
@@ -163,7 +167,7 @@ def _of_every_row(sample: Sample, fitted: Fit) -> Forecast:
     return Forecast(in_row_order(splits, centres), in_row_order(splits, spreads))
 
 
-def _calibrating(sample: Sample, centre: Floats) -> Flags:
+def _calibrating(sample: TrainingSample, centre: Floats) -> Flags:
     """The rows that size the intervals: those with a cost and, usually, an estimate."""
     return ~np.isin(sample.kind, (ZERO, PLACEHOLDER)) & _answered(centre, sample.rows)
 
@@ -173,7 +177,9 @@ def _answered(centre: Floats, rows: Rows) -> Flags:
     return answered | (len(np.unique(rows.group[answered])) < max(FEWEST_GROUPS, rows.groups / 2))
 
 
-def _shape(sample: Sample, held_out: CalibratedForecast, chosen: Flags) -> tuple[Floats, Tails]:
+def _shape(
+    sample: TrainingSample, held_out: CalibratedForecast, chosen: Flags
+) -> tuple[Floats, Tails]:
     rows, scale = sample.rows, sample.scale
     chosen = chosen & _calibrating(sample, held_out.centre)
     scored = replace(held_out, centre=penalise_refusals(held_out.centre, sample.fitted_rows, scale))

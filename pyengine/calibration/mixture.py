@@ -18,9 +18,9 @@ from pyengine.core import (
     Integers,
     Rows,
     WorkingScale,
+    design_matrix,
     learn_terms,
     out_of_sample_errors,
-    tree_matrix,
 )
 
 _FEWEST_ROWS = 10
@@ -67,7 +67,7 @@ def classify_rows(rows: Rows, scale: WorkingScale, centre: Floats) -> Integers:
     """
     target = scale.forward(rows.target)
     terms = learn_terms(rows.take(slice(SCREENED_ROWS)), min_rows=2, indicators=60)
-    matrix = tree_matrix(terms, rows.values)
+    matrix = design_matrix(terms, rows.values)
     is_cost = ~_placeholders(rows, matrix, target, centre)
     kind = np.where(is_cost, ORDINARY, PLACEHOLDER)
     if (costs := rows.take(is_cost)).groups >= _FEWEST_ROWS:

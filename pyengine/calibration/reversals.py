@@ -1,6 +1,6 @@
 """Past projects that came to nothing, or to the opposite sign, against a clear estimate.
 
-On a scale that is nearly a logarithm such a miss is vast. Taken as an ordinary error, one loss
+On a scale that is nearly a logarithm such an error is very large. Taken as an ordinary error, one loss
 among many savings would suggest an equal chance of a saving a thousand times too large.
 """
 
@@ -19,17 +19,19 @@ from pyengine.core import (
     minority_sign_share,
 )
 
-OUTLIER_RATIO = 4.5  # times the median miss, which for normal errors is 3 standard deviations
+OUTLIER_RATIO = 4.5  # times the median error, which for normal errors is 3 standard deviations
 
 
 @dataclass(frozen=True)
 class Reversals:
+    """The past projects whose target has the opposite sign to their held-out estimate."""
+
     rows: Flags
     upward: bool  # as when a history of negative impacts holds an overrun
     ratios: Floats  # of each one's actual to its estimate, on the working scale: from -1 to 0
 
     def with_room(self, multipliers: Floats) -> Floats:
-        """The other rows' multipliers, moved out on zero's side by the share that these take."""
+        """Return the ordinary multipliers, moved outward to leave these their share of a tail."""
         if not self.rows.any():
             return multipliers
         share, levels, tail = self.rows.mean(), LEVELS.copy(), LEVELS[:MEDIAN]
@@ -38,7 +40,7 @@ class Reversals:
         return np.interp(log_odds(levels), log_odds(LEVELS), multipliers)
 
     def factors(self) -> Floats:
-        """For each of LEVELS: the quantile lies at least as far out as this times the median."""
+        """Return, for each of LEVELS, the multiple of the median that the quantile must reach."""
         share, factors = self.rows.mean(), np.ones(len(LEVELS))
         if (within := share >= LEVELS).any():
             factors[within] = np.quantile(self.ratios, LEVELS[within] / share).round(2)
@@ -46,7 +48,7 @@ class Reversals:
 
 
 def find_reversals(target: Floats, median: Floats, scale: WorkingScale) -> Reversals:
-    """Given each row's target and held-out median, on the working scale."""
+    """Find them from each row's target and held-out median, both on the working scale."""
     usual_sign, residuals = np.sign(np.median(target)), np.abs(target - median)
     has_usual_sign = scale.form == "asinh" and minority_sign_share(target) <= MIXED
     crossed = (usual_sign * median > 0) & (usual_sign * target <= 0) & has_usual_sign

@@ -14,11 +14,11 @@ from pyengine.core import (
     Method,
     Rows,
     WorkingScale,
+    design_matrix,
     folds,
     learn_terms,
     minority_sign_share,
     out_of_sample_errors,
-    tree_matrix,
 )
 
 ORDINARY, ZERO, LOW, HIGH, PLACEHOLDER = range(5)
@@ -29,7 +29,7 @@ _LINEAR = WorkingScale("linear", 1.0, never_negative=False)
 
 
 @dataclass(frozen=True)
-class Sample:
+class TrainingSample:
     """A history as a method sees it."""
 
     rows: Rows  # all of them, with each target divided by its entry of `sizes`
@@ -51,20 +51,20 @@ class Sample:
         return self.rows if self.is_fitted.all() else self.rows.take(self.is_fitted)
 
 
-def choose_sample(rows: Rows, method: Method) -> Sample:
+def choose_sample(rows: Rows, method: Method) -> TrainingSample:
     """Set frequent zeros apart, and divide amounts of either sign by their size if that helps."""
     is_zero = rows.target == 0
     are_many = is_zero.sum() >= max(_FEWEST_ZEROS, _LEAST_ZERO_SHARE * len(rows))
     is_zero &= are_many and len(np.unique(rows.group[~is_zero])) > FEWEST_GROUPS
     zero_chance = fit_glm("logit", rows, is_zero.astype(float)) if is_zero.any() else None
-    sample = Sample(rows, _LINEAR, is_zero * ZERO, method.fits_every_row, zero_chance)
+    sample = TrainingSample(rows, _LINEAR, is_zero * ZERO, method.fits_every_row, zero_chance)
     sample = replace(sample, scale=method.scale(sample.fitted_rows))
     if method.fits_every_row or minority_sign_share(rows.target[~is_zero]) < _LEAST_MINORITY:
         return sample
     return _sized(sample) or sample
 
 
-def _sized(sample: Sample) -> Sample | None:
+def _sized(sample: TrainingSample) -> TrainingSample | None:
     """The sample in units of each project's size, if held-out errors are then more likely."""
     rows = sample.fitted_rows
     if rows.groups < _FEWEST_SIZED or not rows.target.any():
@@ -79,7 +79,7 @@ def _sized(sample: Sample) -> Sample | None:
         sizes[held] = fit_glm("log", others, np.abs(others.target)).at(sample.rows.values[held])
     ratios = replace(sample.rows, target=sample.rows.target / sizes)
     sized = replace(sample, rows=ratios, scale=_LINEAR, size=size, sizes=sizes)
-    matrix = tree_matrix(learn_terms(rows, min_rows=2), rows.values)
+    matrix = design_matrix(learn_terms(rows, min_rows=2), rows.values)
     asinh_step = np.hypot(rows.target, sample.scale.unit)
     loss = _log_loss(matrix, sample.scale.forward(rows.target), asinh_step)
     return (

@@ -50,7 +50,7 @@ from pyengine.core.protocol import (
     plain_forecast,
     refusal_reason,
 )
-from pyengine.core.ridge import RIDGE_PENALTIES, SCREENED_ROWS, fit_ridge, out_of_sample_errors
+from pyengine.core.ridge import SCREENED_ROWS, fit_ridge, out_of_sample_errors
 from pyengine.core.rows import (
     NOT_APPLICABLE,
     UNKNOWN,
@@ -75,14 +75,14 @@ from pyengine.core.standardiser import Standardiser, fit_standardiser, log_shift
 from pyengine.core.stepwise import choose_terms
 from pyengine.core.terms import (
     FIRST_LEVEL,
-    GAP,
-    NOT_APPLYING,
-    PLAIN,
+    NOT_APPLICABLE_STATE,
+    PLAIN_STATE,
+    UNKNOWN_STATE,
     Terms,
+    design_matrix,
     learn_terms,
     padded,
     states,
-    tree_matrix,
 )
 from pyengine.core.threads import one_thread
 from pyengine.core.working_scale import MIXED, WorkingScale, choose_scale, minority_sign_share

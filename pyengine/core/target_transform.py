@@ -7,7 +7,7 @@ import numpy as np
 from pyengine.core.disclosure import smoothed_quantiles
 from pyengine.core.ridge import fit_ridge
 from pyengine.core.rows import Floats, Rows
-from pyengine.core.terms import learn_terms, tree_matrix
+from pyengine.core.terms import design_matrix, learn_terms
 from pyengine.core.working_scale import MIXED, WorkingScale, choose_scale, minority_sign_share
 
 _MOST_ROWS = 2000
@@ -32,7 +32,7 @@ def scale_for(rows: Rows, resists_outliers: bool) -> WorkingScale:
     minority = minority_sign_share(sample.target)
     if minority <= MIXED:  # a few losses would sway the regression
         sample = sample.take(sample.target * np.median(sample.target) > 0)
-    matrix = tree_matrix(learn_terms(sample, min_rows=2), sample.values)
+    matrix = design_matrix(learn_terms(sample, min_rows=2), sample.values)
     lead = _box_cox_loss(matrix, sample.target, logarithmic) - _box_cox_loss(
         matrix, sample.target, linear
     )

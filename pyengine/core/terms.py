@@ -14,16 +14,16 @@ _CAP_RATIO, _LEAST_CAP, _MOST_CAP = 20, 6.0, 60.0
 _FEWEST_GAPS = 6
 _MOST_TERMS = 20_000  # in a loaded model
 # A driver's state picks its indicator. A category's levels are the states from FIRST_LEVEL on.
-PLAIN, GAP, NOT_APPLYING, FIRST_LEVEL = range(4)
+PLAIN_STATE, UNKNOWN_STATE, NOT_APPLICABLE_STATE, FIRST_LEVEL = range(4)
 
 
 def states(values: Floats, categories: Integers) -> Integers:
-    """Return each value's state: GAP, NOT_APPLYING, a category's level, or else PLAIN."""
+    """Return each value's state: unknown, not applicable, a category's level, or else plain."""
     is_level = np.zeros(values.shape, dtype=bool)
     is_level[:, categories] = True
-    state = np.where(is_level & (values >= 0), values + FIRST_LEVEL, PLAIN).astype(int)
-    state[np.isnan(values)] = GAP
-    state[values == NOT_APPLICABLE] = NOT_APPLYING
+    state = np.where(is_level & (values >= 0), values + FIRST_LEVEL, PLAIN_STATE).astype(int)
+    state[np.isnan(values)] = UNKNOWN_STATE
+    state[values == NOT_APPLICABLE] = NOT_APPLICABLE_STATE
     return state
 
 
@@ -50,7 +50,11 @@ class Terms:
     def _indicated_values(self) -> Floats:
         """The driver value at which each indicator is 1, with infinity standing for unknown."""
         state = self.indicator_state
-        cases = state == GAP, state == NOT_APPLYING, np.isin(self.indicator_driver, self.categories)
+        cases = (
+            state == UNKNOWN_STATE,
+            state == NOT_APPLICABLE_STATE,
+            np.isin(self.indicator_driver, self.categories),
+        )
         return np.select(cases, [np.inf, NOT_APPLICABLE, state - FIRST_LEVEL], np.nan)
 
     def matrix(self, values: Floats) -> Floats:
@@ -89,9 +93,9 @@ def learn_terms(
     found = []
     for driver, column in enumerate(states(rows.values, categories).T):
         counts = np.bincount(column, minlength=FIRST_LEVEL)
-        counts[PLAIN] = 0
-        if driver not in categories and counts[GAP] < min(_FEWEST_GAPS, len(rows) / 5):
-            counts[GAP] = 0
+        counts[PLAIN_STATE] = 0
+        if driver not in categories and counts[UNKNOWN_STATE] < min(_FEWEST_GAPS, len(rows) / 5):
+            counts[UNKNOWN_STATE] = 0
         if driver != skip and counts.max() < len(rows):
             commonest = np.argsort(-counts, kind="stable")[:levels]
             found += [(counts[s], driver, s) for s in commonest if counts[s] >= min_rows]
@@ -132,11 +136,11 @@ def _imputations(filled: Floats, known: Floats) -> tuple[Integers, Floats]:
     return best, np.sign(correlation[axis, best]) * np.sqrt(explained[axis, best])
 
 
-def tree_matrix(terms: Terms, values: Floats) -> Floats:
-    """Return the design matrix that trees split on."""
+def design_matrix(terms: Terms, values: Floats) -> Floats:
+    """Return `terms.matrix(values)`, with a column of zeros if there are no terms."""
     return padded(terms.matrix(values))
 
 
 def padded(matrix: Floats) -> Floats:
-    """Return the matrix, or one column of zeros if it has none: a tree needs a column."""
+    """Return the matrix, or one column of zeros if it has none, as most learners need one."""
     return matrix if matrix.shape[1] else np.zeros((len(matrix), 1))

@@ -19,7 +19,6 @@ from pyengine.evidence.method_workings import (
     workings,
 )
 from pyengine.evidence.metrics import MEASURES, statistics, statistics_cells
-from pyengine.evidence.projects.similar import Similar
 from pyengine.evidence.refits import MOST_EVIDENCE_ROWS
 from pyengine.evidence.workbench.diagnostics import FittedCurve, Residuals
 from pyengine.evidence.workbench.summary import has_logs

@@ -4,7 +4,13 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from pyengine.calibration import ORDINARY, CalibratedEstimator, Sample, calibrate, penalise_refusals
+from pyengine.calibration import (
+    ORDINARY,
+    CalibratedEstimator,
+    TrainingSample,
+    calibrate,
+    penalise_refusals,
+)
 from pyengine.core import (
     FLAT_SLOPE_ERROR,
     Fit,
@@ -207,7 +213,9 @@ def _calibrated(
 ) -> Predictor:
     """A model of one of the two averages, given its held-out estimates."""
     history = like.history
-    sample = Sample(history.rows, scale, np.full(len(held_out), ORDINARY), fits_every_row=True)
+    sample = TrainingSample(
+        history.rows, scale, np.full(len(held_out), ORDINARY), fits_every_row=True
+    )
     calibration = calibrate(
         sample, Fit(fitted, plain_forecast(scale.forward(held_out))), FLAT_SLOPE_ERROR, None
     )

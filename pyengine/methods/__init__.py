@@ -5,12 +5,8 @@ from importlib import import_module
 from pyengine.core import Method
 from pyengine.methods.bagging import Bag, draw, grow
 from pyengine.methods.cer import METHOD
-from pyengine.methods.neighbours import Neighbours
-from pyengine.methods.quantile_forest import QuantileForest
-from pyengine.methods.regression_tree import RegressionTree
 from pyengine.methods.split_conditions import Split, SplitWording
 from pyengine.methods.stepwise import is_stepwise, named_drivers
-from pyengine.methods.support_vector import SupportVectors
 from pyengine.methods.term_names import notation, term_name
 from pyengine.methods.trees import Trees, on_grid
 

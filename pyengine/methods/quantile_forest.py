@@ -21,10 +21,10 @@ from pyengine.core import (
     Rows,
     Terms,
     WorkingScale,
+    design_matrix,
     learn_terms,
     log_odds,
     mean_of_neighbours,
-    tree_matrix,
 )
 from pyengine.methods.trees import Trees, flatten_trees, on_grid
 
@@ -48,7 +48,7 @@ class QuantileForest:
         return _as_forecast(self.quantiles(self.leaves(values)), self.least_spread)
 
     def leaves(self, values: Floats) -> Integers:
-        return self.trees.leaves(tree_matrix(self.terms, values))
+        return self.trees.leaves(design_matrix(self.terms, values))
 
     def quantiles(self, leaves: Integers, voting: Flags | bool = True) -> Floats:
         """Return projects x LEVELS: quantiles of the past projects in each project's leaves."""
@@ -103,7 +103,7 @@ def grow(matrix: Floats, target: Floats, weight: Floats, trees: int, seed: int) 
 def fit(rows: Rows, scale: WorkingScale, trees: int, seed: int) -> Fit:
     """Grow the forest, with out-of-bag forecasts if enough trees left each group out."""
     terms = learn_terms(rows, min_rows=2)
-    matrix, target = tree_matrix(terms, rows.values), scale.forward(rows.target)
+    matrix, target = design_matrix(terms, rows.values), scale.forward(rows.target)
     forest = grow(matrix, target, rows.weight, trees, seed)
     flat = flatten_trees(forest.estimators_)
     leaves = forest.apply(matrix) + flat.roots

@@ -20,11 +20,11 @@ from pyengine.core import (
     Rows,
     Terms,
     WorkingScale,
+    design_matrix,
     folds,
     learn_terms,
     mean_of_neighbours,
     plain_forecast,
-    tree_matrix,
 )
 from pyengine.methods.split_conditions import SplitWording
 from pyengine.methods.trees import Trees, flatten_trees, on_grid
@@ -43,7 +43,7 @@ class RegressionTree:
     rows: Integers  # for each leaf
 
     def leaves(self, values: Floats) -> Integers:
-        return self.trees.leaves(tree_matrix(self.terms, values))[:, 0]
+        return self.trees.leaves(design_matrix(self.terms, values))[:, 0]
 
     def forecast(self, values: Floats) -> Forecast:
         return plain_forecast(self.centre[self.leaves(values)])
@@ -93,7 +93,7 @@ def _best_leaves(matrix: Floats, target: Floats, rows: Rows, leaf_rows: int) -> 
 def fit(rows: Rows, scale: WorkingScale, leaves: int, leaf_rows: int) -> Fit:
     """Grow the tree. If `leaves` is 0, cross-validation chooses their number."""
     terms, target = learn_terms(rows, min_rows=2), scale.forward(rows.target)
-    matrix, scaled = tree_matrix(terms, rows.values), on_grid(target)
+    matrix, scaled = design_matrix(terms, rows.values), on_grid(target)
     leaves = max(leaves, 2) if leaves else _best_leaves(matrix, scaled, rows, leaf_rows)
     grown = grow(matrix, scaled, rows.weight, leaves, leaf_rows)
     trees = flatten_trees([grown])

@@ -6,10 +6,10 @@ import numpy as np
 
 from pyengine.core import (
     FIRST_LEVEL,
-    GAP,
     NOT_APPLICABLE,
-    NOT_APPLYING,
-    PLAIN,
+    NOT_APPLICABLE_STATE,
+    PLAIN_STATE,
+    UNKNOWN_STATE,
     Driver,
     FitContext,
     Floats,
@@ -18,7 +18,10 @@ from pyengine.methods.term_names import term_name
 from pyengine.table import format_date, format_number, quote
 
 Split = tuple[int, float, bool]  # the term, its threshold, and whether the project lies above it
-_STATES = {GAP: ("is known", "is unknown"), NOT_APPLYING: ("applies", "does not apply")}
+_STATES = {
+    UNKNOWN_STATE: ("is known", "is unknown"),
+    NOT_APPLICABLE_STATE: ("applies", "does not apply"),
+}
 
 
 @dataclass(frozen=True)
@@ -67,7 +70,7 @@ class SplitWording:
             return f"{driver.column} {sign} {shown}"
         # What is filled in for an unknown value can lie past either end of the scale.
         if not 0 <= value < max(len(driver.levels) - 1, 1):
-            return f"{term_name(driver, PLAIN)}, as filled in, {sign} {format_number(value)}"
+            return f"{term_name(driver, PLAIN_STATE)}, as filled in, {sign} {format_number(value)}"
         if driver.kind == "word":
             return f"{driver.column} {'has' if above else 'lacks'} {quote(driver.levels[0])}"
         level = driver.levels[self._nearest_rank(index, int(value) + above, above)]

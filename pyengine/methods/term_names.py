@@ -2,15 +2,16 @@
 
 from collections.abc import Iterable, Sequence
 
-from pyengine.core import FIRST_LEVEL, NOT_APPLYING, PLAIN, Driver, Terms
+from pyengine.core import FIRST_LEVEL, NOT_APPLICABLE_STATE, PLAIN_STATE, Driver, Terms
 
 
 def term_name(driver: Driver, state: int) -> str:
     """Return a term's name, such as "Weight" or "[Site is North]"."""
     if state >= FIRST_LEVEL:
         return f"[{driver.column} is {driver.levels[state - FIRST_LEVEL]}]"
-    if state != PLAIN:
-        return f"[{driver.column} {'does not apply' if state == NOT_APPLYING else 'is unknown'}]"
+    if state != PLAIN_STATE:
+        phrase = "does not apply" if state == NOT_APPLICABLE_STATE else "is unknown"
+        return f"[{driver.column} {phrase}]"
     if driver.kind == "word":
         return f"[{driver.column} has '{driver.levels[0]}']"
     if driver.kind != "rating":
@@ -36,7 +37,7 @@ def term_names(terms: Terms, drivers: Sequence[Driver]) -> list[str]:
     """Return the name of each column of a design matrix, before it is standardised."""
     scaler, names = terms.standardiser, []
     for index, is_logged, shift in zip(scaler.drivers, scaler.logged, scaler.shift, strict=True):
-        name = term_name(drivers[index], PLAIN) + f" + {shift:.6g}" * bool(shift)
+        name = term_name(drivers[index], PLAIN_STATE) + f" + {shift:.6g}" * bool(shift)
         names.append(f"ln({name})" if is_logged else name)
     indicators = zip(terms.indicator_driver, terms.indicator_state.tolist(), strict=True)
     return names + [term_name(drivers[index], state) for index, state in indicators]

@@ -7,7 +7,7 @@ from pyengine.prediction.estimates import (
     failed_cells,
     one_note,
 )
-from pyengine.prediction.predictor import HeldOut, Predictor, Training
+from pyengine.prediction.predictor import HeldOut, Predictor
 from pyengine.prediction.project_variants import only_row, variants
 from pyengine.prediction.totals import Total
 from pyengine.prediction.training import FEWEST_ROWS, train

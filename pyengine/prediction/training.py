@@ -8,7 +8,7 @@ import numpy as np
 
 from pyengine.calibration import (
     CalibratedEstimator,
-    Sample,
+    TrainingSample,
     calibrate,
     choose_sample,
     fit_sample,
@@ -42,7 +42,7 @@ def train(history: History, method: Method, settings: dict[str, Setting]) -> Pre
         recoding = choose_recoding(as_read, blanks)
         recoded = _recoded(history, recoding, blanks)
 
-        def cross_validate(sample: Sample, fit: Fit) -> Forecast:
+        def cross_validate(sample: TrainingSample, fit: Fit) -> Forecast:
             rows, scale = sample.fitted_rows, sample.scale
             splits = folds(rows.group)
             found = fit.held_out or refit_forecast(rows, scale, fitter, splits)

@@ -2,7 +2,6 @@
 
 from pyengine.production.curve import NO_INTERVAL, ProductionCurve
 from pyengine.production.fitting import PRIOR_UNITS, RATE, fit_learning, fit_lots
-from pyengine.production.forecast import BuyForecast
 from pyengine.production.learning import (
     THEORIES,
     UNIT_THEORY,
@@ -11,7 +10,7 @@ from pyengine.production.learning import (
     read_slope,
     read_theory,
 )
-from pyengine.production.lots import MAX_LOTS, Lot, copy_lots, read_analogues, read_buy, read_lots
+from pyengine.production.lots import copy_lots, read_analogues, read_buy, read_lots
 from pyengine.production.tables import (
     HEADERS,
     NOT_FITTED,

@@ -92,7 +92,7 @@ class Panel:
 
 
 @dataclass(frozen=True)
-class Prior:
+class ProgrammePrior:
     """The distribution of a programme like the analogues. Exponents are learning, then rate."""
 
     means: Floats
@@ -134,7 +134,7 @@ def cross_products(columns: Floats) -> Floats:
     return columns.transpose(0, 2, 1) @ columns
 
 
-def fit_prior(panel: Panel) -> tuple[Prior, Floats]:
+def fit_prior(panel: Panel) -> tuple[ProgrammePrior, Floats]:
     """Estimate the prior from the analogues. Also return, for each, the others' mean exponents."""
     from scipy.optimize import minimize
 
@@ -158,10 +158,10 @@ def fit_prior(panel: Panel) -> tuple[Prior, Floats]:
     return _allow_for_error_in_means(prior, products(prior.errors)[0], panel.lots)
 
 
-def _prior(parameters: Floats) -> Prior:
+def _prior(parameters: Floats) -> ProgrammePrior:
     *sds, scatter, spread, odds, first_lot_sd, decay = np.exp(parameters[2:]).tolist()
     errors = ErrorModel(odds / (1 + odds), first_lot_sd, decay)
-    return Prior(parameters[:2], np.array(sds), scatter, spread, errors)
+    return ProgrammePrior(parameters[:2], np.array(sds), scatter, spread, errors)
 
 
 # For a programme with no analogues. Its scatter could be anything that the weak prior allows.
@@ -169,8 +169,8 @@ DEFAULT_PRIOR = replace(_prior(_PARAMETERS[:, 0]), scatter_spread=_PARAMETERS[4,
 
 
 def _allow_for_error_in_means(
-    prior: Prior, products: Floats, lots: Integers
-) -> tuple[Prior, Floats]:
+    prior: ProgrammePrior, products: Floats, lots: Integers
+) -> tuple[ProgrammePrior, Floats]:
     """Widen the prior by the error of its means, and move them a Newton step off each analogue."""
     _, variances = prior.weigh(products, lots, np.tile(prior.means, (len(lots), 1)))
     own = _without_level(products) / variances[:, None, None]

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from pyengine.core import Floats, Integers
-from pyengine.production.analogues import Panel, Prior, cross_products
+from pyengine.production.analogues import Panel, ProgrammePrior, cross_products
 
 # Weak priors on the log of the multiplier, on its growth with the horizon, and on the log of the
 # degrees of freedom. With few analogues they keep the mixed model's own intervals.
@@ -15,7 +15,7 @@ _PRIOR_SDS = np.array([0.5, 0.15, 0.7])
 
 
 @dataclass(frozen=True)
-class Calibration:
+class ForecastErrors:
     """A forecast's error in log cost: its standard error, times a multiplier, times Student's t."""
 
     degrees_of_freedom: float
@@ -29,7 +29,9 @@ class Calibration:
         return self.multiplier * np.minimum(ahead, self.furthest) ** self.growth
 
 
-def calibrate(panel: Panel, prior: Prior, held_out_means: Floats, known: int) -> Calibration:
+def calibrate(
+    panel: Panel, prior: ProgrammePrior, held_out_means: Floats, known: int
+) -> ForecastErrors:
     """Forecast each analogue's later lots from its first `known`, and fit a t to the errors.
 
     A short analogue is forecast from two thirds of its lots.
@@ -54,7 +56,7 @@ def calibrate(panel: Panel, prior: Prior, held_out_means: Floats, known: int) ->
 
     bounds = [(-3, 3), (-1, 1), (math.log(2), math.log(100))]
     found = minimize(loss, _PRIOR_CENTRES, method="L-BFGS-B", bounds=bounds).x
-    return Calibration(
+    return ForecastErrors(
         math.exp(found[2]),
         math.exp(found[0]),
         float(found[1]),
@@ -65,7 +67,7 @@ def calibrate(panel: Panel, prior: Prior, held_out_means: Floats, known: int) ->
 
 
 def _forecast_errors(
-    panel: Panel, prior: Prior, means: Floats, origins: Integers
+    panel: Panel, prior: ProgrammePrior, means: Floats, origins: Integers
 ) -> tuple[Floats, Floats]:
     """Return each lot's error and standard error, forecast from the first `origins` lots."""
     whitened, root = panel.whitened(prior.errors)

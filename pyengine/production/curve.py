@@ -8,12 +8,12 @@ import numpy as np
 from pyengine.core import DEFAULT_CONFIDENCE, Floats, read_confidence
 from pyengine.errors import InputError
 from pyengine.prediction import Estimates, Total, one_note
-from pyengine.production.analogues import Prior
-from pyengine.production.backtest import Calibration
+from pyengine.production.analogues import ProgrammePrior
+from pyengine.production.backtest import ForecastErrors
 from pyengine.production.forecast import BuyForecast
 from pyengine.production.lots import Lot, has_cost, lot_numbers, read_buy, refuse_earlier_years
 from pyengine.production.prediction_error import given_past, least_squares_error
-from pyengine.production.regression import Regression, log_costs
+from pyengine.production.regression import LotRegression, log_costs
 from pyengine.table import Source
 
 TOTAL_TRIALS = 40_000
@@ -33,9 +33,9 @@ class ProductionCurve:
     theory: str
     lots: list[Lot]  # the past lots, with any that are excluded
     built: int  # the last unit before a buy
-    regression: Regression
-    calibration: Calibration
-    prior: Prior | None
+    regression: LotRegression
+    calibration: ForecastErrors
+    prior: ProgrammePrior | None
     first_unit_sd: float  # of its log, when the first unit's cost was given with a range
     notes: list[str]
 

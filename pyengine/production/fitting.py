@@ -10,7 +10,7 @@ from pyengine.core import DEFAULT_CONFIDENCE, Option, read_confidence
 from pyengine.errors import InputError
 from pyengine.prediction import Estimates
 from pyengine.production.analogues import Panel, fit_prior
-from pyengine.production.backtest import Calibration, calibrate
+from pyengine.production.backtest import ForecastErrors, calibrate
 from pyengine.production.curve import NO_INTERVAL, ProductionCurve
 from pyengine.production.forecast import t_quantile
 from pyengine.production.learning import (
@@ -100,7 +100,7 @@ def fit_lots(
             notes += confounding_note(past, theory, "The analogues help to divide the effect.")
     else:
         fit = fit_own_lots(past, theory, fixed, with_rate == "yes", notes)
-        calibration = Calibration(fit.degrees_of_freedom or _NEARLY_NORMAL)
+        calibration = ForecastErrors(fit.degrees_of_freedom or _NEARLY_NORMAL)
     if is_out_of_bounds(fit):
         raise InputError(_IMPOSSIBLE_SLOPE)
     reach = t_quantile(calibration.degrees_of_freedom, read_confidence(first_unit_confidence))

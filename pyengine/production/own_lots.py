@@ -12,7 +12,7 @@ from pyengine.production.analogues import DEFAULT_PRIOR
 from pyengine.production.forecast import t_quantile
 from pyengine.production.learning import SLOPES
 from pyengine.production.lots import Lot
-from pyengine.production.regression import Regression, is_out_of_bounds, log_costs, regress
+from pyengine.production.regression import LotRegression, is_out_of_bounds, log_costs, regress
 
 _CONFOUNDED = 0.8  # the correlation at which standard errors have grown by two thirds
 USUAL_SLOPES = (0.7, 1.02)  # a slope outside these must be measured precisely to be believed
@@ -45,7 +45,7 @@ def fit_own_lots(
     fixed: Sequence[float | None],
     rate_wanted: bool,
     notes: list[str],
-) -> Regression:
+) -> LotRegression:
     """Fit by least squares, adding to `notes`. See `regress` for `fixed`.
 
     A rate term that is not fixed is kept if its slopes are plausible and, unless `rate_wanted`,
@@ -88,12 +88,12 @@ def fit_own_lots(
     return plain
 
 
-def _margins(fit: Regression) -> Floats:
+def _margins(fit: LotRegression) -> Floats:
     """Return half the width of each exponent's confidence interval."""
     return t_quantile(fit.degrees_of_freedom, _SIGNIFICANCE) * fit.standard_errors[1:]
 
 
-def _could_be_usual(fit: Regression) -> bool:
+def _could_be_usual(fit: LotRegression) -> bool:
     """Return whether the learning slope's confidence interval reaches the usual slopes."""
     exponent = fit.coefficients[1]
     return abs(exponent - np.clip(exponent, *np.log2(USUAL_SLOPES))) < _margins(fit)[0]

@@ -7,7 +7,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from pyengine.core import Flags, Floats
-from pyengine.production.analogues import ErrorModel, Panel, Prior, cross_products
+from pyengine.production.analogues import ErrorModel, Panel, ProgrammePrior, cross_products
 from pyengine.production.learning import SLOPES, linearise
 from pyengine.production.lots import Lot, lot_numbers, unit_ranges
 
@@ -16,7 +16,7 @@ _MAX_STEPS = 100
 
 
 @dataclass(frozen=True)
-class Regression:
+class LotRegression:
     """A fit. Its coefficients are the log of the first unit's cost, and the two exponents."""
 
     coefficients: Floats
@@ -44,7 +44,7 @@ class Regression:
         return np.where(self.free, self.scatter * np.sqrt(self.covariance.diagonal()), 0)
 
 
-def is_out_of_bounds(fit: Regression) -> bool:
+def is_out_of_bounds(fit: LotRegression) -> bool:
     """Return whether the learning slope was fitted, and lies outside SLOPES."""
     return fit.free[1] and not _LEARNING_BOUNDS[0] < fit.coefficients[1] < _LEARNING_BOUNDS[1]
 
@@ -59,8 +59,11 @@ def log_costs(coefficients: Floats, lots: Sequence[Lot], theory: str) -> tuple[F
 
 
 def regress(
-    lots: Sequence[Lot], theory: str, fixed: Sequence[float | None], prior: Prior | None = None
-) -> Regression:
+    lots: Sequence[Lot],
+    theory: str,
+    fixed: Sequence[float | None],
+    prior: ProgrammePrior | None = None,
+) -> LotRegression:
     """Fit the coefficients that are None in `fixed`, by Gauss-Newton steps.
 
     With a `prior`, it is generalised least squares, with the exponents drawn toward its means.
@@ -90,10 +93,10 @@ def regress(
     freedom = len(lots) - int(free.sum())
     if not prior and freedom > 0:
         variance = float(residuals @ residuals) / freedom
-    return Regression(coefficients, covariance, math.sqrt(variance), freedom, errors)
+    return LotRegression(coefficients, covariance, math.sqrt(variance), freedom, errors)
 
 
-def _variance(lots: Sequence[Lot], theory: str, prior: Prior, means: Floats) -> float:
+def _variance(lots: Sequence[Lot], theory: str, prior: ProgrammePrior, means: Floats) -> float:
     """Return the programme's scatter squared, judged from its lots and the analogues'."""
     if not lots:
         return prior.scatter**2

@@ -28,12 +28,5 @@ from pyengine.risk.reconciliation import reconcile, reconciled_figures
 from pyengine.risk.results.percentiles import percentile_label, percentiles
 from pyengine.risk.results.simulation import RESULT_TABLES, Simulation
 from pyengine.risk.results.summary import SummaryLine, summary_lines
-from pyengine.risk.results.tables import (
-    MAX_CORRELATED,
-    Rows,
-    TrialColumn,
-    Unit,
-    shown_levels,
-    trial_columns,
-)
+from pyengine.risk.results.tables import MAX_CORRELATED, Rows, TrialColumn, Unit, trial_columns
 from pyengine.risk.results.tornado import Swing

@@ -14,7 +14,7 @@ from pyengine.risk.inputs import schedule, wbs
 from pyengine.risk.inputs.actuals import ACTUAL
 from pyengine.risk.inputs.codes import Codes, code_key, listed
 from pyengine.risk.inputs.correlation import CorrelationMatrix
-from pyengine.risk.inputs.plan_inputs import PlanInputs, Settings
+from pyengine.risk.inputs.plan_inputs import PlanInputs, PlanSettings
 from pyengine.risk.inputs.register import risk_names
 from pyengine.risk.plan import RiskPlan
 from pyengine.storage import to_bytes
@@ -81,7 +81,7 @@ def inputs_from(parts: Parts) -> PlanInputs:
             rows["Lots"] += part
         elif isinstance(part, InputRow):
             rows[key[0]].append(replace(part, cells=cells[key]))
-    settings = Settings(**{key[1]: part for key, part in parts.items() if key[0] == "Setting"})
+    settings = PlanSettings(**{key[1]: part for key, part in parts.items() if key[0] == "Setting"})
     models = {key[1]: part for key, part in present.items() if key[0] == "Model"}
     if matrix := parts["Matrix",]:
         codes = {key[1] for key in present if key[0] in ("WBS", "Schedule")}
@@ -198,7 +198,7 @@ def _from_to(name: str, *values: Any) -> str:
 
 
 def _setting_changes(old: Parts, new: Parts) -> Iterator[Change]:
-    for field in fields(Settings):
+    for field in fields(PlanSettings):
         if old[key := ("Setting", field.name)] != new[key]:
             label = field.name.replace("_", " ").capitalize()
             what = f"{label} {_from_to(name_key(label), old[key], new[key])}"

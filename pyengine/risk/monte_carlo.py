@@ -13,7 +13,13 @@ from pyengine.risk.fiscal_calendar import read_date, read_end_date, read_month, 
 from pyengine.risk.inputs import correlation as correlations
 from pyengine.risk.inputs.codes import code_key
 from pyengine.risk.inputs.indices import read_indices
-from pyengine.risk.inputs.plan_inputs import Models, PlanInputs, Settings, read_funding, read_tables
+from pyengine.risk.inputs.plan_inputs import (
+    Models,
+    PlanInputs,
+    PlanSettings,
+    read_funding,
+    read_tables,
+)
 from pyengine.risk.inputs.subtotals import refuse_subtotals
 from pyengine.risk.pairing import paired_scores
 from pyengine.risk.phasing import with_deflated_actuals
@@ -84,7 +90,7 @@ def simulate(
     - time_unit: days, weeks, months, quarters or years, for turning durations into dates.
     - limits: the largest simulation to accept.
     """
-    settings = Settings(
+    settings = PlanSettings(
         correlations.read_correlation(correlation),
         correlations.read_model_correlation(model_correlation),
         int(TRIALS.read(trials)),

@@ -1,12 +1,6 @@
 """Choosing drivers, and choosing a method."""
 
-from pyengine.selection.contenders import (
-    MOST_CONTEST_ROWS,
-    SIGNIFICANCE,
-    Contender,
-    enter_all,
-    lead_p_value,
-)
+from pyengine.selection.contenders import MOST_CONTEST_ROWS, SIGNIFICANCE, lead_p_value
 from pyengine.selection.drivers import SELECT_DRIVERS, STEPS, Selected, SelectionSteps, select
 from pyengine.selection.recoding import Recoding, choose_recoding
 from pyengine.selection.registry import (

@@ -9,23 +9,23 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from pyengine.core import (
-    GAP,
     MIXED,
     NOT_APPLICABLE,
     SCREENED_ROWS,
     UNKNOWN,
+    UNKNOWN_STATE,
     Driver,
     Flags,
     Floats,
     Rows,
     Terms,
     choose_scale,
+    design_matrix,
     fit_ridge,
     learn_terms,
     log_shift,
     minority_sign_share,
     span,
-    tree_matrix,
 )
 
 _CLEAR_LEAD = 3.0  # in log likelihood: odds of 20 to 1
@@ -97,7 +97,7 @@ class _Screen:
 
     def terms(self, rows: Rows) -> tuple[Terms, Floats]:
         terms = learn_terms(rows, min_rows=2, indicators=60)
-        return terms, tree_matrix(terms, rows.values[self.chosen])
+        return terms, design_matrix(terms, rows.values[self.chosen])
 
     def errors(self, matrix: Floats) -> Floats:
         return fit_ridge(matrix, self.target).loo_errors(self.target)
@@ -145,7 +145,9 @@ def _blanks(rows: Rows, is_blank: Flags, screen: _Screen) -> list[int]:
         return []
     terms, _ = screen.terms(rows)
     terms = replace(terms, impute_slope=0 * terms.impute_slope)
-    is_gap_term = np.append(np.zeros(len(terms.least), dtype=bool), terms.indicator_state == GAP)
+    is_gap_term = np.append(
+        np.zeros(len(terms.least), dtype=bool), terms.indicator_state == UNKNOWN_STATE
+    )
     kept = ~(is_gap_term & np.isin(terms.driver, candidates))
     matrix, driver = (
         np.hstack([terms.matrix(values)[:, kept], 3.0 * blank[:, candidates]]),

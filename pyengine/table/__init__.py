@@ -11,7 +11,7 @@ from pyengine.table.cells.dates import (
 from pyengine.table.cells.numbers import PERCENT, parse_number, rounded
 from pyengine.table.cells.ratings import rating_key
 from pyengine.table.cells.refusals import map_or_refuse
-from pyengine.table.cells.sheets import Range, SheetData, Workbook, cell_address, parse_range
+from pyengine.table.cells.sheets import Range, Workbook, cell_address, parse_range
 from pyengine.table.cells.table import Finding, Table, default_column_name, name_key
 from pyengine.table.cells.values import (
     DATE_FORMAT,

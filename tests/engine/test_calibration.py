@@ -6,7 +6,7 @@ from numpy.testing import assert_allclose
 from scipy import stats
 
 import pyengine
-from pyengine.calibration import Sample, calibrate
+from pyengine.calibration import TrainingSample, calibrate
 from pyengine.calibration.cross_validation import refit_forecast
 from pyengine.core import Driver, Fit, Rows, WorkingScale, folds, plain_forecast
 
@@ -28,7 +28,7 @@ def fit_median(rows, scale):
 
 def calibrated(rows):
     held_out = refit_forecast(rows, LOG, fit_median, folds(rows.group))
-    sample = Sample(rows, LOG, np.zeros(len(rows), dtype=int), fits_every_row=False)
+    sample = TrainingSample(rows, LOG, np.zeros(len(rows), dtype=int), fits_every_row=False)
     fit = Fit(fit_median(rows, LOG).fitted, held_out)
     return calibrate(sample, fit, 0.8, None).estimator.distribution(NEW)[0]
 

@@ -9,7 +9,7 @@ from scipy.optimize import curve_fit, minimize
 
 import pyengine
 from addin import call
-from pyengine.core import PLAIN, Driver
+from pyengine.core import PLAIN_STATE, Driver
 from pyengine.methods.cer import read_bounds
 from tests.engine import synthetic
 from tests.methods.tables import fitted, labelled, reason, table
@@ -138,7 +138,9 @@ def test_every_way_of_writing_a_bound_reads_back():
             f"{low}{gap}<={gap}{name}{gap}≤{gap}{high}",
             f"{name.upper()}{gap}>={gap}{low};{gap}{name}{gap}<{gap}{high};",
         ][random.integers(3)]
-        assert read_bounds(written, [Driver(name, "number")]).terms == {(0, PLAIN): (low, high)}
+        assert read_bounds(written, [Driver(name, "number")]).terms == {
+            (0, PLAIN_STATE): (low, high)
+        }
 
 
 @pytest.mark.parametrize(

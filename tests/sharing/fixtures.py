@@ -8,6 +8,7 @@ from pathlib import Path
 
 import pyengine
 from pyengine.storage.archive import FORMAT, SUFFIX, to_bytes
+from tests.engine import shapes
 from tests.engine.synthetic import figures, savings
 from tests.sharing.books import changed_projects
 from tests.workbooks.books import HEADER, past_rows
@@ -15,12 +16,15 @@ from workbook_templates.samples.software import SOFTWARE
 from workbook_templates.sharing.deployed.model_cells import HEADING, to_lines
 
 FOLDER = Path(__file__).with_name("saved")
+SHAPES = {shape.__name__.replace("_", "-"): shape for shape in shapes.SHAPES}
 # Besides each method's defaults: the forms that are stored in another way.
 VARIANTS = {
     "selected": ("cer", {"select_drivers": True}),
     "linear-cer": ("cer", {"form": "linear", "drivers": "all"}),
     "cocomo-network": ("network", {"architecture": "cocomo"}),
     "signed": ("forest", {}),
+    "mean-cer": ("cer", {"fit": "mupe"}),
+    **{name: ("forest", {}) for name in SHAPES},
 }
 
 
@@ -36,6 +40,8 @@ def recorded(name):
 def _fitted(name, method, options):
     names = {option.name for option in pyengine.METHODS[method].options}
     options = dict.fromkeys(names & {"trees", "steps"}, 3) | options
+    if shape := SHAPES.get(name.rpartition("-")[0]):
+        return pyengine.fit(shapes.table(shape, 50)[0], "Cost", method, **options)
     if name.startswith("signed"):
         return pyengine.fit(savings(40, odd=(0, -0.3)), "Saving", method, **options)
     if "cocomo" in (method, options.get("architecture")):

@@ -1,6 +1,5 @@
 """Reads a risk workbook's tables."""
 
-
 from pyengine import InputError
 from pyengine.risk import LAYOUTS
 from pyengine.table import (

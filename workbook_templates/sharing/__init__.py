@@ -1,6 +1,5 @@
 """Workbooks for other people, with the history left out: deployed and published ones."""
 
-from workbook_templates.report.basis import KeepOptions
 from workbook_templates.sharing.deployed.building import write_deployed
 from workbook_templates.sharing.deployed.changes import changes
 from workbook_templates.sharing.deployed.consistency import refuse_contradiction

@@ -4,7 +4,7 @@ from collections.abc import Iterable
 
 import numpy as np
 
-from pyengine.core import PLAIN, Block, Driver, Floats, Rows
+from pyengine.core import PLAIN_STATE, Block, Driver, Floats, Rows
 from pyengine.methods import notation, term_name
 
 _FEWEST_PAIRS = 3
@@ -19,7 +19,7 @@ def numeric_drivers(rows: Rows, among: Iterable[int] | None = None) -> dict[str,
     values = np.where(np.isfinite(rows.values), rows.values, np.nan)
     indices = range(len(rows.drivers)) if among is None else among
     columns = {
-        term_name(rows.drivers[index], PLAIN): values[:, index]
+        term_name(rows.drivers[index], PLAIN_STATE): values[:, index]
         for index in indices
         if rows.drivers[index].kind in ("number", "rating") and np.isfinite(values[:, index]).any()
     }

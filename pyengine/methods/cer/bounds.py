@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from math import inf
 
-from pyengine.core import FIRST_LEVEL, PLAIN, Driver
+from pyengine.core import FIRST_LEVEL, PLAIN_STATE, Driver
 from pyengine.errors import InputError
 from pyengine.methods.term_names import term_name
 from pyengine.table import name_key
@@ -65,7 +65,7 @@ def _find_term(name: str, drivers: Sequence[Driver]) -> Term | None:
     wanted = name_key(name)
     for index, driver in enumerate(drivers):
         levels = range(FIRST_LEVEL, FIRST_LEVEL + len(driver.levels))
-        for state in levels if driver.kind == "category" else [PLAIN]:
+        for state in levels if driver.kind == "category" else [PLAIN_STATE]:
             names = [term_name(driver, state)]
             if driver.kind in ("number", "rating"):
                 names += [driver.column, f"{driver.column} exponent"]

@@ -10,7 +10,7 @@ from pyengine.core import (
     FIRST_LEVEL,
     MOST_LEVERAGE,
     NOT_APPLICABLE,
-    PLAIN,
+    PLAIN_STATE,
     Driver,
     Flags,
     Floats,
@@ -32,11 +32,11 @@ WITH_CONSTANT = ("linear", "triad")
 class Variables:
     """The equation's terms, one to an entry. With x the value of a term's `driver`, it is:
 
-    - for the state PLAIN: ln((x + shift) / unit) where `logged`, and otherwise x + shift;
-    - for the state NOT_APPLYING: 1 if the driver does not apply, and otherwise 0;
+    - for PLAIN_STATE: ln((x + shift) / unit) where `logged`, and otherwise x + shift;
+    - for NOT_APPLICABLE_STATE: 1 if the driver does not apply, and otherwise 0;
     - for the state FIRST_LEVEL + k: 1 if the category is its level k, and otherwise 0.
 
-    A PLAIN term is `unknown` if x is unknown or does not apply. A level's term is `unknown` if the
+    A plain term is `unknown` if x is unknown or does not apply. A level's term is `unknown` if the
     category is unknown or unseen. A logged term has no value if x + shift is zero or less.
     """
 
@@ -52,7 +52,7 @@ class Variables:
         x = values[:, self.driver]
         size = (x + self.shift) / self.unit
         number = np.where(self.logged, np.log(np.where(size > 0, size, np.nan)), size)
-        is_number, is_level = self.state == PLAIN, self.state >= FIRST_LEVEL
+        is_number, is_level = self.state == PLAIN_STATE, self.state >= FIRST_LEVEL
         marked = x == np.where(is_level, self.state - FIRST_LEVEL, NOT_APPLICABLE)
         known = np.where(is_number, np.isfinite(x), ~is_level | (x >= 0) | (x == NOT_APPLICABLE))
         return np.where(known, np.where(is_number, number, marked), self.unknown)

@@ -7,8 +7,8 @@ import numpy as np
 from pyengine.core import (
     FIRST_LEVEL,
     NOT_APPLICABLE,
-    NOT_APPLYING,
-    PLAIN,
+    NOT_APPLICABLE_STATE,
+    PLAIN_STATE,
     Floats,
     Integers,
     Rows,
@@ -48,19 +48,21 @@ def offer_terms(
             levels = wanted + _levels(known[~np.isin(known, wanted)], choosing)
             terms += [(index, FIRST_LEVEL + level, False, 0, 1) for level in levels]
         elif form not in PRODUCTS or driver.kind != "number" or set(known.tolist()) <= {0, 1}:
-            terms.append((index, PLAIN, False, 0, 1))
+            terms.append((index, PLAIN_STATE, False, 0, 1))
         elif form == "exponential":
             is_far = abs(known.mean()) > _FAR * known.std()
-            terms.append((index, PLAIN, False, -float(f"{known.mean():.4g}") if is_far else 0, 1))
+            terms.append(
+                (index, PLAIN_STATE, False, -float(f"{known.mean():.4g}") if is_far else 0, 1)
+            )
         elif is_named and known.min() <= 0 and not (known.min() == 0 and driver.blank == "none"):
             raise InputError(
                 f"{driver.column} is {known.min():g} on some row, and a {form} CER takes its "
                 "logarithm. Exclude such rows, leave the driver out, or use a linear CER."
             )
         else:
-            terms.append((index, PLAIN, *_log_transform(known, any_table and not is_named)))
+            terms.append((index, PLAIN_STATE, *_log_transform(known, any_table and not is_named)))
         if not (form == "factor" and choosing) and (column == NOT_APPLICABLE).any():
-            terms.append((index, NOT_APPLYING, False, 0, 1))
+            terms.append((index, NOT_APPLICABLE_STATE, False, 0, 1))
     place, state, logged, shift, unit = np.array(terms, dtype=float).reshape(-1, 5).T
     gaps = np.full(len(terms), np.nan)
     variables = Variables(place.astype(int), state.astype(int), logged > 0, shift, unit, gaps)

@@ -4,7 +4,7 @@ from pyengine.core import SEED, Method, Option
 from pyengine.methods.bagging import LARGE
 from pyengine.methods.forest.analogy_weights import analogies
 from pyengine.methods.forest.bayesian_regression import PosteriorCovariance
-from pyengine.methods.forest.fitting import Forest, fit, winsorised_residuals
+from pyengine.methods.forest.fitting import Forest, fit
 from pyengine.methods.forest.trend import Surface, Trend
 
 METHOD = Method(

@@ -7,11 +7,11 @@ from pyengine.core import (
     FitContext,
     Floats,
     WeightedSum,
+    design_matrix,
     distinct_rows,
     forward_text,
     one_thread,
     origin,
-    tree_matrix,
 )
 from pyengine.methods.bagging import Bag, draw
 from pyengine.methods.forest.fitting import winsorised_residuals
@@ -29,7 +29,7 @@ def analogies(context: FitContext) -> Decomposer:
     with one_thread():
         _, held, _ = fit_trend(rows, scale)
     trees, residuals = forest.trees, winsorised_residuals(target, held, scale)
-    leaves = trees.leaves(tree_matrix(forest.terms, rows.values)).T
+    leaves = trees.leaves(design_matrix(forest.terms, rows.values)).T
     bag = Bag(trees, leaves, draw(rows.group, len(trees.roots), seed), rows.weight)
     means = bag.leaf_means(residuals)
     share = float(forest.correction @ means / (means @ means or 1))
@@ -44,7 +44,7 @@ def analogies(context: FitContext) -> Decomposer:
 
     def decompose(values: Floats) -> WeightedSum:
         trend, _ = forest.trend.at(values)
-        own = trees.leaves(tree_matrix(forest.terms, values))
+        own = trees.leaves(design_matrix(forest.terms, values))
         tree, row = np.nonzero((leaves == own.T) & bag.drawn)
         in_leaf = rows.weight[row] / np.bincount(tree, rows.weight[row])[tree]
         weight = np.bincount(row, in_leaf, len(rows)) / len(trees.roots)

@@ -10,7 +10,7 @@ from typing import Any, Self
 
 import numpy as np
 
-from pyengine.core import FEWEST_SUMMARISED, PLAIN, Flags, Floats, Integers, Matrix
+from pyengine.core import FEWEST_SUMMARISED, PLAIN_STATE, Flags, Floats, Integers, Matrix
 
 _ROUNDS = 2  # of relearning the variances, between reweightings of the rows
 _STUDENT_DF = 4.0
@@ -120,7 +120,7 @@ class Prior:
         """Return the posterior mean and covariance of the coefficients."""
         # The first term is the constant, so its sum is the level's weight.
         variance = 1 / (sums.by_level[..., 0] + self.penalties[:, :1])
-        variance[:, PLAIN] = 0
+        variance[:, PLAIN_STATE] = 0
         means = sums.by_level * variance[..., None]
         within = sums.products - means.mT @ sums.by_level
         terms = np.arange(1, len(self.family) + 1)
@@ -217,5 +217,5 @@ def _by_family(
     squares, df = line.coefficients[:, 1:] ** 2 @ members, used @ members
     variance = (posterior.offset_variance + np.vecdot(means @ covariance, means)).sum(axis=1)
     squares[:, 0] = np.vecdot(line.offsets, line.offsets)
-    df[:, 0] = means.shape[1] - 1 - prior.penalties[:, 0] * variance  # PLAIN has no offset
+    df[:, 0] = means.shape[1] - 1 - prior.penalties[:, 0] * variance  # PLAIN_STATE has no offset
     return squares, np.maximum(df, 0)

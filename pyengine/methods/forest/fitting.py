@@ -17,9 +17,9 @@ from pyengine.core import (
     Rows,
     Terms,
     WorkingScale,
+    design_matrix,
     distinct_rows,
     learn_terms,
-    tree_matrix,
 )
 from pyengine.methods.bagging import LARGE, grow
 from pyengine.methods.forest.trend import Trend, fit_trend
@@ -28,7 +28,7 @@ from pyengine.table import join_names
 
 _USUAL_SHARE, _SHARE_PRIOR_WEIGHT = 0.6, 20.0
 # On public cost tables, percent errors are about this much smaller for each SD of size.
-_USUAL_SIZE_EFFECT, _SIZE_EFFECT_ROWS = -0.08, 60
+_USUAL_SIZE_EFFECT, _SIZE_EFFECT_ROWS = -0.12, 60
 _LOCAL_SPREAD = 0.75  # the weight of a leaf's own mean error, beside the whole history's
 _PARTS_SLOPE_ERROR = 0.04  # beyond the history, of a trend that is nothing but a sum of parts
 
@@ -59,7 +59,7 @@ class Forest:
 
     def forecast(self, values: Floats) -> Forecast:
         trend, leverage = self.trend.at(values)
-        leaves = self.trees.leaves(tree_matrix(self.terms, values))
+        leaves = self.trees.leaves(design_matrix(self.terms, values))
         correction, spread = self._shares.take(leaves, axis=1).sum(axis=2)
         spread *= np.sqrt(1.0 + leverage) * self.size_effect.at(trend)
         return Forecast(trend + correction, spread[:, None])
@@ -98,7 +98,7 @@ def fit(rows: Rows, scale: WorkingScale, trees: int, seed: int) -> Fit:
     # On so many rows, more trees take time and add no accuracy.
     trees = max(3, trees * 2 // 5) if len(rows) > LARGE else trees
     # The trees must not split on `held`: it varies with the fold, and so gives away its target.
-    bag = grow(tree_matrix(terms, rows.values), residuals, rows, trees, seed, FEWEST_SUMMARISED)
+    bag = grow(design_matrix(terms, rows.values), residuals, rows, trees, seed, FEWEST_SUMMARISED)
     # On a very short history even a whole tree holds too few projects to keep their mean.
     has_enough = bag.drawn.sum(axis=1).min() >= FEWEST_SUMMARISED
     correction = bag.leaf_means(residuals) * has_enough

@@ -9,7 +9,7 @@ import numpy as np
 from pyengine.core import (
     FIRST_LEVEL,
     MOST_LEVERAGE,
-    PLAIN,
+    PLAIN_STATE,
     Flags,
     Floats,
     Integers,
@@ -83,7 +83,7 @@ def _design(terms: Terms, widest: Integers, parts: Parts | None, values: Floats)
     columns = [np.ones((len(values), 1)), terms.matrix(values)]
     if parts:
         columns.append(parts.columns(parts.quantities(terms, values, columns[1])))
-    level = np.full(len(values), PLAIN)
+    level = np.full(len(values), PLAIN_STATE)
     if len(widest):
         level = states(values[:, widest], np.arange(1))[:, 0]
     return Design(np.concatenate(columns, axis=1), level)

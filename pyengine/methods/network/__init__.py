@@ -12,7 +12,6 @@ from pyengine.methods.network.layers import (
     POLYNOMIALS,
     RADIAL,
     SQUASH,
-    Weights,
     rule_slopes,
 )
 from pyengine.methods.network.tables import diagnostics, workings

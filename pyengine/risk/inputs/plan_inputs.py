@@ -21,7 +21,7 @@ LAYOUTS = (wbs.LAYOUT, register.LAYOUT, schedule.LAYOUT, drivers.LAYOUT, buys.LA
 
 
 @dataclass(frozen=True)
-class Settings:
+class PlanSettings:
     """The single values that `simulate` takes. Dates are as `read_date` returns them."""
 
     correlation: float
@@ -48,10 +48,12 @@ class PlanInputs:
     matrix: CorrelationMatrix | None
     indices: Mapping[str, PriceIndex]
     funding: Mapping[int, float]  # by fiscal year
-    settings: Settings
+    settings: PlanSettings
 
 
-def read_tables(sources: Sequence[Source | None], settings: Settings) -> dict[str, list[InputRow]]:
+def read_tables(
+    sources: Sequence[Source | None], settings: PlanSettings
+) -> dict[str, list[InputRow]]:
     """Return the rows of each source, given in the order of LAYOUTS. Mixed units are refused."""
     rows = {each.title: each.read(source) for each, source in zip(LAYOUTS, sources, strict=True)}
     costs = [*product(rows["WBS"], [wbs.COST]), *product(rows["Risks"], [register.COST])]

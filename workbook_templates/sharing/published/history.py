@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 from xlsxwriter.utility import xl_rowcol_to_cell
 
-from pyengine.core import PLAIN, Floats
+from pyengine.core import PLAIN_STATE, Floats
 from pyengine.methods.cer import PRODUCTS, Equation
 from pyengine.table import Cell, History
 from workbook_templates.runs import Run
@@ -127,7 +127,7 @@ def _term_formulas(run: Run, equation: Equation, cells: _Cells) -> list[list[str
         pattern = f"({{}}{shift:+.15G})" if shift else "{}"
         pattern += f"/{unit:.15G}" * bool(unit != 1)
         pattern = f"LN({pattern})" if variables.logged[n] else pattern
-        is_number = variables.state[n] == PLAIN and driver.kind == "number"
+        is_number = variables.state[n] == PLAIN_STATE and driver.kind == "number"
         sources = (cells.source(driver.column, *each) for each in enumerate(rows.values[:, index]))
         formulas.append([pattern.format(s) if s and is_number else "" for s in sources])
     return formulas

@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from pyengine.core import FIRST_LEVEL, GAP, NOT_APPLYING, PLAIN, states
+from pyengine.core import FIRST_LEVEL, NOT_APPLICABLE_STATE, PLAIN_STATE, UNKNOWN_STATE, states
 from pyengine.table import (
     NO_DRIVER,
     Cell,
@@ -30,8 +30,8 @@ from workbook_templates.writing.areas import SheetArea
 REFUSED = -1
 ERROR, NO_AMOUNT = "#error", "#true or false"
 _LEGEND = (
-    f"Read as: {PLAIN} a number or new category, {GAP} unknown, {NOT_APPLYING} does not apply, "
-    f"{FIRST_LEVEL} up a listed value, {REFUSED} unreadable"
+    f"Read as: {PLAIN_STATE} a number or new category, {UNKNOWN_STATE} unknown, "
+    f"{NOT_APPLICABLE_STATE} does not apply, {FIRST_LEVEL} up a listed value, {REFUSED} unreadable"
 )
 _CANNOT_READ = "cannot be read: type a number that suits it, pick from its list, or clear it."
 
@@ -60,15 +60,15 @@ def read_inputs(
         number, state = reader.read(encoder, column.cells)
         if encoder is schema.encoders[0] and encoder.kind == "category":
             reader.method = state
-        is_known = state.equals(PLAIN)
+        is_known = state.equals(PLAIN_STATE)
         if encoder.scale:
-            number, is_known = state - FIRST_LEVEL, state > NOT_APPLYING
+            number, is_known = state - FIRST_LEVEL, state > NOT_APPLICABLE_STATE
         for slot in encoder.slots:
             inputs[slot] = Input(schema.drivers[slot], number, is_known, state.equals, state)
         note.add(encoder.name, _remarks(encoder, number, is_known, state), column.name)
         refusals += state.equals(REFUSED)
         if encoder.is_needed:
-            given += 1 - state.equals(GAP)
+            given += 1 - state.equals(UNKNOWN_STATE)
     work.section("Drivers")
     note.require("Every input can be read", refusals.equals(0))
     if schema.needs_a_driver:
@@ -92,9 +92,9 @@ def _remarks(
     ]
     remarks.append((state.equals(REFUSED), _CANNOT_READ))
     if encoder.is_needed:
-        remarks.append((state.equals(GAP), "is taken as unknown."))
+        remarks.append((state.equals(UNKNOWN_STATE), "is taken as unknown."))
     if encoder.kind == "category":
-        return [*remarks, (state.equals(PLAIN), "is not in the history.")]
+        return [*remarks, (state.equals(PLAIN_STATE), "is not in the history.")]
     outside = xl.IF(is_known, xl.MAX(encoder.low - number, number - encoder.high) > 0, 0)
     remark = "is outside the history." if encoder.slots else "never varied, so it has no effect."
     return [*remarks, (outside, remark)]
@@ -125,7 +125,9 @@ class _Reader:
         methods: list[float] = []
         if encoder.applies_to and (method := self.method):
             others = "*".join(f"({method.text}<>{FIRST_LEVEL + n})" for n in encoder.applies_to)
-            formula = f"IF(({method.text}>={FIRST_LEVEL})*{others},{NOT_APPLYING},{formula})"
+            formula = (
+                f"IF(({method.text}>={FIRST_LEVEL})*{others},{NOT_APPLICABLE_STATE},{formula})"
+            )
             methods = (method.value - FIRST_LEVEL).tolist()
         engines = self._states(encoder, given, methods)
         return typed, self.work.row(f"{encoder.name}: read as", formula, engines)
@@ -170,12 +172,12 @@ class _Reader:
     def _unlisted(self, encoder: ColumnEncoder, typed: str) -> str:
         if encoder.kind in ("number", "date"):
             tests = spellings.number_test(encoder, typed)
-            verdict = f"IF({tests[0]},{PLAIN},{REFUSED})" if tests else PLAIN
+            verdict = f"IF({tests[0]},{PLAIN_STATE},{REFUSED})" if tests else PLAIN_STATE
             return f"IF(ISNUMBER({typed}),{verdict},{REFUSED})"
         characters = self._listed("Characters of a new value", list(spellings.every_character()))
         allowed = replace(characters, height=len(spellings.alphabet(encoder))).reference
         is_new = spellings.surely_new_test(typed, allowed)
-        new = GAP if encoder.kind == "rating" else PLAIN
+        new = UNKNOWN_STATE if encoder.kind == "rating" else PLAIN_STATE
         return f"IF(ISNUMBER({typed}),{new},IF({is_new},{new},{REFUSED}))"
 
 

@@ -7,7 +7,7 @@ from operator import mul
 import numpy as np
 
 from pyengine.calibration import FULL_WIDENING_AT, LEAST_WIDENING, Novelty
-from pyengine.core import GAP, PLAIN
+from pyengine.core import PLAIN_STATE, UNKNOWN_STATE
 from workbook_templates.sharing.published import expressions as xl
 from workbook_templates.sharing.published.expressions import Expression, clip, literal
 from workbook_templates.sharing.published.terms import Inputs, standardised
@@ -52,7 +52,12 @@ def further_variance(
     used = ~np.isin(np.arange(len(inputs)), novelty.unused)
     gaps = work.steps(
         [
-            (given.name, given.is_in(GAP) + given.is_in(PLAIN) if is_category else given.is_in(GAP))
+            (
+                given.name,
+                given.is_in(UNKNOWN_STATE) + given.is_in(PLAIN_STATE)
+                if is_category
+                else given.is_in(UNKNOWN_STATE),
+            )
             for given, is_category in zip(
                 compress(inputs, used), novelty.is_category[used], strict=True
             )

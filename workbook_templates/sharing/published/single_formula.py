@@ -4,7 +4,7 @@ import re
 from collections.abc import Collection, Iterable, Mapping
 
 from pyengine import InputError, Model
-from pyengine.core import FIRST_LEVEL, NOT_APPLYING
+from pyengine.core import FIRST_LEVEL, NOT_APPLICABLE_STATE
 from pyengine.table import ColumnEncoder, Schema, join_names, name_key, quote
 from workbook_templates.sharing.published import expressions as xl
 from workbook_templates.sharing.published.expressions import COMPARISON, Expression, literal
@@ -106,7 +106,7 @@ def _read(schema: Schema, encoder: ColumnEncoder, cell: str) -> tuple[tuple, lis
 
     def is_in(state: int) -> Expression:
         if state < FIRST_LEVEL:
-            return greyed if state == NOT_APPLYING else literal(0)
+            return greyed if state == NOT_APPLICABLE_STATE else literal(0)
         text = f'{cell}&""={_texts([encoder.levels[state - FIRST_LEVEL]])}'
         return xl.IF(greyed, 0, Expression(text, precedence=COMPARISON))
 

@@ -6,9 +6,9 @@ from dataclasses import dataclass
 from pyengine.calibration import MOST_LOG_ODDS, Glm
 from pyengine.core import (
     FIRST_LEVEL,
-    GAP,
-    NOT_APPLYING,
-    PLAIN,
+    NOT_APPLICABLE_STATE,
+    PLAIN_STATE,
+    UNKNOWN_STATE,
     Driver,
     Standardiser,
     Terms,
@@ -38,7 +38,7 @@ class Input:
         """Return the label for one of this driver's states, such as "Site is unknown"."""
         if state >= FIRST_LEVEL:
             return f"{self.name} is {self.driver.levels[state - FIRST_LEVEL]}"
-        meanings = {GAP: "is unknown", NOT_APPLYING: "does not apply"}
+        meanings = {UNKNOWN_STATE: "is unknown", NOT_APPLICABLE_STATE: "does not apply"}
         return f"{self.name} {meanings.get(state, 'is new')}"
 
 
@@ -80,7 +80,10 @@ def term_formulas(work: FormulaBuilder, terms: Terms, inputs: Inputs) -> Labelle
         )
     ]
     formulas: Labelled = [
-        (given.name, xl.IF(given.is_in(GAP), clipped[other] * slope, own) if slope else own)
+        (
+            given.name,
+            xl.IF(given.is_in(UNKNOWN_STATE), clipped[other] * slope, own) if slope else own,
+        )
         for given, own, other, slope in zip(
             numbers, clipped, terms.impute_from, terms.impute_slope, strict=True
         )
@@ -110,8 +113,14 @@ def with_spans(work: FormulaBuilder, schema: Schema, inputs: list[Input]) -> lis
 
     def spanned(driver: Driver, start: Input, end: Input) -> Input:
         is_known = start.is_known * end.is_known
-        is_gap = xl.MAX(start.is_in(GAP).as_number(), end.is_in(GAP).as_number())
-        states = {PLAIN: is_known, GAP: is_gap, NOT_APPLYING: 1 - is_known - is_gap}
+        is_gap = xl.MAX(
+            start.is_in(UNKNOWN_STATE).as_number(), end.is_in(UNKNOWN_STATE).as_number()
+        )
+        states = {
+            PLAIN_STATE: is_known,
+            UNKNOWN_STATE: is_gap,
+            NOT_APPLICABLE_STATE: 1 - is_known - is_gap,
+        }
         number = work.step(driver.column, xl.IF(is_known, xl.ABS(end.number - start.number), 0))
         return Input(driver, number, is_known, states.__getitem__)
 

@@ -2,7 +2,7 @@
 
 import math
 
-from pyengine.core import MOST_LEVERAGE, NOT_APPLYING, PLAIN
+from pyengine.core import MOST_LEVERAGE, NOT_APPLICABLE_STATE, PLAIN_STATE
 from pyengine.methods.cer import PRODUCTS, Equation
 from workbook_templates.sharing.published import expressions as xl
 from workbook_templates.sharing.published.expressions import Expression, literal
@@ -56,12 +56,14 @@ def _cer_terms(work: FormulaBuilder, equation: Equation, inputs: Inputs) -> Step
             size = (given.number + variables.shift[n]) / variables.unit[n]
             term = xl.IF(given.is_known, size, math.exp(unknown))
             work.require(f"{given.name} can be raised to a power", term > 0)
-        elif state == PLAIN:
+        elif state == PLAIN_STATE:
             term = xl.IF(given.is_known, given.number + variables.shift[n], unknown)
-        elif state == NOT_APPLYING:
-            term = given.is_in(NOT_APPLYING)
+        elif state == NOT_APPLICABLE_STATE:
+            term = given.is_in(NOT_APPLICABLE_STATE)
         else:
-            term = xl.IF(given.is_known + given.is_in(NOT_APPLYING), given.is_in(state), unknown)
+            term = xl.IF(
+                given.is_known + given.is_in(NOT_APPLICABLE_STATE), given.is_in(state), unknown
+            )
         terms.append(term)
     work.section("Terms of the equation")
     return work.named(variables.names([given.driver for given in inputs]), terms)

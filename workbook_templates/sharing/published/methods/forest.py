@@ -4,7 +4,7 @@ from operator import mul, sub
 
 import numpy as np
 
-from pyengine.core import GAP, MOST_LEVERAGE
+from pyengine.core import MOST_LEVERAGE, UNKNOWN_STATE
 from pyengine.methods import Trees
 from pyengine.methods.forest import Forest, PosteriorCovariance, Surface, Trend
 from workbook_templates.sharing.published import expressions as xl
@@ -80,7 +80,7 @@ def _parts(work: WorkingSheet, trend: Trend, terms: list[Expression], inputs: In
     for at, own, rate in zip(parts.numbers, given, rates, strict=True):
         as_term = xl.EXP(terms[at] * scaler.deviation[at] + scaler.mean[at]) - scaler.shift[at]
         quantity = xl.IF(
-            own.is_known, xl.MIN(own.number, as_term), xl.IF(own.is_in(GAP), as_term, 0)
+            own.is_known, xl.MIN(own.number, as_term), xl.IF(own.is_in(UNKNOWN_STATE), as_term, 0)
         )
         amounts.append(work.step(f"{own.name}: its part", xl.MAX(quantity, 0) * rate))
     whole = work.step("Sum of the parts", 1 + total(amounts))
