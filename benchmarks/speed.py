@@ -1,14 +1,18 @@
 """Costgrove beside quantile-forest and R's ranger, in one run. Needs Rscript with ranger.
 
-    python benchmarks/speed.py [small] [large] [start] [selection] [commands] [sheet]
+    python benchmarks/speed.py [small] [large] [start] [selection] [commands] [sheet] [vba]
 
 Each peer runs on one core and on two, and its faster time counts. Times are wall-clock medians.
+`commands` runs release 0.1.0 from git beside this checkout, and `vba` needs the hosts of .ci/run.
 """
 
+import io
+import os
 import pickle
 import resource
 import subprocess
 import sys
+import tarfile
 import time
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
@@ -25,6 +29,7 @@ import pyengine
 
 LEVELS = [0.5, 0.15, 0.85]
 PROJECTS = 1000
+ROOT, RELEASE = Path(__file__).resolve().parents[1], "89f8a0e"
 
 
 @dataclass(frozen=True)
@@ -166,21 +171,54 @@ def driver_selection() -> Iterator[str]:
 
 
 def commands() -> Iterator[str]:
-    for rows in (70, 500):
-        with TemporaryDirectory() as folder:
-            write_csv(Path(folder, "past.csv"), Table.draw(rows, 18, seed=5).history())
-            write_csv(Path(folder, "new.csv"), Table.draw(10, 18, seed=6).projects())
-            for command in (
-                "check past.csv --target Cost",
-                "predict past.csv new.csv --target Cost",
-                "new past.csv --target Cost -o book.xlsx --overwrite",
-                "run book.xlsx",
-                "deploy book.xlsx",
-                "publish book.xlsx",
-            ):
-                words = [sys.executable, "-m", "addin.cli", *command.split()]
-                work = partial(subprocess.run, words, cwd=folder, capture_output=True, check=True)
-                yield line(f"`costgrove {words[3]}`, {rows} x 18", seconds(work, 1), None, None)
+    """The peer, in the second column, is release 0.1.0."""
+    with TemporaryDirectory() as release, TemporaryDirectory() as old, TemporaryDirectory() as new:
+        archive = subprocess.check_output(["git", "archive", RELEASE], cwd=ROOT)
+        tarfile.open(fileobj=io.BytesIO(archive)).extractall(release, filter="data")
+        for folder in (old, new):
+            write_csv(Path(folder, "past.csv"), Table.draw(100, 18, seed=15).history())
+            write_csv(Path(folder, "new.csv"), Table.draw(10, 18, seed=16).projects())
+        for command in (
+            "check past.csv --target Cost",
+            "predict past.csv new.csv --target Cost",
+            "new past.csv --target Cost -o book.xlsx --overwrite",
+            "run book.xlsx",
+            "deploy book.xlsx",
+            "publish book.xlsx",
+        ):
+            words = [sys.executable, "-m", "addin.cli", *command.split()]
+            run = partial(subprocess.run, words, capture_output=True, check=True)
+            ours, theirs = (
+                seconds(partial(run, cwd=folder, env=os.environ | {"PYTHONPATH": str(code)}), 3)
+                for folder, code in ((new, ROOT), (old, release))
+            )
+            yield line(f"`costgrove {words[3]}`, 100 x 18", ours, theirs, None)
+
+
+def through_vba() -> Iterator[str]:
+    """The peer, in the second column, is a formula for each project, timed on 20 of them."""
+    sys.path.insert(0, str(ROOT))
+    from tests.hosts import wine
+
+    with TemporaryDirectory() as folder, wine.new_windows(Path(folder)) as windows:
+        windows.install_in_venv()
+        windows.costgrove("install")
+        with windows.excel() as excel:
+            excel.new_book()
+            excel.put("A1", Table.draw(2000, 10, seed=9).history())
+            excel.put("M1", Table.draw(PROJECTS, 10, seed=10).projects())
+
+            def p80(rows: int) -> object:
+                ranges = {"range": "M1:V1"}, {"range": f"M2:V{rows + 1}"}
+                return excel.calculate(
+                    "COST_PERCENTILE", [{"range": "A1:K2001"}, "Cost", *ranges, 0.8]
+                )
+
+            assert len(p80(PROJECTS)) == PROJECTS  # and the model is fitted
+            block, each = seconds(partial(p80, PROJECTS), 3), seconds(partial(p80, 1), 20)
+    yield line(
+        "P80 of 1,000 projects, 2,000 past ones, through the VBA", block, each * PROJECTS, None
+    )
 
 
 def sheet() -> Iterator[str]:
@@ -205,6 +243,7 @@ PARTS = {
     "selection": driver_selection,
     "start": start,
     "commands": commands,
+    "vba": through_vba,
 }
 
 if __name__ == "__main__":

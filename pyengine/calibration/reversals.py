@@ -1,6 +1,6 @@
 """Past projects that came to nothing, or to the opposite sign, against a clear estimate.
 
-On a scale that is nearly a logarithm such an error is very large. Taken as an ordinary error, one loss
+On a scale that is nearly a logarithm such an error is very large. Taken as an ordinary one, a loss
 among many savings would suggest an equal chance of a saving a thousand times too large.
 """
 
