@@ -174,7 +174,8 @@ def commands() -> Iterator[str]:
     """The peer, in the second column, is release 0.1.0."""
     with TemporaryDirectory() as release, TemporaryDirectory() as old, TemporaryDirectory() as new:
         archive = subprocess.check_output(["git", "archive", RELEASE], cwd=ROOT)
-        tarfile.open(fileobj=io.BytesIO(archive)).extractall(release, filter="data")
+        with tarfile.open(fileobj=io.BytesIO(archive)) as files:
+            files.extractall(release, filter="data")
         for folder in (old, new):
             write_csv(Path(folder, "past.csv"), Table.draw(100, 18, seed=15).history())
             write_csv(Path(folder, "new.csv"), Table.draw(10, 18, seed=16).projects())
