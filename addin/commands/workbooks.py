@@ -184,8 +184,8 @@ def demo(
         show(sample.name, partial(write_estimator, sample.estimator(), calculate=call))
         for sample in SAMPLES
     ]
-    first = show(risk_sample.NAME, risk_sample.write_sample)
-    show(risk_sample.NEXT_QUARTER, partial(risk_sample.write_sample, quarter=2), first)
+    books.append(show(risk_sample.NAME, risk_sample.write_sample))
+    show(risk_sample.NEXT_QUARTER, partial(risk_sample.write_sample, quarter=2), books[-1])
     show(production_sample.NAME, production_sample.write_sample)
     typer.echo(f"Open {books[0]} first. With no add-in, open '{books[0].stem} report.xlsx'.")
     typer.echo("For your own data: costgrove new HISTORY --target COLUMN, or costgrove new-risk")

@@ -127,13 +127,13 @@ USUAL = {"Name": "A", "Method": "opd", "Site": "Leeds, UK", "Size": 40, "Maturit
 READ_ALIKE = [
     *({"Method": text} for text in (" O P D ", "RCM", "o*", "op?", "~", "Zürich", "N/A", 7, "-")),
     *({"Site": text} for text in ("1.10", "1.1", 1.1, 5, "leeds,uk", "York", "=TRUE()")),
-    *({"Size": text} for text in (" ", "unknown", "does not apply", 1e-9, 1e12)),
+    *({"Size": text} for text in (" ", "unknown", "does not apply", 0, 1e-9, 1e12)),
     *({"Maturity": text} for text in ("hi", "VERY HIGH", "None", "Superb", 3)),
     {"Method": "rcm", "Maturity": "=1/0"},
     {"Method": "new", "Maturity": "Low"},
 ]
 NEVER_A_NUMBER = [
-    *({"Size": text} for text in ("40", "4 0", "$40", "40 kg", "big", 0, -1, "=1/0", "#N/A")),
+    *({"Size": text} for text in ("40", "4 0", "$40", "40 kg", "big", -1, "=1/0", "#N/A")),
     *({"Method": text} for text in ("opd.", "ｏｐｄ", "op\u200bd", "opd\xa0", "#REF!", "???")),
     *({"Site": text} for text in ("01.1", "1.100", "$1.1", "Err:502")),
     *({"Maturity": text} for text in ("very-high", "very_high", "high.")),
@@ -149,7 +149,7 @@ def test_typed_values_are_read_as_the_engine_reads_them_or_refused(calc, small, 
         if change in NEVER_A_NUMBER:
             assert shown[:3] == [{"error": "#N/A"}] * 3, change
             [(name, typed)] = change.items()
-            why = "cannot be read" if isinstance(typed, str) else "must be above zero"
+            why = "cannot be read" if isinstance(typed, str) else "must be zero or more"
             assert f"{name} {why}" in shown[3]
         else:
             expected = model.predict([header, [as_cell.get(cell, cell) for cell in cells]])
