@@ -44,8 +44,8 @@ def trials(table: pd.DataFrame, target: str) -> Iterator[pd.DataFrame]:
             yield pd.DataFrame(
                 {
                     "Times the largest": pd.cut(new[size] / past[size].max(), BANDS),
-                    "70% held": (low70 <= actual) & (actual <= high70),
-                    "90% held": (low90 <= actual) & (actual <= high90),
+                    "70% covered": (low70 <= actual) & (actual <= high70),
+                    "90% covered": (low90 <= actual) & (actual <= high90),
                     "Above the estimate": actual > median,
                 }
             )[np.isfinite(median)]

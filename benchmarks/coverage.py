@@ -97,7 +97,7 @@ def main() -> None:
     parser.add_argument("--repeats", type=int, default=200)
     parser.add_argument("--only", default="", help="a word in the names of the cases to run")
     given = parser.parse_args()
-    print("| Case | 70% held | 90% held | Median error |\n|---|---|---|---|")
+    print("| Case | 70% covered | 90% covered | Median error |\n|---|---|---|---|")
     for name, (rows, world) in CASES.items():
         if given.only in name:
             trials = [trial(given.method, rows, world, seed) for seed in range(given.repeats)]
